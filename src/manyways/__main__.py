@@ -1,0 +1,3 @@
+from manyways.cli.main import main
+
+main()

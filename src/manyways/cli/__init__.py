@@ -1,0 +1,1 @@
+"""The `manyways` command: thin wrappers over the public functions."""

@@ -1,0 +1,75 @@
+"""The command tree, and how each kind of failure ends the process."""
+
+import io
+import os
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+import manyways
+from manyways.cli import corpus, decoding, scoring, training
+from manyways.errors import InputError
+
+INPUT_PROBLEM, INTERRUPTED = 1, 130
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+corpus_app = typer.Typer(no_args_is_help=True, help="Look at a corpus, or split it.")
+for command in (
+    training.demo,
+    training.train,
+    decoding.translate,
+    decoding.paraphrase,
+    scoring.score,
+):
+    app.command()(command)
+app.add_typer(corpus_app, name="corpus")
+corpus_app.command()(corpus.show)
+corpus_app.command()(corpus.split)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"manyways {manyways.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    _version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Train a small, fast, offline translator from a few thousand sentence pairs."""
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        try:
+            app(prog_name="manyways")
+        finally:
+            sys.stdout.flush()
+    except InputError as error:
+        _fail(str(error))
+    except BrokenPipeError:
+        _discard_output()
+    except OSError as error:
+        _discard_output()
+        place = f"{error.filename}: " if error.filename else ""
+        _fail(f"{place}{error.strerror or error}. Check the path, its permissions and free space.")
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+
+
+def _fail(message: str) -> None:
+    print(f"Error: {message}", file=sys.stderr)
+    sys.exit(INPUT_PROBLEM)
+
+
+def _discard_output() -> None:
+    """Python flushes standard output once more at exit, and would report the failure again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,39 @@
+"""Standard input and output, or the files named in their place."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from manyways.corpus.lines import TextFile
+from manyways.errors import InputError
+from manyways.storage import replacing
+
+
+def input_file(name: str, encoding: str | None) -> TextFile:
+    return TextFile(None if name == "-" else Path(name), encoding)
+
+
+@contextmanager
+def line_writer(name: str | None, source: TextFile) -> Iterator[Callable[[Iterable[str]], None]]:
+    """A file takes its place only when complete, so a failed run leaves an earlier one as it was."""
+    with ExitStack() as stack:
+        stream = sys.stdout
+        if name not in (None, "-", "/dev/stdout"):
+            path = Path(str(name))
+            if (
+                source.path
+                and source.path.exists()
+                and path.exists()
+                and path.samefile(source.path)
+            ):
+                raise InputError(f"-o {name} would overwrite the input. Choose another file.")
+            if path.is_file() or not path.exists():
+                path = stack.enter_context(replacing(path.resolve()))
+            stream = stack.enter_context(path.open("w", encoding="utf-8", newline="\n"))
+
+        def write(lines: Iterable[str]) -> None:
+            stream.writelines(f"{line}\n" for line in lines)
+            stream.flush()
+
+        yield write

@@ -1,0 +1,105 @@
+"""Two files whose lines translate each other."""
+
+import re
+from array import array
+from collections.abc import Iterator
+from itertools import zip_longest
+from pathlib import Path
+
+import numpy as np
+
+from manyways.corpus.languages import LanguagePair, best_matches
+from manyways.corpus.lines import TextFile
+from manyways.corpus.pairs import Row
+from manyways.errors import InputError
+from manyways.progress import log
+
+_PLAIN_ENDING = re.compile(r"(\.txt)?(\.gz)?$", re.IGNORECASE)
+_SLIP_WINDOW = 40
+
+
+def files_for_prefix(prefix: Path, languages: LanguagePair) -> tuple[Path, Path]:
+    start = prefix.name.removesuffix(".") + "."
+    siblings = sorted(prefix.parent.iterdir()) if prefix.parent.is_dir() else []
+    files = [path for path in siblings if path.name.startswith(start) and path.is_file()]
+    if not files:
+        raise InputError(
+            f"There is no file {prefix}, nor a pair {prefix}.{languages.source} and "
+            f"{prefix}.{languages.target}. Name a file of pairs, or the prefix of two text files."
+        )
+    labels = [_PLAIN_ENDING.sub("", path.name.removeprefix(start)) for path in files]
+
+    def file_for(language: str) -> Path:
+        matches = [files[index] for index in best_matches(language, labels)]
+        if not matches:
+            raise InputError(
+                f"{prefix} has no file for '{language}'. It has: {', '.join(labels)}. "
+                "Choose --from and --to among these."
+            )
+        if len(matches) > 1:
+            raise InputError(
+                f"{' and '.join(map(str, matches))} are all in '{language}'. "
+                "Name the two files that you mean in place of their prefix."
+            )
+        return matches[0]
+
+    if languages.source != languages.target:
+        source, target = file_for(languages.source), file_for(languages.target)
+        if source != target:
+            return source, target
+    raise InputError(
+        f"{prefix} is a prefix, and --from and --to name the same language, so both sides would "
+        "be one file. Put the pairs in the two columns of a TSV file."
+    )
+
+
+def files_named_for(first: Path, second: Path, languages: LanguagePair) -> tuple[Path, Path] | None:
+    """The two as source and target, if they are named like `train.id` or `english.txt`."""
+    if not (first.is_file() and second.is_file()):
+        return None
+    stems = [_PLAIN_ENDING.sub("", path.name) for path in (first, second)]
+    for separators in (r"\.", r"[._-]"):
+        labels = [re.split(separators, stem)[-1] for stem in stems]
+        sides = best_matches(languages.source, labels), best_matches(languages.target, labels)
+        if sides in (([0], [1]), ([1], [0])):
+            return (first, second) if sides[0] == [0] else (second, first)
+    return None
+
+
+def read_aligned(source_file: TextFile, target_file: TextFile) -> Iterator[Row]:
+    lengths = (array("i"), array("i"))
+    for number, sides in enumerate(zip_longest(source_file, target_file), 1):
+        for side_lengths, text in zip(lengths, sides, strict=True):
+            if text is not None:
+                side_lengths.append(len(text.strip()))
+        yield Row(number, sides[0] or "", sides[1] or "")
+
+    source, target = (np.trim_zeros(np.array(side, np.float32), "b") for side in lengths)
+    slip = _first_slip(source, target)
+    where = f" They seem to fall out of step near line {slip:,}." if slip else ""
+    # Blank lines at the end may be padding or empty sides. They must not hide a missing line.
+    if len(source) != len(target) and (slip or len(lengths[0]) != len(lengths[1])):
+        raise InputError(
+            f"{source_file} has {len(source)} lines but {target_file} has {len(target)}."
+            f"{where} Each line must translate the same line of the other file."
+        )
+    if slip:
+        log.warning("Check %s against %s.%s", source_file, target_file, where)
+
+
+def _first_slip(source: np.ndarray, target: np.ndarray) -> int | None:
+    """The first stretch whose line lengths agree only when one side is moved by a line or two."""
+    windows = (min(len(source), len(target)) - 2) // _SLIP_WINDOW
+    if windows < 1:
+        return None
+
+    def standardised(lengths: np.ndarray, shift: int) -> np.ndarray:
+        rows = np.log1p(lengths[shift : shift + windows * _SLIP_WINDOW]).reshape(windows, -1)
+        return (rows - rows.mean(1, keepdims=True)) / (rows.std(1, keepdims=True) + 1e-3)
+
+    def correlation(source_shift: int, target_shift: int) -> np.ndarray:
+        return (standardised(source, source_shift) * standardised(target, target_shift)).mean(1)
+
+    shifted = np.max([correlation(*shifts) for shifts in ((0, 1), (1, 0), (0, 2), (2, 0))], axis=0)
+    slipped = np.flatnonzero((shifted > 0.7) & (shifted - correlation(0, 0) > 0.4))
+    return int(slipped[0]) * _SLIP_WINDOW + 1 if len(slipped) else None

@@ -1,0 +1,94 @@
+"""Languages as people write them: `EN`, `en-US`, `eng`, `English`."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Self
+
+import langcodes
+
+from manyways.errors import InputError
+
+_LONGEST_LABEL = 40
+# Words that surround a language in column headers, as in `source_en` or `English text`.
+_FILLER = re.compile(
+    r"(?<![^\W_])(text|sentences?|source|src|target|tgt|trg|translation|original)(?![^\W_])",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class LanguagePair:
+    source: str
+    target: str
+
+    @classmethod
+    def of(cls, source: str, target: str) -> Self:
+        return cls(language_tag(source), language_tag(target))
+
+    def __str__(self) -> str:
+        return f"{self.source} to {self.target}"
+
+
+def language_tag(label: str) -> str:
+    """The standard tag. A language that has none keeps the name that its speakers typed."""
+    if not re.fullmatch(r"[^\s/\\.:]([^/\\.:\n]*)", label.strip()):
+        raise InputError(f"'{label}' is not a language. Give a code or name, such as id or Welsh.")
+    return known_tag(label) or "-".join(label.lower().split())
+
+
+@lru_cache(maxsize=1024)
+def known_tag(label: str) -> str | None:
+    label = label.strip()
+    if not label or len(label) > _LONGEST_LABEL:
+        return None
+    if tag := _from_code(label) or _from_name(label):
+        return tag
+    if bracketed := re.fullmatch(r"(.*?)\s*[(\[](.+)[)\]]", label):
+        outside, inside = bracketed.groups()
+        if (tag := known_tag(outside)) or _FILLER.fullmatch(outside):
+            return tag or known_tag(inside)
+    bare = _FILLER.sub("", label).strip(" _-:.")
+    return known_tag(bare) if bare != label else None
+
+
+def _from_code(label: str) -> str | None:
+    if _FILLER.search(label) or not label.isascii() or not langcodes.tag_is_valid(label):
+        return None
+    language = langcodes.Language.get(label)
+    return language.simplify_script().to_tag() if language.language else None
+
+
+def _from_name(label: str) -> str | None:
+    def find(name: str) -> str | None:
+        try:
+            return langcodes.find(name).to_tag()
+        except LookupError:
+            return None
+
+    # langcodes also accepts any sentence that merely starts with a language's name.
+    tag, shorter = find(label), label.rpartition(" ")[0]
+    return None if shorter and find(shorter) == tag else tag
+
+
+def base_language(tag: str) -> str:
+    if not langcodes.tag_is_valid(tag):
+        return tag
+    return langcodes.Language.get(tag).prefer_macrolanguage().language or tag
+
+
+def best_matches(wanted: str, labels: Sequence[str]) -> list[int]:
+    """The labels that name exactly this language or, failing that, a variety of it."""
+    tags = [known_tag(label) or "-".join(label.lower().split()) for label in labels]
+    exact = [index for index, tag in enumerate(tags) if tag == wanted]
+    base = base_language(wanted)
+    return exact or [index for index, tag in enumerate(tags) if base_language(tag) == base]
+
+
+def is_surely_a_language(label: str) -> bool:
+    """Stricter than `known_tag`, since words such as `Hi` and `Run` are also codes."""
+    tag = known_tag(label)
+    if tag is None or len(base_language(tag)) > len("en"):
+        return False
+    return len(label) > len("eng") or label.islower() or label.isupper()

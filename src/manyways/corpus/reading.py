@@ -1,0 +1,129 @@
+"""From what the user names as a corpus to clean pairs, and a report of the rest."""
+
+import os
+import shutil
+import sys
+import tempfile
+from array import array
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+import numpy as np
+
+from manyways.corpus.aligned import files_for_prefix, files_named_for, read_aligned
+from manyways.corpus.columns import ColumnChoice, ColumnFinder, parse_columns
+from manyways.corpus.delimited import read_cells
+from manyways.corpus.json_lines import is_json_lines, read_json_lines
+from manyways.corpus.languages import LanguagePair
+from manyways.corpus.lines import TextFile, clean
+from manyways.corpus.pairs import Corpus, Row, stable_hash
+from manyways.errors import InputError
+from manyways.progress import counted, log
+from manyways.storage import PathLike
+
+MAX_SIDE_CHARACTERS = 1000
+_LINES_SHOWN = 5
+
+CorpusNames = PathLike | Sequence[PathLike]
+
+
+def read_corpus(
+    corpus: CorpusNames,
+    *,
+    source_language: str,
+    target_language: str,
+    encoding: str | None = None,
+    columns: str | None = None,
+) -> Corpus:
+    """The `(source, target)` pairs that training would see. What was left out is logged."""
+    languages = LanguagePair.of(source_language, target_language)
+    choice = parse_columns(columns)
+
+    def pairs() -> Iterator[tuple[str, str]]:
+        for name, rows in _parts(corpus_paths(corpus), languages, encoding, choice):
+            yield from _usable_pairs(name, rows)
+
+    return Corpus.of(pairs())
+
+
+def corpus_paths(corpus: CorpusNames) -> list[Path]:
+    names = [corpus] if isinstance(corpus, str | os.PathLike) else corpus
+    if not names:
+        raise InputError("No corpus was given. Name a file of pairs, or a prefix of two files.")
+    return [Path(name) for name in names]
+
+
+def _parts(
+    paths: list[Path], languages: LanguagePair, encoding: str | None, choice: ColumnChoice
+) -> Iterator[tuple[str, Iterator[Row]]]:
+    waiting = list(paths)
+    while waiting:
+        path = waiting.pop(0)
+        sides = files_named_for(path, waiting[0], languages) if waiting else None
+        if sides:
+            waiting.pop(0)
+        elif str(path) != "-" and (path.is_dir() or not path.exists()):
+            sides = files_for_prefix(path, languages)
+        if sides:
+            source, target = (TextFile(side, encoding) for side in sides)
+            yield f"{source} and {target}", read_aligned(source, target)
+        else:
+            with ExitStack() as stack:
+                file = _rereadable(path, encoding, stack)
+                yield str(file), _file_rows(file, ColumnFinder(str(file), languages, choice))
+
+
+def _rereadable(path: Path, encoding: str | None, stack: ExitStack) -> TextFile:
+    """Finding a table's layout takes several passes, which a pipe does not allow."""
+    from_stdin = str(path) == "-"
+    if path.is_file() and not from_stdin:
+        return TextFile(path, encoding)
+    copy = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "piped"
+    pipe = sys.stdin.buffer if from_stdin else stack.enter_context(path.open("rb"))
+    with copy.open("wb") as file:
+        shutil.copyfileobj(pipe, file)
+    return TextFile(copy, encoding, shown_as="standard input" if from_stdin else str(path))
+
+
+def _file_rows(file: TextFile, finder: ColumnFinder) -> Iterator[Row]:
+    if next(filter(str.strip, file), "").lstrip().startswith(("<?xml", "<tmx", "<xliff")):
+        raise InputError(f"{file} is XML, which is not read. Export it as TSV, CSV or JSON Lines.")
+    return read_json_lines(file, finder) if is_json_lines(file) else finder.rows(read_cells(file))
+
+
+def _usable_pairs(name: str, rows: Iterator[Row]) -> Iterator[tuple[str, str]]:
+    findings: dict[str, array[int]] = {}
+    lines, hashes = array("q"), array("q")
+
+    def note(finding: str, line: int) -> None:
+        findings.setdefault(finding, array("q")).append(line)
+
+    for row in rows:
+        source, target = clean(row.source), clean(row.target)
+        if row.fault:
+            note(f"dropped, the row {row.fault}", row.line)
+        elif not (source and target):
+            if source or target:
+                note("dropped, one side is empty", row.line)
+        elif max(len(source), len(target)) > MAX_SIDE_CHARACTERS:
+            note(f"dropped, a side is too long (over {MAX_SIDE_CHARACTERS:,} characters)", row.line)
+        else:
+            if source == target:
+                note("untranslated, kept for training only", row.line)
+            lines.append(row.line)
+            hashes.append(stable_hash(f"{source}\t{target}"))
+            yield source, target
+
+    _, first_copies = np.unique(np.array(hashes), return_index=True)
+    for line in np.delete(np.array(lines), first_copies).tolist():
+        note("duplicate, kept for training only", line)
+    report = "".join(f"\n  {_describe(finding, found)}" for finding, found in findings.items())
+    if not lines:
+        raise InputError(f"{name}: no usable pairs. Each needs text on both sides.{report}")
+    log.info("%s: %s%s", name, counted(len(lines), "pair"), report)
+
+
+def _describe(finding: str, lines: Sequence[int]) -> str:
+    shown = ", ".join(map(str, lines[:_LINES_SHOWN])) + (", ..." if lines[_LINES_SHOWN:] else "")
+    return f"{len(lines):,} {finding}: line{'s' if len(lines) > 1 else ''} {shown}"

@@ -1,0 +1,15 @@
+"""The one exception for mistakes that a user can mend."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(Exception):
+    """A problem with a file, an option or a model. The message says where, and what to do."""
+
+
+def nearest_name(wrong: str, known: Iterable[str]) -> str:
+    """A sentence that suggests the right name, or lists them all when none is close."""
+    names = sorted(known)
+    close = get_close_matches(wrong, names, n=1)
+    return f"Did you mean '{close[0]}'?" if close else f"Choose from: {', '.join(names)}."

@@ -1,0 +1,17 @@
+"""How many threads to use."""
+
+import os
+
+from manyways.errors import InputError
+
+
+def thread_count(requested: int | None) -> int:
+    """By default, the physical cores that this process may run on."""
+    if requested is not None:
+        if requested < 1:
+            raise InputError(f"Cannot work with {requested} threads. Ask for at least 1.")
+        return requested
+    import psutil  # noqa: PLC0415 (only the default needs it)
+
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(allowed or 1, psutil.cpu_count(logical=False) or allowed or 1)

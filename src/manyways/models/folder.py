@@ -1,0 +1,118 @@
+"""The model folder: the one form in which every model is stored."""
+
+import hashlib
+import json
+from functools import cached_property
+from pathlib import Path
+
+from manyways.errors import InputError
+from manyways.models.manifest import FORMAT_VERSION, Manifest, VocabularyEntry
+from manyways.models.recipe import Recipe, make_recipe
+from manyways.models.vocabulary import (
+    PretrainedVocabulary,
+    SentencePieceVocabulary,
+    Vocabularies,
+    Vocabulary,
+)
+from manyways.storage import PathLike, write_file
+
+
+class ModelFolder:
+    def __init__(self, path: PathLike) -> None:
+        self.path = Path(path)
+        self.manifest_file = self.path / "model.json"
+        self.weights_file = self.path / "weights.safetensors"
+        self.pretrained_config_file = self.path / "pretrained-config.json"
+        self.runtime_folder = self.path / "runtime"
+        self.card_file = self.path / "README.md"
+        self.curve_file = self.path / "learning-curve.svg"
+        self.checkpoint_folder = self.path / "checkpoint"
+
+    @classmethod
+    def open(cls, path: PathLike) -> "ModelFolder":
+        """A folder that is ready to translate."""
+        folder = cls(path)
+        manifest = folder.manifest
+        if not (folder.runtime_folder / "model.bin").is_file():
+            if manifest.outcome is None:
+                raise InputError(f"{folder} has no model yet. Run its train command again.")
+            raise folder.damaged("runtime/model.bin is missing")
+        return folder
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+    def damaged(self, problem: object) -> InputError:
+        return InputError(f"The model in {self} is damaged ({problem}). Copy the folder again.")
+
+    @cached_property
+    def manifest(self) -> Manifest:
+        if not self.manifest_file.is_file():
+            raise InputError(
+                f"{self} is not a model folder: it has no model.json. "
+                "Name a folder that `manyways train --out` wrote."
+            )
+        try:
+            stored = json.loads(self.manifest_file.read_bytes())
+            if stored["format_version"] > FORMAT_VERSION:
+                raise InputError(
+                    f"{self} has format version {stored['format_version']}, and this manyways "
+                    f"reads up to {FORMAT_VERSION}. Upgrade manyways."
+                )
+            return Manifest.model_validate(stored)
+        except (ValueError, KeyError, TypeError):
+            raise self.damaged("model.json cannot be read") from None
+
+    def write_manifest(self, manifest: Manifest) -> None:
+        write_file(self.manifest_file, manifest.model_dump_json(indent=2) + "\n")
+        self.manifest = manifest
+
+    @cached_property
+    def recipe(self) -> Recipe:
+        return make_recipe(self.manifest.recipe)
+
+    @cached_property
+    def vocabularies(self) -> Vocabularies:
+        source_entry, target_entry = (
+            self.manifest.source_vocabulary,
+            self.manifest.target_vocabulary,
+        )
+        source = self._read_vocabulary(source_entry)
+        joint = source_entry == target_entry
+        return Vocabularies(source, source if joint else self._read_vocabulary(target_entry))
+
+    def _read_vocabulary(self, entry: VocabularyEntry) -> Vocabulary:
+        try:
+            stored = (self.path / entry.file).read_bytes()
+            if entry.file.endswith(SentencePieceVocabulary.suffix):
+                return SentencePieceVocabulary(stored)
+            return PretrainedVocabulary(stored, entry.size, entry.start, entry.end, entry.unknown)
+        except (OSError, RuntimeError, ValueError):
+            raise self.damaged(f"{entry.file} cannot be read") from None
+
+    def write_vocabularies(self, vocabularies: Vocabularies) -> None:
+        entries = vocabulary_entries(vocabularies)
+        for entry, side in zip(entries, (vocabularies.source, vocabularies.target), strict=True):
+            write_file(self.path / entry.file, side.stored)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Of the weights and vocabularies, so it stays the same when the folder is moved."""
+        with self.weights_file.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256")
+        digest.update(self.vocabularies.source.stored + self.vocabularies.target.stored)
+        return digest.hexdigest()[:16]
+
+
+def vocabulary_entries(vocabularies: Vocabularies) -> tuple[VocabularyEntry, VocabularyEntry]:
+    def entry(side: str, vocabulary: Vocabulary) -> VocabularyEntry:
+        name = "vocabulary" if vocabularies.joint else f"{side}-vocabulary"
+        return VocabularyEntry(
+            file=name + vocabulary.suffix,
+            size=len(vocabulary),
+            start=vocabulary.start,
+            end=vocabulary.end,
+            unknown=vocabulary.unknown,
+        )
+
+    return entry("source", vocabularies.source), entry("target", vocabularies.target)

@@ -1,0 +1,75 @@
+"""`model.json`: what a model folder holds, and how it was made."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+FORMAT_VERSION = 1
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class VocabularyEntry(_Record):
+    file: str
+    size: int
+    start: int
+    end: int
+    unknown: int | None
+
+
+class Lengths(_Record):
+    """How long the training sentences were. Translation cuts input and bounds output by these."""
+
+    longest_source: int
+    pieces_ratio: float
+    words_ratio: float
+
+
+class Validation(_Record):
+    update: int
+    epoch: float
+    seconds: float
+    training_loss: float
+    loss: float
+
+
+class Sample(_Record):
+    source: str
+    reference: str
+    translation: str
+
+
+class Outcome(_Record):
+    stopped_by: Literal["epochs", "minutes", "plateau"]
+    seconds: float
+    training_pairs: int
+    validation_pairs: int
+    averaged_checkpoints: int
+    validation_loss: float
+    bleu: float
+    chrf: float
+    samples: list[Sample]
+    history: list[Validation]
+
+
+class Manifest(_Record):
+    format_version: int = FORMAT_VERSION
+    written_by: str
+    kind: Literal["translator"] = "translator"
+    network: Literal["transformer", "pretrained"]
+    source_language: str
+    target_language: str
+    source_vocabulary: VocabularyEntry
+    target_vocabulary: VocabularyEntry
+    lengths: Lengths
+    recipe: dict[str, Any]
+    # What the user asked for, with fingerprints for data and models. A run resumes only if equal.
+    request: dict[str, Any]
+    # The names behind those fingerprints, for people to read.
+    origins: dict[str, str]
+    # Sub-models, by role, as folders inside this one.
+    parts: dict[str, str] = {}
+    # None until training has finished.
+    outcome: Outcome | None = None

@@ -1,0 +1,123 @@
+"""Every setting of a training run. The resolved recipe is stored with the model."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from manyways.corpus.lines import TextFile
+from manyways.errors import InputError, nearest_name
+from manyways.models.vocabulary import SMALLEST_VOCABULARY
+
+Size = Literal["tiny", "small", "base", "paper"]
+Count = Annotated[int, Field(ge=1)]
+Rate = Annotated[float, Field(ge=0, lt=1)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Positive = Annotated[float, Field(gt=0)]
+
+# These come from the model itself under --init, and say nothing about a pretrained network.
+SHAPE_KEYS = frozenset(
+    {"size", "encoder_layers", "decoder_layers", "width", "feed_forward_width", "heads"}
+    | {"vocabulary_size", "joint_vocabulary", "share_teacher_vocabulary"}
+)
+
+
+class Recipe(BaseModel):
+    """docs/training.md explains each key. The defaults here are those of `--size tiny`."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", strict=True, allow_inf_nan=False)
+
+    size: Size = "tiny"
+    encoder_layers: Count = 3
+    decoder_layers: Count = 2
+    width: Annotated[int, Field(ge=8, multiple_of=2)] = 128
+    feed_forward_width: Count = 384
+    heads: Count = 4
+    vocabulary_size: Annotated[int, Field(ge=SMALLEST_VOCABULARY)] = 4000
+    joint_vocabulary: bool = True
+    share_teacher_vocabulary: bool = False
+
+    dropout: Rate = 0.1
+    attention_dropout: Rate = 0.0
+    activation_dropout: Rate = 0.0
+    label_smoothing: Rate = 0.1
+    name_swapping: Share = 0.5
+    head_start: bool = True
+    freeze_embeddings: bool = False
+
+    optimiser: Literal["muon", "adamw"] = "muon"
+    learning_rate: Positive = 5e-3
+    schedule: Literal["cooldown", "inverse_sqrt"] = "cooldown"
+    warmup_updates: Count = 60
+    weight_decay: Annotated[float, Field(ge=0)] = 0.1
+    clip_norm: Annotated[float, Field(ge=0)] = 1.0
+    batch_tokens: Count = 1500
+    longest_sentence: Annotated[int, Field(ge=8)] = 512
+    precision: Literal["float32", "bfloat16"] = "float32"
+    seed: Annotated[int, Field(ge=0, lt=2**31)] = 1
+
+    epochs: Count = 50
+    minutes: Positive | None = None
+    validation_pairs: Count = 1000
+    validate_every: Count | None = None
+    patience: Count | None = 6
+    averaged_checkpoints: Count = 4
+
+    smrt: Literal["bank", "exact"] = "bank"
+    smrt_probability: Share = 0.5
+    smrt_coin: Literal["sentence", "batch"] = "sentence"
+    smrt_top_k: Count = 10
+    smrt_temperature: Positive = 0.9
+    smrt_paths: Count = 6
+
+    beam: Count = 4
+    length_penalty: Annotated[float, Field(ge=0)] = 1.0
+
+    @model_validator(mode="after")
+    def _heads_divide_width(self) -> Self:
+        if self.width % self.heads:
+            raise ValueError(f"width {self.width} must be a multiple of heads ({self.heads})")
+        return self
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    """The keys of a recipe file, each checked."""
+    lines = list(TextFile(path))
+    try:
+        settings = tomllib.loads("\n".join(lines))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path}: {error}. Write one `key = value` on each line.") from None
+
+    def place(key: str) -> str:
+        names = [line.partition("=")[0].strip("[]\"' \t") for line in lines]
+        return f"{path}, line {names.index(key) + 1}" if key in names else str(path)
+
+    check_settings(settings, {key: place(key) for key in settings})
+    return settings
+
+
+def check_settings(settings: Mapping[str, Any], places: Mapping[str, str] | None = None) -> None:
+    """Report all bad keys and values at once. Keys that clash show only in the whole recipe."""
+    try:
+        Recipe(**settings)
+    except ValidationError as failure:
+        problems = []
+        for error in (error for error in failure.errors() if error["loc"]):
+            key = str(error["loc"][0])
+            if error["type"] == "extra_forbidden":
+                problem = f"'{key}' is not a recipe key. {nearest_name(key, Recipe.model_fields)}"
+            else:
+                problem = f"{key} = {error['input']!r} is not allowed. {error['msg']}."
+            problems.append(f"{places[key]}: {problem}" if places else problem)
+        if problems:
+            raise InputError("\n".join(problems)) from None
+
+
+def make_recipe(settings: Mapping[str, Any]) -> Recipe:
+    check_settings(settings)
+    try:
+        return Recipe(**settings)
+    except ValidationError as failure:
+        raise InputError(f"In the recipe, {failure.errors()[0]['ctx']['error']}.") from None

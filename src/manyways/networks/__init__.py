@@ -1,0 +1,1 @@
+"""The trainable networks and their conversion to the runtime."""

@@ -1,0 +1,73 @@
+"""Networks into and out of a model folder."""
+
+import errno
+import os
+from collections.abc import Mapping
+from itertools import chain
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save_file
+from torch import Tensor
+
+from manyways.models.folder import ModelFolder
+from manyways.models.recipe import Recipe
+from manyways.networks.interface import Network
+from manyways.networks.transformer import Transformer
+from manyways.storage import PARTIAL_SUFFIX, move_into_place, remove, replacing
+
+
+def weights_of(network: Network) -> dict[str, Tensor]:
+    """Tied weights appear once, under their first name."""
+    return dict(chain(network.named_parameters(), network.named_buffers()))
+
+
+@torch.no_grad()
+def set_weights(network: Network, weights: Mapping[str, Tensor]) -> None:
+    own = weights_of(network)
+    for name, weight in weights.items():
+        own[name].copy_(weight)
+
+
+def write_tensors(path: Path, tensors: Mapping[str, Tensor], note: str = "") -> None:
+    stored = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
+    with replacing(path) as partial:
+        try:
+            save_file(stored, partial, metadata={"note": note} if note else None)
+        except SafetensorError as error:
+            raise OSError(errno.EIO, str(error)) from error
+
+
+def load_network(folder: ModelFolder, recipe: Recipe | None = None) -> Network:
+    """The folder's trainable network. `recipe` may set other dropout rates."""
+    recipe = recipe or folder.recipe
+    try:
+        weights = load_file(folder.weights_file)
+    except (OSError, SafetensorError):
+        raise folder.damaged(f"{folder.weights_file.name} cannot be read") from None
+    if folder.manifest.network == "pretrained":
+        from manyways.networks.pretrained import restore_pretrained  # noqa: PLC0415 (slow)
+
+        config = folder.pretrained_config_file.read_text(encoding="utf-8")
+        return restore_pretrained(config, weights, folder.vocabularies.target, recipe.dropout)
+    network = Transformer(recipe, folder.vocabularies)
+    if weights.keys() != weights_of(network).keys():
+        raise folder.damaged(f"{folder.weights_file.name} belongs to another model")
+    set_weights(network, weights)
+    return network
+
+
+def publish_network(network: Network, folder: ModelFolder) -> None:
+    """Store the weights and their int8 copy. Each file is replaced whole, or not at all."""
+    staging = folder.path / f".runtime.{os.getpid()}{PARTIAL_SUFFIX}"
+    staging.mkdir()
+    try:
+        network.write_runtime(staging, "int8")
+        write_tensors(folder.weights_file, weights_of(network))
+        folder.runtime_folder.mkdir(exist_ok=True)
+        # model.bin goes last: it marks the runtime as ready, and the rest never changes.
+        for file in sorted(staging.iterdir(), key=lambda path: path.name == "model.bin"):
+            move_into_place(file, folder.runtime_folder / file.name)
+    finally:
+        remove(staging)

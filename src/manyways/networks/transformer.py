@@ -1,0 +1,99 @@
+"""The native Transformer. It uses only what CTranslate2 can run."""
+
+import math
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+
+from manyways.models.recipe import Recipe
+from manyways.models.vocabulary import Vocabularies
+from manyways.networks.conversion import write_transformer
+from manyways.networks.dropout import Dropout
+from manyways.networks.interface import Decoding, Network
+from manyways.networks.layers import DecoderLayer, EncoderLayer
+from manyways.networks.packing import Packed
+from manyways.ragged import Ragged
+
+
+def sinusoids(length: int, width: int) -> Tensor:
+    """CTranslate2's built-in positions: all sines, then all cosines, counted from 1."""
+    half = width // 2
+    frequencies = torch.exp(torch.arange(half) * (-math.log(10_000) / (half - 1)))
+    angles = torch.arange(1, length + 1)[:, None] * frequencies
+    return torch.cat([angles.sin(), angles.cos()], dim=1)
+
+
+class Transformer(Network):
+    def __init__(self, recipe: Recipe, vocabularies: Vocabularies) -> None:
+        super().__init__()
+        self.recipe, self.vocabularies = recipe, vocabularies
+        self.target_embeddings = nn.Embedding(len(vocabularies.target), recipe.width)
+        self.source_embeddings = self.target_embeddings
+        if not vocabularies.joint:
+            self.source_embeddings = nn.Embedding(len(vocabularies.source), recipe.width)
+        self.dropout = Dropout(recipe.dropout)
+        self.encoder = nn.ModuleList(EncoderLayer(recipe) for _ in range(recipe.encoder_layers))
+        self.decoder = nn.ModuleList(DecoderLayer(recipe) for _ in range(recipe.decoder_layers))
+        self.encoder_norm = nn.LayerNorm(recipe.width)
+        self.decoder_norm = nn.LayerNorm(recipe.width)
+        for module in self.modules():
+            if isinstance(module, nn.Embedding):
+                nn.init.normal_(module.weight, std=recipe.width**-0.5)
+            elif isinstance(module, nn.Linear):
+                nn.init.xavier_uniform_(module.weight)
+                nn.init.zeros_(module.bias)
+
+    def forward(self, source: Ragged, prefix: Ragged) -> Tensor:
+        packed_source, packed = self._pack(source), self._pack(prefix)
+        memory = self.encode(packed_source)
+        states = self.embed(self.target_embeddings, packed.tokens, packed.positions)
+        for layer in self.decoder:
+            states = layer(states, packed, memory, packed_source)
+        return self.decoder_norm(states)[: len(prefix.tokens)]
+
+    def _pack(self, sequences: Ragged) -> Packed:
+        return Packed(sequences, self.recipe.heads, like=self.target_embeddings.weight)
+
+    def encode(self, source: Packed) -> Tensor:
+        states = self.embed(self.source_embeddings, source.tokens, source.positions)
+        for layer in self.encoder:
+            states = layer(states, source)
+        return self.encoder_norm(states)
+
+    def embed(self, table: nn.Embedding, tokens: Tensor, positions: Tensor) -> Tensor:
+        width = self.recipe.width
+        places = sinusoids(int(positions.max()) + 1, width).to(table.weight)[positions]
+        return self.dropout(torch.add(places, table(tokens), alpha=width**0.5))
+
+    def output_layer(self) -> tuple[Tensor, None]:
+        return self.target_embeddings.weight, None
+
+    def start_decoding(self, source: Ragged) -> Decoding:
+        return _CachedDecoding(self, self._pack(source))
+
+    def write_runtime(self, folder: Path, quantization: str) -> None:
+        write_transformer(self, self.recipe, self.vocabularies, folder, quantization)
+
+
+class _CachedDecoding:
+    def __init__(self, network: Transformer, source: Packed) -> None:
+        memory = network.encode(source)
+        self.network, self.mask, self.position = network, source.key_mask, 0
+        self.layers = [layer for layer in network.decoder if isinstance(layer, DecoderLayer)]
+        self.caches = [layer.start_decoding(memory, source) for layer in self.layers]
+
+    def step(self, tokens: Tensor) -> Tensor:
+        positions = torch.full_like(tokens, self.position)
+        self.position += 1
+        states = self.network.embed(self.network.target_embeddings, tokens, positions)
+        for layer, cache in zip(self.layers, self.caches, strict=True):
+            states = layer.step(states, cache, self.mask)
+        return self.network.decoder_norm(states)
+
+    def keep(self, rows: Tensor) -> None:
+        heads = self.network.recipe.heads
+        kept = (rows[:, None] * heads + torch.arange(heads, device=rows.device)).flatten()
+        self.mask = self.mask[kept]
+        for cache in self.caches:
+            cache.source, cache.prefix = cache.source[:, kept], cache.prefix[:, kept]

@@ -1,0 +1,1 @@
+"""Sampling from a paraphraser, and turning the samples into training targets."""

@@ -1,0 +1,40 @@
+"""Simulated Multiple Reference Training, as a source of examples for the trainer."""
+
+import numpy as np
+
+from manyways.models.recipe import Recipe
+from manyways.models.vocabulary import Vocabulary
+from manyways.paraphrasing.bridge import Bridge
+from manyways.paraphrasing.paths import PathSource
+from manyways.ragged import Integers, Ragged
+from manyways.training.examples import Batch, References
+
+_REFERENCES_FOR_THE_BRIDGE = 2000
+
+
+class SimulatedReferences:
+    """A coin decides between the true reference and a path with the teacher's distributions."""
+
+    def __init__(
+        self, references: References, paths: PathSource, teacher: Vocabulary, recipe: Recipe
+    ) -> None:
+        self.references, self.paths, self.recipe = references, paths, recipe
+        self.lengths = references.lengths
+        sample = list(references.corpus.sample(_REFERENCES_FOR_THE_BRIDGE).targets)
+        self.bridge = Bridge(teacher, references.vocabularies.target, sample)
+
+    def batch(self, indices: Integers, random: np.random.Generator) -> Batch:
+        coins = random.random(len(indices) if self.recipe.smrt_coin == "sentence" else 1)
+        simulated = (coins < self.recipe.smrt_probability) & self.paths.available[indices]
+        parts = []
+        if not simulated.all():
+            parts.append(self.references.batch(indices[~simulated], random))
+        if simulated.any():
+            parts.append(self._simulated_batch(indices[simulated], random))
+        return Batch.join(parts)
+
+    def _simulated_batch(self, indices: Integers, random: np.random.Generator) -> Batch:
+        vocabularies = self.references.vocabularies
+        sources = vocabularies.source.encode(list(self.references.corpus.sources.take(indices)))
+        tokens, targets = self.bridge.cross(self.paths.draw(indices, random))
+        return Batch(Ragged.of(sources), tokens.shifted(vocabularies.target.start), [targets])

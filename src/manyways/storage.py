@@ -1,0 +1,56 @@
+"""Writing files so that a crash or a full disk never leaves half of one."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+PathLike = str | os.PathLike[str]
+PARTIAL_SUFFIX = ".partial"
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a path to write to. It takes the place of `path` only once it is whole and on disk."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}{PARTIAL_SUFFIX}")
+    try:
+        partial.touch()
+        mode = (path if path.exists() else partial).stat().st_mode
+        yield partial
+        partial.chmod(mode)  # Some libraries write files that only their owner can read.
+        move_into_place(partial, path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror or str(error), str(path)) from error
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def move_into_place(written: Path, path: Path) -> None:
+    with written.open("r+b") as file:
+        os.fsync(file.fileno())
+    written.replace(path)
+
+
+def write_file(path: Path, content: str | bytes) -> None:
+    with replacing(path) as partial:
+        partial.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def remove_partial_files(folder: Path) -> None:
+    """Clear what killed processes left. The caller must hold the folder's lock."""
+    for path in list(folder.rglob(f".*{PARTIAL_SUFFIX}")):
+        remove(path)
+
+
+def cache_folder() -> Path:
+    from platformdirs import user_cache_path  # noqa: PLC0415 (only training needs it)
+
+    return Path(os.environ.get("MANYWAYS_CACHE") or user_cache_path("manyways"))

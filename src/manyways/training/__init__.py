@@ -1,0 +1,1 @@
+"""The one trainer: batches, objective, optimiser, checkpoints and the loop."""

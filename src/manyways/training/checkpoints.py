@@ -1,0 +1,71 @@
+"""The state that a run resumes from, and the best weights that it has met."""
+
+import json
+from pathlib import Path
+
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import load_file
+from torch import Tensor
+
+from manyways.errors import InputError
+from manyways.networks.storage import set_weights, write_tensors
+from manyways.training.optimiser import Optimiser
+from manyways.training.schedule import RunState
+
+FORMAT_VERSION = 1
+_WEIGHT, _MOMENT = "weight:", "moment:"
+
+
+class Checkpoints:
+    """One file holds all the state, so a crash leaves the old state or the new, never a mix."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.state_file = folder / "state.safetensors"
+
+    def read_state(self) -> RunState | None:
+        if not self.state_file.exists():
+            return None
+        try:
+            with safe_open(self.state_file, "pt") as file:
+                stored = json.loads(file.metadata()["note"])
+        except (SafetensorError, ValueError, KeyError, TypeError):
+            raise InputError(
+                f"{self.state_file} is damaged. Add --overwrite to train from the start."
+            ) from None
+        if stored["format_version"] > FORMAT_VERSION:
+            raise InputError(f"{self.state_file} is from a later manyways. Upgrade to resume it.")
+        return RunState.model_validate(stored["state"])
+
+    def restore(self, optimiser: Optimiser) -> None:
+        tensors = load_file(self.state_file)
+
+        def starting_with(kind: str) -> dict[str, Tensor]:
+            return {name[len(kind) :]: tensors[name] for name in tensors if name.startswith(kind)}
+
+        set_weights(optimiser.network, starting_with(_WEIGHT))
+        optimiser.set_moments(starting_with(_MOMENT))
+        optimiser.refresh_worker()
+
+    def save(self, optimiser: Optimiser, state: RunState, snapshots: int) -> None:
+        """Also keep the weights apart if they were just validated and are among the best."""
+        self.folder.mkdir(exist_ok=True)
+        kept = {self._snapshot(validation.update) for validation in state.best(snapshots)}
+        if self._snapshot(state.update) in kept:
+            write_tensors(self._snapshot(state.update), optimiser.trained)
+        tensors: dict[str, Tensor] = {_WEIGHT + name: w for name, w in optimiser.trained.items()}
+        tensors |= {_MOMENT + name: moment for name, moment in optimiser.moments().items()}
+        note = {"format_version": FORMAT_VERSION, "state": state.model_dump()}
+        write_tensors(self.state_file, tensors, json.dumps(note))
+        for outdated in set(self.folder.glob("weights-*.safetensors")) - kept:
+            outdated.unlink()
+
+    def average(self, updates: list[int]) -> dict[str, Tensor]:
+        total: dict[str, Tensor] = {}
+        for update in updates:
+            for name, weight in load_file(self._snapshot(update)).items():
+                total[name] = total.get(name, 0) + weight / len(updates)
+        return total
+
+    def _snapshot(self, update: int) -> Path:
+        return self.folder / f"weights-{update}.safetensors"

@@ -1,0 +1,63 @@
+"""What the trainer learns from. Each way of training is another source of `Examples`."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from manyways.corpus.pairs import Corpus, Texts
+from manyways.models.vocabulary import Vocabularies, Vocabulary
+from manyways.ragged import Integers, Ragged
+from manyways.training.name_swapping import NameSwapper
+from manyways.training.objective import Targets
+
+
+@dataclass(frozen=True)
+class Batch:
+    """The decoder reads `prefix`, and `targets` say what should follow each of its tokens."""
+
+    source: Ragged
+    prefix: Ragged
+    targets: list[Targets]
+
+    @classmethod
+    def join(cls, batches: list["Batch"]) -> "Batch":
+        return cls(
+            Ragged.join([batch.source for batch in batches]),
+            Ragged.join([batch.prefix for batch in batches]),
+            [part for batch in batches for part in batch.targets],
+        )
+
+
+class Examples(Protocol):
+    @property
+    def lengths(self) -> Integers:
+        """For each example, the pieces in its longer side."""
+
+    def batch(self, indices: Integers, random: np.random.Generator) -> Batch:
+        """All randomness comes from `random`, so that a resumed run sees the same batches."""
+
+
+@dataclass(frozen=True)
+class References:
+    """Sentence pairs as they are. Text is cut into pieces a batch at a time, to spare memory."""
+
+    corpus: Corpus
+    vocabularies: Vocabularies
+    lengths: Integers
+    smoothing: float = 0.0
+    swapper: NameSwapper | None = None
+
+    def batch(self, indices: Integers, random: np.random.Generator) -> Batch:
+        pairs = list(self.corpus.take(indices))
+        if self.swapper:
+            pairs = [self.swapper.swap(source, target, random) for source, target in pairs]
+        source = Ragged.of(self.vocabularies.source.encode([source for source, _ in pairs]))
+        target = Ragged.of(self.vocabularies.target.encode([target for _, target in pairs]))
+        prefix = target.shifted(self.vocabularies.target.start)
+        return Batch(source, prefix, [Targets.smoothed(target.tokens, self.smoothing)])
+
+
+def piece_counts(texts: Texts, vocabulary: Vocabulary) -> Integers:
+    encoded = (ids for chunk in texts.chunks() for ids in vocabulary.encode(chunk))
+    return np.fromiter(map(len, encoded), np.int64, len(texts))

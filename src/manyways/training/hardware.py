@@ -1,0 +1,65 @@
+"""The device, the precision that it is fast in, and the process's settings for training."""
+
+import ctypes
+import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import torch
+
+from manyways.errors import InputError, nearest_name
+from manyways.machine import thread_count
+from manyways.translation.runtime import DEVICES
+
+_GLIBC_TRIM_THRESHOLD, _GLIBC_MMAP_THRESHOLD = -1, -3
+
+
+@dataclass(frozen=True)
+class Hardware:
+    device: torch.device
+    threads: int
+
+    @classmethod
+    def choose(cls, device: str, threads: int | None) -> "Hardware":
+        if device not in DEVICES:
+            raise InputError(f"'{device}' is not a device. {nearest_name(device, DEVICES)}")
+        if device == "cuda" and not torch.cuda.is_available():
+            raise InputError(
+                "PyTorch finds no CUDA GPU. Use --device cpu, or install a CUDA build of PyTorch."
+            )
+        on_gpu = device != "cpu" and torch.cuda.is_available()
+        return cls(torch.device("cuda" if on_gpu else "cpu"), thread_count(threads))
+
+    @property
+    def has_bfloat16(self) -> bool:
+        """In hardware. Emulated, it is several times slower than float32."""
+        if self.device.type == "cuda":
+            return torch.cuda.is_bf16_supported(including_emulation=False)
+        capabilities = torch.cpu.get_capabilities()
+        return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
+
+    def __str__(self) -> str:
+        if self.device.type == "cuda":
+            return torch.cuda.get_device_name(self.device)
+        return f"{self.threads} CPU thread{'s' if self.threads > 1 else ''}"
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """The caller's thread count and random state come back afterwards."""
+        earlier_threads = torch.get_num_threads()
+        torch.set_num_threads(self.threads)
+        _keep_freed_memory()
+        try:
+            with torch.random.fork_rng([self.device] if self.device.type == "cuda" else []):
+                yield
+        finally:
+            torch.set_num_threads(earlier_threads)
+
+
+def _keep_freed_memory() -> None:
+    """glibc hands large blocks back to the system, and each update would fault them in again."""
+    if platform.libc_ver()[0] == "glibc":
+        libc = ctypes.CDLL(None)
+        libc.mallopt(_GLIBC_MMAP_THRESHOLD, 32 << 20)
+        libc.mallopt(_GLIBC_TRIM_THRESHOLD, 1 << 30)

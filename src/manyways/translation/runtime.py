@@ -1,0 +1,88 @@
+"""Decoding with CTranslate2."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from typing import Any, Protocol
+
+import ctranslate2
+
+from manyways.errors import InputError, nearest_name
+from manyways.models.folder import ModelFolder
+
+BATCH_PIECES = 1024
+DEVICES = ("auto", "cpu", "cuda")
+
+_SEEDING = threading.Lock()
+
+
+class Decoder(Protocol):
+    def __call__(self, sources: Sequence[list[int]], limits: Sequence[int]) -> list[list[int]]:
+        """An output for each source, of at most its own limit of pieces."""
+
+
+def load_runtime(folder: ModelFolder, device: str, workers: int, threads_each: int = 1) -> Any:
+    if device not in DEVICES:
+        raise InputError(f"'{device}' is not a device. {nearest_name(device, DEVICES)}")
+    if device == "cuda" and not ctranslate2.get_cuda_device_count():
+        raise InputError("No CUDA GPU was found. Use --device cpu.")
+    try:
+        return ctranslate2.Translator(
+            str(folder.runtime_folder), device, inter_threads=workers, intra_threads=threads_each
+        )
+    except (RuntimeError, ValueError) as error:
+        raise folder.damaged(error) from None
+
+
+def load_seeded_runtime(folder: ModelFolder, seed: int, threads: int = 1) -> Any:
+    """A worker reads the process-wide seed once, at its first sample, so one is drawn here."""
+    runtime = load_runtime(folder, "cpu", workers=1, threads_each=threads)
+    source = folder.vocabularies.source
+    with _SEEDING:
+        ctranslate2.set_random_seed(seed)
+        runtime.translate_batch(
+            [[source.pieces[source.end]] * 2], beam_size=1, sampling_topk=0, max_decoding_length=2
+        )
+    return runtime
+
+
+def similar_lengths(lengths: Sequence[int], batch_pieces: int) -> Iterator[list[int]]:
+    """Indices in batches whose padded size stays within `batch_pieces`."""
+    batch: list[int] = []
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if batch and (len(batch) + 1) * lengths[index] > batch_pieces:
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch
+
+
+class RuntimeDecoder:
+    """Beam search or sampling, as `options` for `translate_batch` say."""
+
+    def __init__(self, folder: ModelFolder, runtime: Any, **options: Any) -> None:
+        self.vocabularies, self.runtime = folder.vocabularies, runtime
+        self.options = {"disable_unk": True, "max_input_length": 0, **options}
+
+    def __call__(self, sources: Sequence[list[int]], limits: Sequence[int]) -> list[list[int]]:
+        outputs: list[list[int]] = [[] for _ in sources]
+        ids = self.vocabularies.target.ids
+        batches = list(similar_lengths([len(source) for source in sources], BATCH_PIECES))
+        started = [
+            self.start([sources[index] for index in batch], max(limits[index] for index in batch))
+            for batch in batches
+        ]
+        for batch, results in zip(batches, started, strict=True):
+            for index, result in zip(batch, results, strict=True):
+                pieces = result.result().hypotheses[0][: limits[index]]
+                outputs[index] = [ids[piece] for piece in pieces]
+        return outputs
+
+    def start(self, sources: Sequence[list[int]], limit: int) -> list[Any]:
+        pieces = self.vocabularies.source.pieces
+        return self.runtime.translate_batch(
+            [[pieces[number] for number in source] for source in sources],
+            max_decoding_length=limit,
+            asynchronous=True,
+            **self.options,
+        )

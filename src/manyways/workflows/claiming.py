@@ -1,0 +1,81 @@
+"""Who may write to an `--out` folder: one process, for one run."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from filelock import FileLock
+
+from manyways.errors import InputError
+from manyways.models.folder import ModelFolder
+from manyways.storage import remove, remove_partial_files
+
+_LOCK = ".lock"
+_FINGERPRINTED = ("training data", "validation data", "--init", "--paraphraser")
+
+
+@contextmanager
+def claim(folder: ModelFolder) -> Iterator[None]:
+    path = folder.path
+    existed = path.exists()
+    if existed and not folder.manifest_file.exists():
+        is_empty = path.is_dir() and all(entry.name.startswith(".") for entry in path.iterdir())
+        if not is_empty:
+            raise InputError(f"{folder} exists and is not a model folder. Choose another --out.")
+    path.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(path / _LOCK)
+    try:
+        lock.acquire(blocking=False)
+    except TimeoutError:
+        raise InputError(
+            f"Another process is training into {folder}. Wait for it, or choose another --out."
+        ) from None
+    try:
+        remove_partial_files(path)
+        yield
+    finally:
+        lock.release()
+        if not existed and {entry.name for entry in path.iterdir()} <= {_LOCK}:
+            remove(path)
+
+
+def holds_this_run(folder: ModelFolder, request: Mapping[str, Any]) -> bool:
+    """False when nothing has been trained there yet. Another run's work is refused."""
+    if not (folder.weights_file.exists() or folder.checkpoint_folder.exists()):
+        if not folder.manifest_file.exists() or folder.manifest.outcome is None:
+            return False
+    earlier = folder.manifest.request
+
+    def difference(key: str) -> str:
+        if key in _FINGERPRINTED:
+            return f"other {key}"
+        return f"{key} {earlier.get(key, 'not set')} then, {request.get(key, 'not set')} now"
+
+    changed = [key for key in {**earlier, **request} if earlier.get(key) != request.get(key)]
+    if changed:
+        raise InputError(
+            f"{folder} holds a different run ({'; '.join(map(difference, changed))}). Choose "
+            f"another --out, with --init {folder} to build on it, or add --overwrite to replace it."
+        )
+    return True
+
+
+def clear(folder: ModelFolder) -> None:
+    """Remove an earlier run's files, and none of the user's."""
+    if not folder.manifest_file.exists():
+        return
+    vocabularies = [
+        path
+        for name in ("vocabulary", "source-vocabulary", "target-vocabulary")
+        for path in (folder.path / f"{name}.model", folder.path / f"{name}.json")
+    ]
+    for path in (
+        folder.checkpoint_folder,
+        folder.runtime_folder,
+        folder.weights_file,
+        folder.pretrained_config_file,
+        folder.card_file,
+        folder.curve_file,
+        *vocabularies,
+    ):
+        remove(path)

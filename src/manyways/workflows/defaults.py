@@ -1,0 +1,149 @@
+"""The recipe for a run: the user's settings over defaults that suit the corpus and the machine."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from manyways.corpus.pairs import Corpus
+from manyways.errors import InputError
+from manyways.models.folder import ModelFolder
+from manyways.models.recipe import SHAPE_KEYS, Recipe, make_recipe
+from manyways.training.hardware import Hardware
+
+Settings = dict[str, Any]
+
+SIZES: dict[str, Settings] = {
+    "tiny": {},
+    "small": {"encoder_layers": 4, "decoder_layers": 3, "width": 256, "feed_forward_width": 1024}
+    | {"vocabulary_size": 8000, "learning_rate": 2e-3, "batch_tokens": 3000},
+    "base": {"encoder_layers": 6, "decoder_layers": 6, "width": 512, "feed_forward_width": 2048}
+    | {"heads": 8, "vocabulary_size": 16_000, "learning_rate": 1e-3, "batch_tokens": 8000},
+}
+
+# Khayrallah et al. (2020), and the README of their code.
+PAPER: Settings = {
+    "encoder_layers": 5,
+    "decoder_layers": 5,
+    "width": 512,
+    "feed_forward_width": 2048,
+    "heads": 2,
+    "vocabulary_size": 4000,
+    "joint_vocabulary": False,
+    "share_teacher_vocabulary": True,
+    "dropout": 0.4,
+    "attention_dropout": 0.2,
+    "activation_dropout": 0.2,
+    "label_smoothing": 0.2,
+    "name_swapping": 0.0,
+    "head_start": False,
+    "optimiser": "adamw",
+    "learning_rate": 1e-3,
+    "schedule": "inverse_sqrt",
+    "warmup_updates": 4000,
+    "weight_decay": 1e-4,
+    "clip_norm": 0.0,
+    "batch_tokens": 16_000,
+    "epochs": 200,
+    "validation_pairs": 2000,
+    "validate_every": None,
+    "patience": None,
+    "averaged_checkpoints": 1,
+    "smrt": "exact",
+    "smrt_coin": "batch",
+    "smrt_top_k": 100,
+    "smrt_temperature": 1.0,
+    "beam": 5,
+    "length_penalty": 1.2,
+}
+
+# Dropout is slow in these networks, and a fine-tuning that a CPU can afford sees little text twice.
+PRETRAINED: Settings = {
+    "dropout": 0.0,
+    "label_smoothing": 0.0,
+    "name_swapping": 0.0,
+    "freeze_embeddings": True,
+    "optimiser": "adamw",
+    "learning_rate": 5e-4,
+    "warmup_updates": 30,
+    "weight_decay": 0.0,
+    "batch_tokens": 600,
+    "epochs": 10,
+    "validation_pairs": 200,
+    "patience": 3,
+    "averaged_checkpoints": 2,
+}
+
+_CHARACTERS_IN_A_PIECE = 3.5
+# Each size, the least corpus that it pays on, in pieces, and its operations to train on one piece.
+_LARGER_SIZES = (("base", 10e6, 320e6), ("small", 1e6, 55e6))
+_EPOCHS_THAT_A_SIZE_NEEDS = 15
+_MINUTES_WITHOUT_A_BUDGET = 240
+
+
+@dataclass(frozen=True)
+class Job:
+    corpus: Corpus
+    hardware: Hardware
+    settings: Mapping[str, Any]
+
+    @property
+    def pieces(self) -> float:
+        """An estimate for one side, made before there is a vocabulary."""
+        sample = self.corpus.sample(5000)
+        characters = sum(max(len(source), len(target)) for source, target in sample)
+        return characters / len(sample) * len(self.corpus) / _CHARACTERS_IN_A_PIECE
+
+
+def recipe_from_scratch(job: Job) -> Recipe:
+    size = job.settings.get("size") or _largest_affordable_size(job)
+    defaults = PAPER if size == "paper" else _for_the_corpus(job) | SIZES[size]
+    return _resolve(job, {"size": size, **defaults})
+
+
+def recipe_for_fine_tuning(job: Job, model: ModelFolder | None) -> Recipe:
+    """`model` is None for a network that comes straight from Hugging Face."""
+    is_native = model is not None and model.manifest.network == "transformer"
+    shape = model.recipe.model_dump(include=set(SHAPE_KEYS)) if model and is_native else {}
+    for key in SHAPE_KEYS & job.settings.keys():
+        if job.settings[key] != shape.get(key):
+            raise InputError(f"With --init, {key} comes from that model. Leave it out.")
+    if not is_native:
+        return _resolve(job, PRETRAINED)
+    gentler = {"learning_rate": 1e-3, "warmup_updates": 20, "epochs": 20}
+    return _resolve(job, _for_the_corpus(job) | gentler | shape)
+
+
+def _resolve(job: Job, defaults: Settings) -> Recipe:
+    settings = {"precision": "bfloat16" if job.hardware.has_bfloat16 else "float32", **defaults}
+    if job.settings.get("smrt") == "exact":
+        settings |= {key: PAPER[key] for key in ("smrt_top_k", "smrt_temperature")}
+    settings |= job.settings
+    if "validate_every" not in settings:
+        updates_in_epoch = job.pieces / make_recipe(settings).batch_tokens
+        settings["validate_every"] = min(max(math.ceil(updates_in_epoch), 20), 200)
+    return make_recipe(settings)
+
+
+def _for_the_corpus(job: Job) -> Settings:
+    pieces = job.pieces
+    return {
+        "batch_tokens": int(min(max(pieces / 40, 250), 1500)),
+        "smrt_paths": 6 if pieces < 1e6 else 2,
+    }
+
+
+def _largest_affordable_size(job: Job) -> str:
+    hardware = job.hardware
+    per_second = hardware.threads * (150e9 if hardware.has_bfloat16 else 45e9)
+    if hardware.device.type == "cuda":
+        per_second = 5e12
+    affordable = per_second * 60 * (job.settings.get("minutes") or _MINUTES_WITHOUT_A_BUDGET)
+    pieces = job.pieces
+    for size, least_pieces, per_piece in _LARGER_SIZES:
+        if (
+            pieces >= least_pieces
+            and least_pieces * per_piece * _EPOCHS_THAT_A_SIZE_NEEDS <= affordable
+        ):
+            return size
+    return "tiny"

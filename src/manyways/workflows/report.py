@@ -1,0 +1,118 @@
+"""How a run ends: validation scores, a summary, the model card and the learning curve."""
+
+import time
+
+from manyways.corpus.pairs import Corpus
+from manyways.errors import InputError
+from manyways.models.folder import ModelFolder
+from manyways.models.manifest import Outcome, Sample
+from manyways.progress import counted, duration
+from manyways.scoring.metrics import score
+from manyways.scoring.verdicts import quality_in_words
+from manyways.storage import write_file
+from manyways.training.loop import Trained
+from manyways.translation.translator import Translator
+from manyways.workflows.learning_curve import draw_learning_curve
+
+SAMPLES_SHOWN = 3
+_ENDINGS = {
+    "epochs": "the last epoch was done",
+    "minutes": "the time was up",
+    "plateau": "validation had stopped improving",
+}
+
+
+def finish(
+    folder: ModelFolder, trained: Trained, training_pairs: int, validation: Corpus, threads: int
+) -> None:
+    began = time.monotonic()
+    sources, references = list(validation.sources), list(validation.targets)
+    translations = Translator(folder.path, threads=threads).translate(sources)
+    language = folder.manifest.target_language
+    (scores,) = score(references, translations, target_language=language).systems
+    # Picked by length alone, so that they show the model as it is.
+    by_length = sorted(range(len(sources)), key=lambda index: len(sources[index]))
+    steps = range(1, SAMPLES_SHOWN + 1)
+    shown = dict.fromkeys(by_length[len(sources) * step // (SAMPLES_SHOWN + 2)] for step in steps)
+    outcome = Outcome(
+        stopped_by=trained.stopped_by,
+        seconds=trained.state.seconds + time.monotonic() - began,
+        training_pairs=training_pairs,
+        validation_pairs=len(validation),
+        averaged_checkpoints=trained.averaged_checkpoints,
+        validation_loss=trained.validation_loss,
+        bleu=scores.bleu,
+        chrf=scores.chrf,
+        samples=[
+            Sample(source=sources[n], reference=references[n], translation=translations[n])
+            for n in shown
+        ],
+        history=trained.state.history,
+    )
+    write_file(folder.curve_file, draw_learning_curve(outcome.history))
+    write_file(folder.card_file, _model_card(folder, outcome))
+    # Last, because this is what marks the run as finished.
+    folder.write_manifest(folder.manifest.model_copy(update={"outcome": outcome}))
+
+
+def outcome_of(folder: ModelFolder) -> Outcome:
+    if folder.manifest.outcome is None:
+        raise InputError(f"{folder} has not finished training. Run its train command again.")
+    return folder.manifest.outcome
+
+
+def summary(folder: ModelFolder) -> str:
+    outcome = outcome_of(folder)
+    samples = [
+        f"  source     {sample.source}\n  reference  {sample.reference}\n"
+        f"  model      {sample.translation}\n"
+        for sample in outcome.samples
+    ]
+    command = "paraphrase" if _is_paraphraser(folder) else "translate"
+    return "\n".join(
+        [
+            _training_in_words(outcome),
+            _scores_in_words(folder, outcome),
+            "",
+            *samples,
+            f"Learning curve: {folder.curve_file}",
+            f"Use it with: manyways {command} {folder} FILE",
+        ]
+    )
+
+
+def _is_paraphraser(folder: ModelFolder) -> bool:
+    return folder.manifest.source_language == folder.manifest.target_language
+
+
+def _training_in_words(outcome: Outcome) -> str:
+    return (
+        f"Trained on {counted(outcome.training_pairs, 'pair')} for {duration(outcome.seconds)} "
+        f"({outcome.history[-1].epoch:.3g} epochs), until {_ENDINGS[outcome.stopped_by]}."
+    )
+
+
+def _scores_in_words(folder: ModelFolder, outcome: Outcome) -> str:
+    meaning = quality_in_words(outcome.bleu, outcome.chrf)
+    if _is_paraphraser(folder) and outcome.chrf >= 30:
+        meaning = "A paraphraser can score well by copying, so judge it by reading its samples."
+    if outcome.validation_pairs < 100:
+        meaning += " With so few validation pairs, the scores are rough."
+    pairs = counted(outcome.validation_pairs, "pair")
+    return f"Validation, on {pairs}: BLEU {outcome.bleu:.1f}, chrF {outcome.chrf:.1f}.\n{meaning}"
+
+
+def _model_card(folder: ModelFolder, outcome: Outcome) -> str:
+    manifest = folder.manifest
+    title = f"Translator from {manifest.source_language} to {manifest.target_language}"
+    if _is_paraphraser(folder):
+        title = f"Paraphraser for {manifest.target_language}"
+    origins = "\n".join(f"- {role}: `{name}`" for role, name in manifest.origins.items())
+    return (
+        f"# {title}\n\nMade with {manifest.written_by}. {_training_in_words(outcome)}\n\n"
+        f"{_scores_in_words(folder, outcome)}\n\n"
+        "These scores hold for text like the training data; expect less on other text. "
+        f"The licences of these sources may bind the model:\n\n{origins}\n\n"
+        "Run it with `manyways translate FOLDER FILE`. `model.json` holds the full recipe.\n\n"
+        f"![Learning curve]({folder.curve_file.name})\n"
+    )
