@@ -16,7 +16,7 @@ def input_file(name: str, encoding: str | None) -> TextFile:
 
 @contextmanager
 def line_writer(name: str | None, source: TextFile) -> Iterator[Callable[[Iterable[str]], None]]:
-    """A file takes its place only when complete, so a failed run leaves an earlier one as it was."""
+    """A file takes its place only when complete, so a failed run leaves an earlier one alone."""
     with ExitStack() as stack:
         stream = sys.stdout
         if name not in (None, "-", "/dev/stdout"):

@@ -1,20 +1,18 @@
 """Which two columns of a table hold the pairs, and where its header ends."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 
-from manyways.corpus.delimited import SAMPLE_ROWS, Cells
+from manyways.corpus.delimited import HEADER_WITHIN_ROWS, SAMPLE_ROWS, Cells
 from manyways.corpus.languages import LanguagePair, best_matches, is_surely_a_language
 from manyways.corpus.lines import clean
 from manyways.corpus.pairs import Row
 from manyways.errors import InputError, nearest_name
 from manyways.progress import log
 
-_HEADER_WITHIN_ROWS = 10
 _SOURCE_NAME = re.compile(
     r"(source|src|input|original)(text|sentence)?|text|sentence|(text|sentence|question)[1a]"
 )
@@ -64,7 +62,7 @@ class ColumnFinder:
 
     def _layout(self, cells: list[list[str]]) -> tuple[int, int, int]:
         """How many rows the title and header take, and the source and target columns."""
-        for index, row in enumerate(cells[:_HEADER_WITHIN_ROWS]):
+        for index, row in enumerate(cells[:HEADER_WITHIN_ROWS]):
             if found := self._by_both_names(row, cells[index + 1 :]):
                 return index + 1, *(self._chosen(row, len(row)) or found)
         first = next((n for n, row in enumerate(cells) if sum(map(bool, row)) > 1), 0)
@@ -190,9 +188,9 @@ def _is_identifier(column: list[str]) -> bool:
 
 def _is_boilerplate(column: list[str]) -> bool:
     """A licence, a label or a source's name: the cells start alike, or have few values."""
-    filled = sorted(filter(None, column))
-    middle = filled[len(filled) // 10 : len(filled) - len(filled) // 10]
-    starts_alike = len(filled) > 1 and len(os.path.commonprefix(middle)) >= 12
+    filled = list(filter(None, column))
+    _, most_alike = Counter(cell[:12] for cell in filled).most_common(1)[0]
+    starts_alike = most_alike > max(1, 0.8 * len(filled))
     return starts_alike or len(set(filled)) * 3 <= len(filled) or filled[0].startswith("CC-BY")
 
 

@@ -4,12 +4,14 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import islice, product
 
+from manyways.corpus.languages import is_surely_a_language
 from manyways.corpus.lines import MAX_LINE_CHARACTERS, TextFile
 from manyways.errors import InputError
 
 SAMPLE_ROWS = 1000
+HEADER_WITHIN_ROWS = 10
 _MOST_LINES_IN_A_ROW = 100
 _TAB_CELL = re.compile(r'(?:^|\t)("[^"]*+(?:""[^"]*+)*+"|[^"\t]*+)(?=\t|\Z)')
 
@@ -50,15 +52,19 @@ def _choose_delimiter(file: TextFile) -> str:
     sample = list(islice(filter(str.strip, file), SAMPLE_ROWS))
     if sum("\t" in line for line in sample) * 2 >= len(sample):
         return "\t"
+    for line, delimiter in product(sample[:HEADER_WITHIN_ROWS], "\t;|,"):
+        cells = [cell.strip('" ') for cell in line.split(delimiter)]
+        if len(cells) > 1 and all(map(is_surely_a_language, cells)):
+            return delimiter
 
     def regularity(delimiter: str) -> float:
-        """The share of rows that have the commonest width, with cells parted as a program would."""
+        """The share of rows that have the commonest width. Titles count only a little."""
         by_quotes = [row for row in _reader(sample, delimiter, strict=False) if row]
         best = 0.0
         for rows in (by_quotes, [line.split(delimiter) for line in sample]):
             titles = next((n for n, row in enumerate(rows[:5]) if len(row) > 1), 0)
             widths = Counter(len(row) for row in rows[titles:] if len(row) > 1)
-            best = max(best, max(widths.values(), default=0) / (len(rows) - titles))
+            best = max(best, max(widths.values(), default=0) / (len(rows) - 0.9 * titles))
         return best
 
     # Sentences hold commas far more often than the others, so a comma loses a tie.

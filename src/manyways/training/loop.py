@@ -159,7 +159,7 @@ class Trainer:
         self._last_saved = time.monotonic()
 
     def _status(self) -> str:
-        status = f"epoch {self.state.epochs_done:.1f}"
+        status = f"epoch {self.state.epochs_done:.2f}"
         if history := self.state.history:
             status += f", validation loss {history[-1].loss:.2f}"
         return status

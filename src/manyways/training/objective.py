@@ -105,7 +105,7 @@ class _FusedCrossEntropy(torch.autograd.Function):
         return loss
 
     @staticmethod
-    def backward(ctx: Any, scale: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
+    def backward(ctx: Any, scale: Tensor) -> tuple[Tensor | None, ...]:
         for_states, for_weight = ctx.saved_tensors
         if for_weight is not None:
             for_weight = (for_weight * scale).to(for_states.dtype)

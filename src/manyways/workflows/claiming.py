@@ -41,9 +41,9 @@ def claim(folder: ModelFolder) -> Iterator[None]:
 
 def holds_this_run(folder: ModelFolder, request: Mapping[str, Any]) -> bool:
     """False when nothing has been trained there yet. Another run's work is refused."""
-    if not (folder.weights_file.exists() or folder.checkpoint_folder.exists()):
-        if not folder.manifest_file.exists() or folder.manifest.outcome is None:
-            return False
+    trained = (folder.weights_file, folder.runtime_folder, folder.checkpoint_folder)
+    if not any(path.exists() for path in trained):
+        return False
     earlier = folder.manifest.request
 
     def difference(key: str) -> str:

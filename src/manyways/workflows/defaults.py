@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from manyways.corpus.pairs import Corpus
@@ -57,6 +58,8 @@ PAPER: Settings = {
     "length_penalty": 1.2,
 }
 
+FINE_TUNING: Settings = {"learning_rate": 1e-3, "warmup_updates": 20}
+
 # Dropout is slow in these networks, and a fine-tuning that a CPU can afford sees little text twice.
 PRETRAINED: Settings = {
     "dropout": 0.0,
@@ -75,9 +78,10 @@ PRETRAINED: Settings = {
 }
 
 _CHARACTERS_IN_A_PIECE = 3.5
-# Each size, the least corpus that it pays on, in pieces, and its operations to train on one piece.
-_LARGER_SIZES = (("base", 10e6, 320e6), ("small", 1e6, 55e6))
-_EPOCHS_THAT_A_SIZE_NEEDS = 15
+# For each size, the operations to train on one piece, and the least corpus that it is chosen for.
+_OPERATIONS = {"tiny": 9e6, "small": 55e6, "base": 320e6}
+_LEAST_PIECES = {"base": 10e6, "small": 1e6}
+_EPOCHS_TO_PAY_OFF = 15
 _MINUTES_WITHOUT_A_BUDGET = 240
 
 
@@ -87,63 +91,75 @@ class Job:
     hardware: Hardware
     settings: Mapping[str, Any]
 
-    @property
+    @cached_property
     def pieces(self) -> float:
         """An estimate for one side, made before there is a vocabulary."""
         sample = self.corpus.sample(5000)
         characters = sum(max(len(source), len(target)) for source, target in sample)
         return characters / len(sample) * len(self.corpus) / _CHARACTERS_IN_A_PIECE
 
+    def affordable_pieces(self, size: str) -> float:
+        """From nominal speeds, not from a timing, so that one command always means one recipe."""
+        per_second = self.hardware.threads * (100e9 if self.hardware.has_bfloat16 else 30e9)
+        if self.hardware.device.type == "cuda":
+            per_second = 5e12
+        minutes = self.settings.get("minutes") or _MINUTES_WITHOUT_A_BUDGET
+        return per_second * 60 * minutes / _OPERATIONS.get(size, _OPERATIONS["base"])
+
 
 def recipe_from_scratch(job: Job) -> Recipe:
     size = job.settings.get("size") or _largest_affordable_size(job)
-    defaults = PAPER if size == "paper" else _for_the_corpus(job) | SIZES[size]
+    defaults = PAPER if size == "paper" else _for_the_job(job, size) | SIZES[size]
     return _resolve(job, {"size": size, **defaults})
 
 
 def recipe_for_fine_tuning(job: Job, model: ModelFolder | None) -> Recipe:
     """`model` is None for a network that comes straight from Hugging Face."""
-    is_native = model is not None and model.manifest.network == "transformer"
-    shape = model.recipe.model_dump(include=set(SHAPE_KEYS)) if model and is_native else {}
-    for key in SHAPE_KEYS & job.settings.keys():
+    shape = {}
+    if model and model.manifest.network == "transformer":
+        shape = model.recipe.model_dump(include=set(SHAPE_KEYS))
+    for key in sorted(SHAPE_KEYS & job.settings.keys()):
         if job.settings[key] != shape.get(key):
             raise InputError(f"With --init, {key} comes from that model. Leave it out.")
-    if not is_native:
+    if not shape:
         return _resolve(job, PRETRAINED)
-    gentler = {"learning_rate": 1e-3, "warmup_updates": 20, "epochs": 20}
-    return _resolve(job, _for_the_corpus(job) | gentler | shape)
+    return _resolve(job, _for_the_job(job, shape["size"]) | FINE_TUNING | shape)
 
 
 def _resolve(job: Job, defaults: Settings) -> Recipe:
-    settings = {"precision": "bfloat16" if job.hardware.has_bfloat16 else "float32", **defaults}
+    settings = {
+        "precision": "bfloat16" if job.hardware.has_bfloat16 else "float32",
+        "smrt_paths": 6 if job.pieces < 1e6 else 2,
+        **defaults,
+    }
     if job.settings.get("smrt") == "exact":
         settings |= {key: PAPER[key] for key in ("smrt_top_k", "smrt_temperature")}
     settings |= job.settings
     if "validate_every" not in settings:
         updates_in_epoch = job.pieces / make_recipe(settings).batch_tokens
-        settings["validate_every"] = min(max(math.ceil(updates_in_epoch), 20), 200)
+        settings["validate_every"] = math.ceil(_clamp(updates_in_epoch, 20, 200))
     return make_recipe(settings)
 
 
-def _for_the_corpus(job: Job) -> Settings:
-    pieces = job.pieces
+def _for_the_job(job: Job, size: str) -> Settings:
+    """A small corpus is read more often, and text that is read more often needs more dropout."""
+    epochs = round(_clamp(35 * (2e5 / job.pieces) ** 0.25, 10, 80))
+    if "minutes" in job.settings:
+        epochs *= 3
+    expected = min(job.settings.get("epochs", epochs), job.affordable_pieces(size) / job.pieces)
     return {
-        "batch_tokens": int(min(max(pieces / 40, 250), 1500)),
-        "smrt_paths": 6 if pieces < 1e6 else 2,
+        "epochs": epochs,
+        "dropout": round(_clamp(0.1 * math.log2(expected / 8), 0.05, 0.3), 2),
+        "batch_tokens": int(_clamp(job.pieces / 40, 250, 1500)),
     }
 
 
 def _largest_affordable_size(job: Job) -> str:
-    hardware = job.hardware
-    per_second = hardware.threads * (150e9 if hardware.has_bfloat16 else 45e9)
-    if hardware.device.type == "cuda":
-        per_second = 5e12
-    affordable = per_second * 60 * (job.settings.get("minutes") or _MINUTES_WITHOUT_A_BUDGET)
-    pieces = job.pieces
-    for size, least_pieces, per_piece in _LARGER_SIZES:
-        if (
-            pieces >= least_pieces
-            and least_pieces * per_piece * _EPOCHS_THAT_A_SIZE_NEEDS <= affordable
-        ):
+    for size, least_pieces in _LEAST_PIECES.items():
+        if min(job.pieces, job.affordable_pieces(size) / _EPOCHS_TO_PAY_OFF) >= least_pieces:
             return size
     return "tiny"
+
+
+def _clamp(value: float, least: float, most: float) -> float:
+    return min(max(value, least), most)

@@ -1,0 +1,39 @@
+import json
+import shutil
+
+import pytest
+
+from manyways import InputError, Translator
+from manyways.models.folder import ModelFolder
+from tests.support import UNSEEN
+
+
+@pytest.fixture
+def copy(translator_folder, tmp_path):
+    return shutil.copytree(translator_folder, tmp_path / "módel with spaces")
+
+
+def test_a_copied_folder_is_the_same_model(translator_folder, copy):
+    sources = [source for source, _ in UNSEEN]
+    assert Translator(copy).translate(sources) == Translator(translator_folder).translate(sources)
+    assert ModelFolder(copy).fingerprint == ModelFolder(translator_folder).fingerprint
+    assert str(translator_folder.parent) not in (copy / "model.json").read_text(encoding="utf-8")
+
+
+def test_a_later_format_asks_for_an_upgrade(copy):
+    (copy / "model.json").write_text(json.dumps({"format_version": 99}))
+    with pytest.raises(InputError, match="Upgrade manyways"):
+        Translator(copy)
+
+
+@pytest.mark.parametrize("name", ["model.json", "vocabulary.model", "runtime/model.bin"])
+def test_a_half_copied_file_is_reported(copy, name):
+    content = (copy / name).read_bytes()
+    (copy / name).write_bytes(content[: len(content) // 2])
+    with pytest.raises(InputError, match="is damaged"):
+        Translator(copy)
+
+
+def test_any_other_path_is_not_a_model(tmp_path):
+    with pytest.raises(InputError, match="not a model folder"):
+        Translator(tmp_path / "nowhere")

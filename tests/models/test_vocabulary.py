@@ -1,0 +1,40 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from manyways.corpus.lines import clean
+from manyways.models.vocabulary import RESERVED_PIECES, learn_vocabulary
+from tests.support import PAIRS
+
+
+@pytest.fixture(scope="module")
+def vocabulary():
+    return learn_vocabulary([english for _, english in PAIRS[:100]], 8000)
+
+
+@given(st.text(st.characters(exclude_characters="▁\ufffd", codec="utf-8")).map(clean))
+def test_any_text_survives_a_round_trip(vocabulary, text):
+    (pieces,) = vocabulary.encode([text])
+    assert vocabulary.unknown not in pieces
+    assert vocabulary.decode(pieces) == text
+
+
+@given(st.lists(st.integers(0, 320)))
+def test_any_pieces_decode_to_one_clean_line(vocabulary, pieces):
+    text = vocabulary.decode(pieces)
+    assert len(text.splitlines()) <= 1
+    assert "\ufffd" not in text
+    assert "<unk>" not in text
+
+
+def test_text_is_never_mistaken_for_a_reserved_piece(vocabulary):
+    reserved = {vocabulary.ids[piece] for piece in RESERVED_PIECES}
+    (pieces,) = vocabulary.encode([" ".join([*RESERVED_PIECES, "</s>"])])
+    assert not reserved & set(pieces)
+    assert pieces.count(vocabulary.end) == 1
+
+
+def test_the_size_adapts_to_a_tiny_corpus_and_to_a_large_alphabet():
+    assert len(learn_vocabulary(["a b", "b c"], 8000)) < 400
+    alphabet = [chr(0x4E00 + number) * 2 for number in range(900)]
+    assert len(learn_vocabulary(alphabet, 400)) > 900

@@ -1,0 +1,160 @@
+"""Each fast or converted form of a network is held equal to a plain one."""
+
+import copy
+
+import ctranslate2
+import numpy as np
+import pytest
+import torch
+import transformers
+
+from manyways.models.recipe import Recipe
+from manyways.models.vocabulary import Vocabularies, learn_vocabulary
+from manyways.networks.dropout import Dropout
+from manyways.networks.pretrained import download_pretrained, restore_pretrained
+from manyways.networks.storage import weights_of
+from manyways.networks.transformer import Transformer, sinusoids
+from manyways.ragged import Ragged
+from tests.support import MICRO, PAIRS
+
+SOURCES, TARGETS = (list(side) for side in zip(*PAIRS[:9], strict=True))
+
+
+@pytest.fixture(scope="module", params=["joint", "separate"])
+def native(request):
+    source = target = learn_vocabulary(SOURCES + TARGETS, 500)
+    if request.param == "separate":
+        target = learn_vocabulary(TARGETS, 500)
+    torch.manual_seed(0)
+    network = Transformer(Recipe(**MICRO), Vocabularies(source, target)).eval()
+    with torch.no_grad():
+        for weight in network.parameters():
+            weight.add_(0.05 * torch.randn_like(weight))
+    return network, network.vocabularies
+
+
+@pytest.fixture(scope="module")
+def pretrained(hugging_face_folder):
+    network = download_pretrained(str(hugging_face_folder), dropout=0.0).eval()
+    return network, Vocabularies(network.vocabulary, network.vocabulary)
+
+
+def encoded(vocabularies):
+    source = Ragged.of(vocabularies.source.encode(SOURCES))
+    target = Ragged.of(vocabularies.target.encode(TARGETS))
+    return source, target.shifted(vocabularies.target.start), target
+
+
+def plain_transformer(network, source, prefix):
+    """One sentence through PyTorch's own attention, with no packing."""
+    width, heads = network.recipe.width, network.recipe.heads
+
+    def embed(table, tokens):
+        return table(torch.tensor(tokens)) * width**0.5 + sinusoids(len(tokens), width)
+
+    def attend(module, parts, causal=False):
+        split = [part.unflatten(1, (heads, -1)).transpose(0, 1) for part in parts]
+        mixed = torch.nn.functional.scaled_dot_product_attention(*split, is_causal=causal)
+        return module.output(mixed.transpose(0, 1).flatten(1))
+
+    def layers(stack, x, memory=None):
+        for layer in stack:
+            own, feed = layer.self_attention, layer.feed_forward
+            x = x + attend(own, own.query_key_value(own.norm(x)).chunk(3, 1), memory is not None)
+            if memory is not None:
+                cross = layer.cross_attention
+                parts = cross.query(cross.norm(x)), *cross.key_value(memory).chunk(2, 1)
+                x = x + attend(cross, parts)
+            x = x + feed.contract(feed.expand(feed.norm(x)).relu())
+        return x
+
+    memory = network.encoder_norm(layers(network.encoder, embed(network.source_embeddings, source)))
+    states = layers(network.decoder, embed(network.target_embeddings, prefix), memory)
+    return network.decoder_norm(states)
+
+
+@pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 1e-4), (torch.bfloat16, 0.1)])
+def test_packed_batches_equal_single_sentences_in_values_and_gradients(native, dtype, tolerance):
+    network, vocabularies = native
+    source, prefix, _ = encoded(vocabularies)
+    fast = copy.deepcopy(network).to(dtype)
+    pairs = zip(source.lists(), prefix.lists(), strict=True)
+    plain = torch.cat([plain_transformer(network, *pair) for pair in pairs])
+    packed, direction = fast(source, prefix).float(), torch.randn_like(plain)
+    expected = plain, *torch.autograd.grad(plain, list(network.parameters()), direction)
+    actual = packed, *torch.autograd.grad(packed, list(fast.parameters()), direction)
+    for found, wanted in zip(actual, expected, strict=True):
+        assert (found - wanted).norm() <= tolerance * wanted.norm()
+
+
+@torch.no_grad()
+def check_cached_decoding(network, vocabularies):
+    source, prefix, _ = encoded(vocabularies)
+    whole, decoding, rows = network(source, prefix), network.start_decoding(source), np.arange(9)
+    for step in range(prefix.lengths.max()):
+        going_on = np.flatnonzero(prefix.lengths[rows] > step)
+        if len(going_on) < len(rows):
+            decoding.keep(torch.from_numpy(going_on))
+        rows = rows[going_on]
+        places = prefix.starts[rows] + step
+        states = decoding.step(torch.from_numpy(prefix.tokens[places]))
+        torch.testing.assert_close(states, whole[places], atol=1e-4, rtol=1e-4)
+
+
+@torch.no_grad()
+def check_runtime(network, vocabularies, folder):
+    source, prefix, target = encoded(vocabularies)
+    before = copy.deepcopy(weights_of(network))
+    for quantization in ("int8", "float32"):
+        (folder / quantization).mkdir()
+        network.write_runtime(folder / quantization, quantization)
+    torch.testing.assert_close(weights_of(network), before, atol=0, rtol=0)
+    results = ctranslate2.Translator(str(folder / "float32")).score_batch(
+        [[vocabularies.source.pieces[piece] for piece in row] for row in source.lists()],
+        [[vocabularies.target.pieces[piece] for piece in row[:-1]] for row in target.lists()],
+    )
+    ours = network.logits(network(source, prefix)).log_softmax(1)
+    theirs = np.concatenate([result.log_probs for result in results])
+    np.testing.assert_allclose(ours[np.arange(len(ours)), target.tokens], theirs, atol=2e-3)
+
+
+def test_cached_decoding_equals_uncached(native):
+    check_cached_decoding(*native)
+
+
+def test_pretrained_cached_decoding_equals_uncached(pretrained):
+    check_cached_decoding(*pretrained)
+
+
+def test_the_runtime_gives_the_same_log_probabilities(native, tmp_path):
+    check_runtime(*native, tmp_path)
+
+
+def test_the_pretrained_runtime_gives_the_same_log_probabilities(pretrained, tmp_path):
+    check_runtime(*pretrained, tmp_path)
+
+
+@torch.no_grad()
+def test_a_wrapped_and_restored_network_gives_hugging_faces_logits(pretrained, hugging_face_folder):
+    network, vocabularies = pretrained
+    weights = {name: weight.clone() for name, weight in weights_of(network).items()}
+    restored = restore_pretrained(network.config_text(), weights, vocabularies.target, 0.0).eval()
+    original = transformers.AutoModelForSeq2SeqLM.from_pretrained(hugging_face_folder).eval()
+    source, prefix, _ = encoded(vocabularies)
+    expected = [
+        original(torch.tensor([one]), decoder_input_ids=torch.tensor([other])).logits[0]
+        for one, other in zip(source.lists(), prefix.lists(), strict=True)
+    ]
+    actual = restored.logits(restored(source, prefix))
+    torch.testing.assert_close(actual, torch.cat(expected), atol=1e-4, rtol=1e-4)
+    assert weights_of(restored).keys() == weights.keys()
+
+
+def test_dropout_keeps_the_mean_and_changes_its_mask():
+    torch.manual_seed(0)
+    dropout, ones = Dropout(0.3), torch.ones(400, 100)
+    first, second = dropout(ones), dropout(ones, onto=ones) - 1
+    assert (first == 0).float().mean() == pytest.approx(0.3, abs=0.01)
+    assert first.mean() == pytest.approx(1, abs=0.02)
+    assert ((first == 0) & (second == 0)).float().mean() == pytest.approx(0.09, abs=0.01)
+    assert torch.equal(dropout.eval()(ones), ones)

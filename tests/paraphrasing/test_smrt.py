@@ -1,0 +1,170 @@
+"""The exact mode is held to the published method, and the bank to the exact mode."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+import torch
+
+from manyways import paraphrase
+from manyways.corpus.pairs import Corpus
+from manyways.models.folder import ModelFolder
+from manyways.models.recipe import Recipe
+from manyways.models.vocabulary import Vocabularies
+from manyways.networks.storage import load_network
+from manyways.paraphrasing import bank
+from manyways.paraphrasing.bank import open_bank
+from manyways.paraphrasing.exact import ExactPaths
+from manyways.paraphrasing.sampling import SamplingSettings
+from manyways.paraphrasing.smrt import SimulatedReferences
+from manyways.paraphrasing.sparse import LIKELIEST, sparsify
+from manyways.ragged import Ragged
+from manyways.training.objective import Targets, cross_entropy
+from manyways.workflows.preparation import references_of, start_from_scratch
+from tests.support import MICRO, PAIRS, PHRASES, dense
+
+CORPUS = Corpus.of(PAIRS[:40])
+ALL = np.arange(len(CORPUS))
+PUBLISHED = Recipe(**MICRO, smrt_top_k=100, smrt_temperature=1.0, smrt_paths=48)
+FEW = SamplingSettings(paths=2, top_k=10, temperature=1.0)
+
+
+@pytest.fixture(scope="module")
+def teacher(paraphraser_folder):
+    return ModelFolder.open(paraphraser_folder)
+
+
+@pytest.fixture(scope="module")
+def exact(teacher):
+    return ExactPaths(teacher, CORPUS.targets, PUBLISHED, torch.device("cpu"))
+
+
+@pytest.fixture(scope="module")
+def full_bank(teacher):
+    return open_bank(teacher, CORPUS.targets, SamplingSettings.of(PUBLISHED), threads=2)
+
+
+@torch.no_grad()
+def teacher_distributions(teacher, paths):
+    network, vocabulary = load_network(teacher).eval(), teacher.vocabularies.target
+    references = Ragged.of(vocabulary.encode(list(CORPUS.targets)))
+    return network.logits(network(references, paths.shifted(vocabulary.start))).softmax(1).numpy()
+
+
+def test_exact_targets_are_the_teachers_whole_softmax_on_the_same_prefix(teacher, exact):
+    paths = exact.draw(ALL, np.random.default_rng(0))
+    expected = teacher_distributions(teacher, paths.tokens)
+    np.testing.assert_allclose(paths.distributions.mass, expected, atol=1e-5)
+
+
+def test_exact_paths_are_fresh_seeded_and_within_the_published_limits(teacher):
+    recipe = Recipe(smrt_top_k=100, smrt_temperature=50.0)
+    wild, vocabulary = (
+        ExactPaths(teacher, CORPUS.targets, recipe, "cpu"),
+        teacher.vocabularies.target,
+    )
+    first, again, other = (wild.draw(ALL, np.random.default_rng(seed)) for seed in (0, 0, 1))
+    assert first.tokens.lists() == again.tokens.lists() != other.tokens.lists()
+
+    mass = first.distributions.mass.numpy()
+    ranks = (mass > mass[np.arange(len(mass)), first.tokens.tokens][:, None]).sum(1)
+    assert 50 < ranks.max() < 100 + 2  # Two banned pieces may be ahead.
+    for path, reference in zip(
+        first.tokens.lists(), vocabulary.encode(list(CORPUS.targets)), strict=True
+    ):
+        assert vocabulary.end not in [path[0], *path[:-1]]
+        assert len(path) <= 2 * len(reference) + 3
+        assert path[-1] == vocabulary.end or len(path) == 2 * len(reference) + 3
+
+
+def test_the_bank_holds_the_teachers_probabilities(teacher, full_bank):
+    paths = full_bank.draw(ALL, np.random.default_rng(0))
+    expected = teacher_distributions(teacher, paths.tokens)
+    difference = np.abs(dense(paths.distributions, expected.shape[1]) - expected)
+    assert difference[expected > 0.05].mean() < 0.01
+
+
+def test_the_bank_gives_the_exact_modes_loss_and_gradient(teacher, exact, full_bank):
+    recipe = PUBLISHED.model_copy(update={"share_teacher_vocabulary": True, "smrt_probability": 1})
+    start = start_from_scratch(CORPUS, recipe, teacher)
+    student, references = start.network.eval(), references_of(CORPUS, start.vocabularies, recipe)
+    assert start.vocabularies.target is teacher.vocabularies.target
+
+    def expectation(paths):
+        examples = SimulatedReferences(references, paths, teacher.vocabularies.target, recipe)
+        batch = examples.batch(ALL.repeat(48), np.random.default_rng(0))
+        states = student(batch.source, batch.prefix)
+        loss = cross_entropy(states, *student.output_layer(), batch.targets) / len(states)
+        gradients = torch.autograd.grad(loss, list(student.parameters()))
+        return loss.item(), torch.cat([gradient.flatten() for gradient in gradients])
+
+    (loss, gradient), (exact_loss, exact_gradient) = expectation(full_bank), expectation(exact)
+    assert loss == pytest.approx(exact_loss, rel=0.02)
+    assert (gradient - exact_gradient).norm() < 0.1 * exact_gradient.norm()
+
+
+@pytest.mark.parametrize("pieces", [300, 1000, 1024])
+def test_a_sparse_distribution_keeps_the_top_and_is_unbiased(pieces):
+    torch.manual_seed(0)
+    logits = 1.5 * torch.randn(pieces)
+    kept, mass = sparsify(logits.repeat(8000, 1), np.random.default_rng(0))
+    assert kept[0, :LIKELIEST].tolist() == logits.topk(LIKELIEST).indices.tolist()
+    mean = dense(Targets(kept, mass), pieces).mean(0)
+    assert np.abs(mean - logits.softmax(0).numpy()).sum() < 0.1
+    assert mass[0, :LIKELIEST].sum() < 0.5  # So the top alone would have been far off.
+
+
+@pytest.mark.parametrize("coin", ["sentence", "batch"])
+def test_the_coin_mixes_true_and_simulated_references(teacher, full_bank, coin):
+    recipe, vocabulary = Recipe(smrt_coin=coin, smrt_probability=0.25), teacher.vocabularies.target
+    references = references_of(CORPUS, Vocabularies(vocabulary, vocabulary), recipe)
+    examples, random = (
+        SimulatedReferences(references, full_bank, vocabulary, recipe),
+        np.random.default_rng(0),
+    )
+    batches = [examples.batch(ALL, random) for _ in range(300)]
+    positions = Counter()
+    for part in (part for batch in batches for part in batch.targets):
+        positions["true" if part.mass.shape[1] == 1 else "simulated"] += len(part)
+    assert positions["simulated"] / positions.total() == pytest.approx(0.25, abs=0.08)
+    assert {len(batch.targets) for batch in batches} == {2 if coin == "sentence" else 1}
+
+
+def test_an_interrupted_bank_goes_on_to_the_same_bytes(teacher, tmp_path, monkeypatch):
+    monkeypatch.setattr(bank, "BLOCK_REFERENCES", 8)
+    monkeypatch.setenv("MANYWAYS_CACHE", str(tmp_path / "unbroken"))
+    unbroken = open_bank(teacher, CORPUS.targets, FEW, threads=2)
+    monkeypatch.setenv("MANYWAYS_CACHE", str(tmp_path / "broken"))
+    assert open_bank(teacher, CORPUS.targets, FEW, threads=1, deadline=0).available.sum() == 8
+    (positions,) = (tmp_path / "broken").rglob("positions.bin")
+    with positions.open("ab") as file:
+        file.write(b"half of a block, left by a killed process")
+    resumed = open_bank(teacher, CORPUS.targets, FEW, threads=1)
+    assert resumed.available.all()
+    assert isinstance(resumed.positions, np.memmap)
+    assert resumed.positions.tobytes() == unbroken.positions.tobytes()
+
+
+def test_a_bank_is_cached_by_teacher_text_and_settings(
+    teacher, translator_folder, empty_cache, capsys
+):
+    for _ in range(2):
+        open_bank(teacher, CORPUS.targets, FEW, threads=1)
+    assert capsys.readouterr().err.count("Sampling 2 paraphrases") == 1
+    open_bank(ModelFolder.open(translator_folder), CORPUS.targets, FEW, threads=1)
+    open_bank(teacher, CORPUS.targets.take(ALL[1:]), FEW, threads=1)
+    open_bank(teacher, CORPUS.targets, SamplingSettings(2, 10, 0.5), threads=1)
+    assert len(list((empty_cache / "banks").iterdir())) == 4
+
+
+def test_paraphrases_are_seeded_varied_and_mostly_right(paraphraser_folder):
+    phrases = [phrase for phrase in PHRASES if len(phrase.english) > 3][:20]
+    lines = [phrase.english[0] for phrase in phrases]
+    samples = paraphrase(paraphraser_folder, [*lines, ""], samples=6)
+    assert samples == paraphrase(paraphraser_folder, [*lines, ""], samples=6)
+    assert samples != paraphrase(paraphraser_folder, [*lines, ""], samples=6, seed=2)
+    assert samples.pop() == [""] * 6
+    right = [
+        set(drawn) & set(phrase.english) for drawn, phrase in zip(samples, phrases, strict=True)
+    ]
+    assert np.mean([len(wordings) for wordings in right]) > 1.5

@@ -1,0 +1,94 @@
+"""What goes into an update, and how large a step it takes."""
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from manyways.corpus.pairs import Corpus
+from manyways.models.manifest import Validation
+from manyways.models.recipe import Recipe
+from manyways.training.batching import MOST_TOKENS_IN_A_BATCH, plan_epoch
+from manyways.training.muon import Muon
+from manyways.training.name_swapping import NameSwapper
+from manyways.training.schedule import RunState, Schedule
+
+
+@given(st.lists(st.integers(1, 400), min_size=1, max_size=300), st.integers(1, 20_000))
+def test_an_epoch_holds_each_example_once_in_bounded_batches(lengths, update_tokens):
+    lengths = np.array(lengths)
+    plan = plan_epoch(lengths, update_tokens, np.random.default_rng(0))
+    batches = [batch for update in plan for batch in update]
+    assert sorted(np.concatenate(batches)) == list(range(len(lengths)))
+    most = min(update_tokens, MOST_TOKENS_IN_A_BATCH) + lengths.max()
+    assert all(0 < lengths[batch].sum() <= most for batch in batches)
+
+
+def test_batches_hold_sentences_of_similar_length():
+    lengths = np.random.default_rng(0).integers(5, 100, 5000)
+    plan = plan_epoch(lengths, 1500, np.random.default_rng(0))
+    assert sum(len(batch) * lengths[batch].max() for (batch,) in plan) < 1.25 * lengths.sum()
+
+
+def test_muon_follows_pytorchs():
+    torch.manual_seed(0)
+    ours = [torch.zeros(shape) for shape in [(16, 48), (48, 16), (16, 24)]]
+    theirs = [matrix.clone() for matrix in ours]
+    optimisers = [
+        Muon(ours, lr=0.01, weight_decay=0.1, dtype=torch.float32),
+        torch.optim.Muon(theirs, lr=0.01, weight_decay=0.1, adjust_lr_fn="match_rms_adamw"),
+    ]
+    for _ in range(3):
+        for one, other in zip(ours, theirs, strict=True):
+            one.grad = torch.randn_like(one)
+            other.grad = one.grad.clone()
+        for optimiser in optimisers:
+            optimiser.step()
+    assert all((a - b).norm() < 0.05 * b.norm() for a, b in zip(ours, theirs, strict=True))
+
+
+def simulate(recipe, seconds_per_update=1.0, losses=lambda update: 1 / update):
+    """The rates of a whole run with 100 updates an epoch, and why it ended."""
+    state, rates = RunState(), []
+    schedule = Schedule(recipe, state)
+    while schedule.progress()[0] < 1:
+        rates.append(schedule.learning_rate() / recipe.learning_rate)
+        state.count_update(1.0, 1, updates_in_epoch=100)
+        state.seconds += seconds_per_update
+        if state.update_in_epoch == 0:
+            point = {"update": state.update, "epoch": state.epoch, "seconds": state.seconds}
+            state.history.append(Validation(**point, training_loss=1, loss=losses(state.update)))
+            schedule.note_validation()
+    return rates, schedule.progress()[1]
+
+
+@pytest.mark.parametrize("seconds_per_update", [0.25, 4])
+def test_the_rate_fits_itself_to_the_time_budget(seconds_per_update):
+    rates, ending = simulate(Recipe(minutes=4, epochs=1000), seconds_per_update)
+    assert (ending, len(rates)) == ("minutes", 240 / seconds_per_update)
+    assert rates[0] < 0.05
+    assert max(rates) == 1
+    assert rates[-1] < 0.05
+
+
+def test_a_plateau_ends_the_run_after_cooling_down():
+    rates, ending = simulate(Recipe(epochs=100, patience=3), losses=lambda u: abs(u - 700))
+    assert (ending, len(rates)) == ("plateau", 1300)
+    assert rates[999] == 1
+    assert rates[-1] < 0.01
+
+
+def test_the_published_schedule_warms_up_then_falls_with_the_square_root():
+    rates, ending = simulate(Recipe(schedule="inverse_sqrt", warmup_updates=100, epochs=4))
+    assert (ending, rates[49], rates[99], rates[399]) == ("epochs", 0.5, 1, 0.5)
+
+
+def test_names_and_numbers_change_alike_on_both_sides():
+    pair = ("Kemarin Budi membayar 250 di Bandung.", "Yesterday Budi paid 250 in Bandung.")
+    swapper = NameSwapper(Corpus.of([pair, ("Halo Sinta", "Hello Sinta")]), rate=1.0)
+    swapped = [swapper.swap(*pair, np.random.default_rng(seed)) for seed in range(20)]
+    assert len(set(swapped)) > 15
+    for source, target in swapped:
+        assert source.split()[1::2] == target.split()[1::2]
+        assert source.split()[::2] == ["Kemarin", "membayar", "di"]

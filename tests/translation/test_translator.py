@@ -1,0 +1,90 @@
+from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle, islice
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from manyways import InputError, Translator, score
+from manyways.corpus.lines import clean
+from manyways.models.folder import ModelFolder
+from manyways.translation.lines import translate_lines
+from manyways.translation.sentences import split_line
+from tests.support import UNSEEN, train_micro
+
+SOURCES, REFERENCES = (list(side) for side in zip(*UNSEEN, strict=True))
+
+
+@pytest.fixture(scope="module")
+def translator(translator_folder):
+    return Translator(translator_folder)
+
+
+@pytest.fixture(scope="module")
+def folder(translator_folder):
+    return ModelFolder.open(translator_folder)
+
+
+def test_unseen_sentences_come_out_right_and_in_order(translator):
+    assert score(REFERENCES, translator.translate(SOURCES)).systems[0].bleu > 85
+
+
+def test_blank_lines_and_lines_without_letters_pass_through(translator):
+    one = translator.translate(SOURCES[0])
+    lines = ["", SOURCES[0], "  ", "12:30 – 14:00", "🙂 ..."]
+    assert translator.translate(lines) == ["", one, "", "12:30 – 14:00", "🙂 ..."]
+    assert translator.translate(f"{SOURCES[0]}\n\n{SOURCES[0]}\n") == f"{one}\n\n{one}\n"
+
+
+def test_several_sentences_on_a_line_are_each_translated(translator):
+    assert translator.translate(" ".join(SOURCES[:5])) == " ".join(
+        translator.translate(SOURCES[:5])
+    )
+
+
+@given(st.lists(st.text().map(lambda text: text.replace("\n", "")), max_size=4))
+def test_any_lines_give_as_many_clean_lines(translator, lines):
+    for line, translation in zip(lines, translator.translate(lines), strict=True):
+        assert len(translation.splitlines()) == bool(clean(line))
+        assert "<unk>" not in translation
+        assert "\ufffd" not in translation or "\ufffd" in line
+
+
+@pytest.mark.parametrize(
+    "line", ["la casa " * 3000, "sí, no, " * 900, "語" * 3000, "x" * 3000], ids=len
+)
+def test_nothing_of_a_long_line_is_cut_off(folder, line):
+    echoed = translate_lines([line], folder, lambda sources, _limits: list(sources))
+    assert echoed[0].replace(" ", "") == line.replace(" ", "")
+
+
+@given(st.text("ab .,?語\u0301", min_size=1, max_size=300).map(clean), st.integers(8, 40))
+def test_parts_fit_the_model_and_keep_all_text(folder, line, most_pieces):
+    vocabulary = folder.vocabularies.source
+    parts = split_line(line, "es", vocabulary, most_pieces)
+    assert "".join(parts).replace(" ", "") == line.replace(" ", "")
+    assert all(len(pieces) <= most_pieces for pieces in vocabulary.encode(parts))
+
+
+def test_one_word_never_becomes_a_dozen_on_a_weak_model(small_corpus, tmp_path):
+    weak = Translator(train_micro(small_corpus, tmp_path / "weak").model)
+    words = ["hola", "otorrinolaringología", "Ж" * 12]
+    translations = weak.translate([*words, " ".join(SOURCES[:9]).replace(".", "")])
+    assert all(1 <= len(translation.split()) <= 6 for translation in translations[:3])
+
+
+def test_a_stream_is_lazy(translator):
+    endless = translator.stream(cycle(SOURCES[:2]), window=2)
+    assert list(islice(endless, 4)) == translator.translate(SOURCES[:2]) * 2
+
+
+def test_threads_can_share_a_translator(translator):
+    with ThreadPoolExecutor(4) as pool:
+        together = list(pool.map(translator.translate, SOURCES[:20]))
+    assert together == [translator.translate(source) for source in SOURCES[:20]]
+
+
+def test_languages_are_checked_against_the_model(translator_folder):
+    assert Translator(translator_folder, source_language="Spanish").target_language == "en"
+    with pytest.raises(InputError, match="translates es to en only"):
+        Translator(translator_folder, source_language="en", target_language="es")
