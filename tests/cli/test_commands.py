@@ -58,7 +58,13 @@ def test_output_never_destroys_input_or_an_earlier_result(translator_folder, tmp
     earlier.write_text("mine")
     same = run("translate", translator_folder, text, "-o", text)
     failed = run("translate", translator_folder, text, "-o", earlier)
-    assert (same.returncode, failed.returncode) == (1, 1)
+    with text.open() as redirected:
+        piped = subprocess.run(
+            [*COMMAND, "translate", translator_folder, "-o", text, "--encoding", "cp1252"],
+            stdin=redirected,
+            check=False,
+        )
+    assert (same.returncode, failed.returncode, piped.returncode) == (1, 1, 1)
     assert "would overwrite the input" in same.stderr
     assert "--encoding" in failed.stderr
     assert {path.read_bytes() for path in tmp_path.iterdir()} == {SPANISH.encode("cp1252"), b"mine"}

@@ -50,6 +50,7 @@ def resumed_weights(arguments, out):
 def test_a_stopped_run_goes_on_to_the_same_weights(
     training, unbroken_weights, tmp_path, name, status
 ):
+    training = [*training, "--overwrite"] if name == "SIGTERM" else training
     process = start_and_wait_for_a_model(training, tmp_path)
     time.sleep(0.1)
     process.send_signal(getattr(signal, name))

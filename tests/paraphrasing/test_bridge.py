@@ -63,6 +63,8 @@ def test_targets_are_soft_exactly_where_pieces_start_together(bridge, texts):
         for piece, start in zip(pieces, starts(student, pieces), strict=True):
             is_text = student.spellings[piece] or piece == student.end
             soft, row = bool(is_text) and start in starts(teacher, path), next(rows)
+            if soft and start.startswith(b" to"):  # The rival may be the sampled piece itself.
+                soft = teacher.spellings[path[starts(teacher, path).index(start)]] != b" to"
             row[piece] += 0.7 if soft else 1
             row[piece_for(student, " to")] += 0.3 if soft else 0
     np.testing.assert_allclose(dense(targets, len(student)), expected, atol=1e-6)
@@ -114,3 +116,11 @@ def test_a_reference_with_a_letter_that_the_teacher_lacks_is_not_paraphrased():
     teacher, texts = vocabulary_of("t5"), [TEXTS[0], "Where is Dvořák?"]
     pairs = zip(texts, teacher.encode(texts), strict=True)
     assert [can_paraphrase(teacher, text, pieces, 99) for text, pieces in pairs] == [True, False]
+
+
+def test_the_teachers_apostrophes_take_the_style_of_the_references():
+    teacher = learn_vocabulary([text.replace("'", "’") for text in TEXTS], 2000)
+    student = vocabulary_of("ours")
+    path = Ragged.of(teacher.encode(["I can’t wait today."]))
+    tokens, _ = Bridge(teacher, student, TEXTS).cross(paths_with(path, 300))
+    assert student.decode(tokens.tokens) == "I can't wait today."

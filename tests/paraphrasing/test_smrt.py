@@ -1,5 +1,6 @@
 """The exact mode is held to the published method, and the bank to the exact mode."""
 
+import shutil
 from collections import Counter
 
 import numpy as np
@@ -30,8 +31,13 @@ FEW = SamplingSettings(paths=2, top_k=10, temperature=1.0)
 
 
 @pytest.fixture(scope="module")
-def teacher(paraphraser_folder):
-    return ModelFolder.open(paraphraser_folder)
+def teacher(paraphraser_folder, tmp_path_factory):
+    """With a float32 runtime, so that rounding to int8 hides no difference between the modes."""
+    folder = ModelFolder(
+        shutil.copytree(paraphraser_folder, tmp_path_factory.mktemp("float") / "m")
+    )
+    load_network(folder).write_runtime(folder.runtime_folder, "float32")
+    return folder
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +47,7 @@ def exact(teacher):
 
 @pytest.fixture(scope="module")
 def full_bank(teacher):
-    return open_bank(teacher, CORPUS.targets, SamplingSettings.of(PUBLISHED), threads=2)
+    return open_bank(teacher, CORPUS.targets, SamplingSettings.of(PUBLISHED), threads=1)
 
 
 @torch.no_grad()
@@ -81,7 +87,7 @@ def test_the_bank_holds_the_teachers_probabilities(teacher, full_bank):
     paths = full_bank.draw(ALL, np.random.default_rng(0))
     expected = teacher_distributions(teacher, paths.tokens)
     difference = np.abs(dense(paths.distributions, expected.shape[1]) - expected)
-    assert difference[expected > 0.05].mean() < 0.01
+    assert difference[expected > 0.05].max() < 0.01
 
 
 def test_the_bank_gives_the_exact_modes_loss_and_gradient(teacher, exact, full_bank):

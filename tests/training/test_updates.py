@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from manyways.corpus.pairs import Corpus
-from manyways.models.manifest import Validation
 from manyways.models.recipe import Recipe
 from manyways.training.batching import MOST_TOKENS_IN_A_BATCH, plan_epoch
 from manyways.training.muon import Muon
@@ -57,8 +56,7 @@ def simulate(recipe, seconds_per_update=1.0, losses=lambda update: 1 / update):
         state.count_update(1.0, 1, updates_in_epoch=100)
         state.seconds += seconds_per_update
         if state.update_in_epoch == 0:
-            point = {"update": state.update, "epoch": state.epoch, "seconds": state.seconds}
-            state.history.append(Validation(**point, training_loss=1, loss=losses(state.update)))
+            state.count_validation(losses(state.update))
             schedule.note_validation()
     return rates, schedule.progress()[1]
 

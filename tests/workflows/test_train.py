@@ -163,8 +163,8 @@ def test_a_student_learns_its_teachers_wordings(
         small_corpus, tmp_path, paraphraser=paraphraser_folder, smrt=mode, epochs=20, recipe=recipe
     )
     translations = " ".join(Translator(student.model).translate([source for source, _ in UNSEEN]))
-    assert "would like to" not in small_corpus.read_text(encoding="utf-8")
-    assert "would like to" in translations
+    assert "will go to" not in small_corpus.read_text(encoding="utf-8")
+    assert "will go to" in translations
 
 
 def test_a_translator_is_refused_as_a_paraphraser(small_corpus, translator_folder, tmp_path):

@@ -1,5 +1,6 @@
 """Standard input and output, or the files named in their place."""
 
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -21,12 +22,7 @@ def line_writer(name: str | None, source: TextFile) -> Iterator[Callable[[Iterab
         stream = sys.stdout
         if name not in (None, "-", "/dev/stdout"):
             path = Path(str(name))
-            if (
-                source.path
-                and source.path.exists()
-                and path.exists()
-                and path.samefile(source.path)
-            ):
+            if _is_the_input(path, source):
                 raise InputError(f"-o {name} would overwrite the input. Choose another file.")
             if path.is_file() or not path.exists():
                 path = stack.enter_context(replacing(path.resolve()))
@@ -37,3 +33,11 @@ def line_writer(name: str | None, source: TextFile) -> Iterator[Callable[[Iterab
             stream.flush()
 
         yield write
+
+
+def _is_the_input(path: Path, source: TextFile) -> bool:
+    try:
+        read = source.path.stat() if source.path else os.fstat(sys.stdin.fileno())
+        return path.is_file() and os.path.samestat(path.stat(), read)
+    except OSError:
+        return False

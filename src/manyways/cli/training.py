@@ -1,5 +1,6 @@
 """`train` and `demo`."""
 
+import os
 from typing import Annotated, Literal
 
 from typer import Option
@@ -65,7 +66,8 @@ def train(
         columns=columns,
         overwrite=overwrite,
     )
-    print(result.summary)
+    if os.environ.get("RANK", "0") == "0":  # Once, when torchrun started several processes.
+        print(result.summary)
 
 
 def demo(

@@ -69,7 +69,7 @@ class Recipe(BaseModel):
     smrt_probability: Share = 0.5
     smrt_coin: Literal["sentence", "batch"] = "sentence"
     smrt_top_k: Count = 10
-    smrt_temperature: Positive = 0.9
+    smrt_temperature: Positive = 0.8
     smrt_paths: Count = 6
 
     beam: Count = 4

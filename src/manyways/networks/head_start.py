@@ -63,7 +63,7 @@ def _occurrences(network: Transformer, corpus: Corpus) -> Tensor:
 def _piece_vectors(occurrences: Tensor, width: int) -> Tensor:
     """Unit vectors, or zero for a piece that never occurs."""
     rank = min(LATENT_DIMENSIONS, *occurrences.shape)
-    directions, strengths, _ = torch.svd_lowrank(occurrences, q=rank, niter=4)
+    directions, strengths, _ = torch.svd_lowrank(occurrences, q=rank, niter=2)
     # The first direction only says how frequent a piece is.
     latent = (directions * strengths)[:, 1:]
     vectors = latent @ torch.nn.init.orthogonal_(torch.empty(rank - 1, width))

@@ -52,7 +52,7 @@ class Pretrained(Network):
 
         with self.model.get_output_embeddings().register_forward_pre_hook(capture):
             output = self.model(**inputs)
-        return captured[0], output.past_key_values
+        return captured[0], output.cache
 
     def padded(self, sequences: Ragged) -> tuple[Tensor, Tensor]:
         real = np.arange(sequences.lengths.max()) < sequences.lengths[:, None]
@@ -91,7 +91,7 @@ class _CachedDecoding:
             encoder_outputs=(self.memory,),
             attention_mask=self.real,
             decoder_input_ids=tokens[:, None],
-            past_key_values=self.cache,
+            cache=self.cache,
             use_cache=True,
         )
         return states[:, 0]

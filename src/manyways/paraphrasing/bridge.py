@@ -6,6 +6,7 @@ student's actual piece, and each other candidate's to the first student piece of
 Elsewhere the target is the actual piece.
 """
 
+import copy
 from collections import Counter
 
 import numpy as np
@@ -26,12 +27,12 @@ _NEUTRAL_CONTEXT = "\ue000"
 class Bridge:
     def __init__(self, teacher: Vocabulary, student: Vocabulary, references: list[str]) -> None:
         """`references` is a sample of the text, to see how the two vocabularies cut it."""
-        self.teacher, self.student = teacher, student
+        self.teacher, self.student = _with_quotes_of(references, teacher), student
         self.is_identity = teacher.fingerprint == student.fingerprint
         if not self.is_identity:
             self._teacher_bytes, self._student_bytes = (
                 np.array([len(spelling) for spelling in side.spellings])
-                for side in (teacher, student)
+                for side in (self.teacher, student)
             )
             self._first_pieces = torch.from_numpy(self._find_first_pieces(references))
 
@@ -123,6 +124,16 @@ class Bridge:
             if tail == spelling:
                 return piece
         return NO_PIECE
+
+
+def _with_quotes_of(references: list[str], teacher: Vocabulary) -> Vocabulary:
+    """The teacher, spelling quotes as the references nearly always do: style is not paraphrase."""
+    counts, restyled = Counter("".join(references)), copy.copy(teacher)
+    for odd, usual in ("’'", "‘'", '“"', '”"', "'’"):
+        if counts[odd] * 20 < counts[usual]:
+            old, new = odd.encode(), usual.encode()
+            restyled.spellings = [text.replace(old, new) for text in restyled.spellings]
+    return restyled
 
 
 def _starts(sequences: Ragged, piece_bytes: Integers) -> Integers:

@@ -9,7 +9,7 @@ from manyways.models.folder import ModelFolder
 from manyways.models.recipe import Recipe, check_settings
 from manyways.storage import PathLike
 from manyways.translation.lines import translate_lines
-from manyways.translation.runtime import RuntimeDecoder, load_seeded_runtime
+from manyways.translation.runtime import RuntimeDecoder, load_runtime, seed_sampling
 
 MAX_SAMPLES = 1000
 _SAMPLES_AT_ONCE = 1024
@@ -46,9 +46,10 @@ class Sampler:
             raise InputError("--top-k and --temperature must be above zero.")
         check_settings({"seed": seed})
         self.folder, self.samples, usual = ModelFolder.open(model), samples, Recipe()
+        seed_sampling(seed)
         self.decoder = RuntimeDecoder(
             self.folder,
-            load_seeded_runtime(self.folder, seed, thread_count(threads)),
+            load_runtime(self.folder, "cpu", workers=1, threads_each=thread_count(threads)),
             beam_size=1,
             sampling_topk=min(top_k or usual.smrt_top_k, len(self.folder.vocabularies.target)),
             sampling_temperature=temperature or usual.smrt_temperature,

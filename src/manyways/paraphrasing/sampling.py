@@ -11,7 +11,7 @@ from manyways.models.folder import ModelFolder
 from manyways.models.recipe import Recipe
 from manyways.paraphrasing.paths import can_paraphrase, path_limit
 from manyways.paraphrasing.sparse import KEPT, sparsify
-from manyways.translation.runtime import RuntimeDecoder, load_seeded_runtime, similar_lengths
+from manyways.translation.runtime import RuntimeDecoder, load_runtime, similar_lengths
 
 # CTranslate2 holds every logit of a batch until the batch ends.
 BATCH_LOGITS = 40_000_000
@@ -43,8 +43,8 @@ def sample_block(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Path lengths as `[references, paths]`, zero for none, and all their positions in order.
 
-    Each block has a runtime and a seed of its own, so it comes out the same whichever thread
-    samples it, and whether or not the run was interrupted before it.
+    Each block has a runtime of its own, so after `seed_sampling` it comes out the same whichever
+    thread samples it, and whether or not the run was interrupted before it.
     """
     source, target = teacher.vocabularies.source, teacher.vocabularies.target
     references = source.encode(texts)
@@ -56,7 +56,7 @@ def sample_block(
     ]
     decoder = RuntimeDecoder(
         teacher,
-        load_seeded_runtime(teacher, seed),
+        load_runtime(teacher, "cpu", workers=1),
         beam_size=1,
         num_hypotheses=settings.paths,
         sampling_topk=min(settings.top_k, len(target)),

@@ -1,6 +1,7 @@
 """The device, the precision that it is fast in, and the process's settings for training."""
 
 import ctypes
+import os
 import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -28,8 +29,14 @@ class Hardware:
             raise InputError(
                 "PyTorch finds no CUDA GPU. Use --device cpu, or install a CUDA build of PyTorch."
             )
-        on_gpu = device != "cpu" and torch.cuda.is_available()
-        return cls(torch.device("cuda" if on_gpu else "cpu"), thread_count(threads))
+        # Under torchrun, the processes on one machine share its cores and take a GPU each.
+        local_rank = int(os.environ.get("LOCAL_RANK", "0"))
+        neighbours = int(os.environ.get("LOCAL_WORLD_SIZE", "1"))
+        own_threads = thread_count(threads) // (neighbours if threads is None else 1) or 1
+        if device == "cpu" or not torch.cuda.is_available():
+            return cls(torch.device("cpu"), own_threads)
+        torch.cuda.set_device(local_rank)
+        return cls(torch.device("cuda", local_rank), own_threads)
 
     @property
     def has_bfloat16(self) -> bool:

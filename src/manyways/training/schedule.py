@@ -42,6 +42,18 @@ class RunState(BaseModel):
         self.epoch += finished
         self.epoch_share = self.update_in_epoch / updates_in_epoch
 
+    def count_validation(self, loss: float) -> Validation:
+        validation = Validation(
+            update=self.update,
+            epoch=self.epochs_done,
+            seconds=self.seconds,
+            training_loss=self.loss_sum / self.loss_tokens,
+            loss=loss,
+        )
+        self.history.append(validation)
+        self.loss_sum, self.loss_tokens = 0.0, 0
+        return validation
+
     def best(self, count: int) -> list[Validation]:
         return sorted(self.history, key=lambda validation: validation.loss)[:count]
 

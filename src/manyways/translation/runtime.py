@@ -1,6 +1,5 @@
 """Decoding with CTranslate2."""
 
-import threading
 from collections.abc import Iterator, Sequence
 from typing import Any, Protocol
 
@@ -11,8 +10,6 @@ from manyways.models.folder import ModelFolder
 
 BATCH_PIECES = 1024
 DEVICES = ("auto", "cpu", "cuda")
-
-_SEEDING = threading.Lock()
 
 
 class Decoder(Protocol):
@@ -33,16 +30,9 @@ def load_runtime(folder: ModelFolder, device: str, workers: int, threads_each: i
         raise folder.damaged(error) from None
 
 
-def load_seeded_runtime(folder: ModelFolder, seed: int, threads: int = 1) -> Any:
-    """A worker reads the process-wide seed once, at its first sample, so one is drawn here."""
-    runtime = load_runtime(folder, "cpu", workers=1, threads_each=threads)
-    source = folder.vocabularies.source
-    with _SEEDING:
-        ctranslate2.set_random_seed(seed)
-        runtime.translate_batch(
-            [[source.pieces[source.end]] * 2], beam_size=1, sampling_topk=0, max_decoding_length=2
-        )
-    return runtime
+def seed_sampling(seed: int) -> None:
+    """The seed is process-wide. Each runtime loaded after this samples from its start."""
+    ctranslate2.set_random_seed(seed)
 
 
 def similar_lengths(lengths: Sequence[int], batch_pieces: int) -> Iterator[list[int]]:

@@ -9,6 +9,7 @@ from filelock import FileLock
 from manyways.errors import InputError
 from manyways.models.folder import ModelFolder
 from manyways.storage import remove, remove_partial_files
+from manyways.training.checkpoints import Checkpoints
 
 _LOCK = ".lock"
 _FINGERPRINTED = ("training data", "validation data", "--init", "--paraphraser")
@@ -39,8 +40,15 @@ def claim(folder: ModelFolder) -> Iterator[None]:
             remove(path)
 
 
-def holds_this_run(folder: ModelFolder, request: Mapping[str, Any]) -> bool:
-    """False when nothing has been trained there yet. Another run's work is refused."""
+def holds_this_run(folder: ModelFolder, request: Mapping[str, Any], overwrite: bool) -> bool:
+    """False when training is to start afresh. Another run's work is refused, unless `overwrite`."""
+    if overwrite:
+        # An interrupted command must go on when repeated, even if it has --overwrite in it.
+        try:
+            is_unfinished = Checkpoints(folder.checkpoint_folder).read_state() is not None
+            return is_unfinished and holds_this_run(folder, request, overwrite=False)
+        except InputError:
+            return False
     trained = (folder.weights_file, folder.runtime_folder, folder.checkpoint_folder)
     if not any(path.exists() for path in trained):
         return False

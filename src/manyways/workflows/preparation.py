@@ -1,6 +1,5 @@
 """From corpora and settings to the network and the examples that the trainer needs."""
 
-import math
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -28,6 +27,7 @@ from manyways.progress import counted, log
 from manyways.training.examples import Examples, References, piece_counts
 from manyways.training.hardware import Hardware
 from manyways.training.name_swapping import NameSwapper
+from manyways.training.team import Team
 from manyways.translation.sentences import count_words
 
 FEWEST_PAIRS = 5
@@ -164,7 +164,8 @@ def training_examples(
     recipe: Recipe,
     teacher: ModelFolder | None,
     hardware: Hardware,
-    sampling_deadline: float = math.inf,
+    team: Team,
+    sampling_deadline: float,
 ) -> Examples:
     swapper = NameSwapper(references.corpus, recipe.name_swapping) if recipe.name_swapping else None
     references = replace(references, smoothing=recipe.label_smoothing, swapper=swapper)
@@ -176,7 +177,7 @@ def training_examples(
         paths = ExactPaths(teacher, texts, recipe, hardware.device)
     else:
         settings = SamplingSettings.of(recipe)
-        paths = open_bank(teacher, texts, settings, hardware.threads, sampling_deadline)
+        paths = open_bank(teacher, texts, settings, hardware.threads, sampling_deadline, team)
     if not paths.available.any():
         raise InputError(
             f"{teacher} cannot spell any of the references. "

@@ -8,8 +8,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import torch
-
 from manyways import __version__
 from manyways.corpus.languages import LanguagePair
 from manyways.corpus.pairs import Corpus
@@ -24,6 +22,7 @@ from manyways.storage import PathLike, remove, write_file
 from manyways.training.checkpoints import Checkpoints
 from manyways.training.hardware import Hardware
 from manyways.training.loop import Trainer
+from manyways.training.team import Team, join_team
 from manyways.workflows import claiming, defaults, preparation, report
 from manyways.workflows.preparation import Start
 
@@ -51,6 +50,7 @@ class _Run:
     initial_model: ModelFolder | None
     teacher: ModelFolder | None
     hardware: Hardware
+    team: Team
 
     def request(self) -> dict[str, Any]:
         request = {
@@ -108,26 +108,31 @@ def train(
         encoding=encoding,
         columns=columns,
     )
-    with claiming.claim(folder):
+    hardware = Hardware.choose(device, threads)
+    with join_team(hardware.device) as team, team.leader_holds(claiming.claim(folder)):
+        teacher = preparation.open_paraphraser(str(paraphraser), languages) if paraphraser else None
         run = _Run(
-            hardware=Hardware.choose(device, threads),
-            teacher=preparation.open_paraphraser(str(paraphraser), languages)
-            if paraphraser
-            else None,
+            teacher=teacher,
             initial_model=preparation.open_initial_model(str(init)) if init else None,
             languages=languages,
             corpus=read(corpus),
             given_validation=read(valid) if valid else None,
             settings=settings,
             origins=origins | {"corpus": ", ".join(path.name for path in corpus_paths(corpus))},
+            hardware=hardware,
+            team=team,
         )
-        resuming = not overwrite and claiming.holds_this_run(folder, run.request())
+        resuming = team.lead(lambda: claiming.holds_this_run(folder, run.request(), overwrite))
         if resuming and folder.manifest.outcome:
             log.info("This run is already finished. Its model is in %s.", folder)
         else:
-            with run.hardware.in_use():
+            with hardware.in_use():
                 _train(run, folder, resuming, started)
-        remove(folder.checkpoint_folder)
+        team.lead(lambda: remove(folder.checkpoint_folder))
+        return team.lead(lambda: _result(folder))
+
+
+def _result(folder: ModelFolder) -> TrainingResult:
     outcome = report.outcome_of(folder)
     return TrainingResult(folder.path, outcome.bleu, outcome.chrf, report.summary(folder))
 
@@ -140,7 +145,8 @@ def _settings(recipe: PathLike | Mapping[str, Any] | None, **options: Any) -> di
 
 
 def _train(run: _Run, folder: ModelFolder, resuming: bool, started: float) -> None:
-    recipe = folder.recipe if resuming else _choose_recipe(run)
+    team = run.team
+    recipe = team.lead(lambda: folder.recipe if resuming else _choose_recipe(run))
     corpus, held_out = preparation.training_and_validation(run.corpus, run.given_validation, recipe)
     state = Checkpoints(folder.checkpoint_folder).read_state() if resuming else None
     if "init" in run.origins:
@@ -157,18 +163,19 @@ def _train(run: _Run, folder: ModelFolder, resuming: bool, started: float) -> No
     if recipe.minutes is not None:
         deadline = started if state else started + 60 * recipe.minutes * SAMPLING_SHARE
     examples = preparation.training_examples(
-        references, recipe, run.teacher, run.hardware, deadline
+        references, recipe, run.teacher, run.hardware, team, deadline
     )
     if state is None:
-        _begin_folder(folder, run, recipe, start, references.corpus)
+        team.lead(lambda: _begin_folder(folder, run, recipe, start, references.corpus))
     log.info(
         "Training %s parameters on %s, with %s in %s.",
         f"{sum(weight.numel() for weight in start.network.parameters()):,}",
         *(counted(len(references.corpus), "pair"), run.hardware, recipe.precision),
     )
-    network, dtype = start.network.to(run.hardware.device), getattr(torch, recipe.precision)
-    trained = Trainer(network, examples, validation, folder, dtype, started).run()
-    report.finish(folder, trained, len(references.corpus), validation.corpus, run.hardware.threads)
+    network = start.network.to(run.hardware.device)
+    trained = Trainer(network, examples, validation, folder, team, started).run()
+    pairs, threads = len(references.corpus), run.hardware.threads
+    team.lead(lambda: report.finish(folder, trained, pairs, validation.corpus, threads))
 
 
 def _choose_recipe(run: _Run) -> Recipe:

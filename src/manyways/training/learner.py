@@ -1,0 +1,72 @@
+"""The loss of a network on examples, and its gradients, summed over the team."""
+
+from contextlib import nullcontext
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.parallel import DistributedDataParallel
+
+from manyways.networks.interface import Network
+from manyways.ragged import Integers
+from manyways.training.batching import cut_by_length
+from manyways.training.examples import Batch, Examples
+from manyways.training.objective import cross_entropy
+from manyways.training.team import Team
+
+VALIDATION_BATCH_TOKENS = 1500
+
+
+class _NetworkWithLoss(nn.Module):
+    """DistributedDataParallel must see every use of a weight, the output layer's included."""
+
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, batch: Batch) -> Tensor:
+        states = self.network(batch.source, batch.prefix)
+        return cross_entropy(states, *self.network.output_layer(), batch.targets)
+
+
+class Learner:
+    def __init__(self, network: Network, team: Team) -> None:
+        self.team, self.loss = team, _NetworkWithLoss(network)
+        self.shared_loss = None
+        if team.size > 1:
+            self.shared_loss = DistributedDataParallel(self.loss, broadcast_buffers=False)
+
+    def backward(
+        self, examples: Examples, batches: list[Integers], random: np.random.Generator
+    ) -> tuple[float, int]:
+        """Leave the gradients of the summed loss in the network; return it and its token count."""
+        torch.manual_seed(int(random.integers(2**62)))
+        self.loss.train()
+        total, tokens, shared = 0.0, 0, self.shared_loss
+        for number, indices in enumerate(batches, 1):
+            own = indices[self.team.rank :: self.team.size]
+            # A process with no share of this batch must still take part, with no weight.
+            weight = min(len(own), 1)
+            batch = examples.batch(own if weight else indices[:1], random)
+            with shared.no_sync() if shared and number < len(batches) else nullcontext():
+                loss = (shared or self.loss)(batch) * weight
+                (loss * self.team.size).backward()  # The team's gradients are then averaged.
+            total += loss.item()
+            tokens += weight * len(batch.prefix.tokens)
+        return self._summed(total, tokens)
+
+    @torch.no_grad()
+    def mean_loss(self, examples: Examples) -> float:
+        self.loss.eval()
+        batches = cut_by_length(examples.lengths, examples.lengths, VALIDATION_BATCH_TOKENS)
+        total, tokens, random = 0.0, 0, np.random.default_rng(0)
+        for indices in batches[self.team.rank :: self.team.size]:
+            batch = examples.batch(indices, random)
+            total += self.loss(batch).item()
+            tokens += len(batch.prefix.tokens)
+        total, tokens = self._summed(total, tokens)
+        return total / tokens
+
+    def _summed(self, total: float, tokens: int) -> tuple[float, int]:
+        totals, counts = zip(*self.team.gather((total, tokens)), strict=True)
+        return sum(totals), sum(counts)

@@ -1,0 +1,73 @@
+"""The processes that train one model: one, or those that `torchrun` started."""
+
+import logging
+import os
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any, TypeVar
+
+import torch
+from torch import distributed, nn
+
+from manyways.progress import log
+
+T = TypeVar("T")
+
+# The others wait while the leader alone reads, converts or reports, which can take long.
+_LONGEST_WAIT = timedelta(hours=12)
+
+
+@dataclass(frozen=True)
+class Team:
+    """The leader alone writes files and talks. All must reach the same files by the same paths."""
+
+    rank: int = 0
+    size: int = 1
+
+    @property
+    def leads(self) -> bool:
+        return self.rank == 0
+
+    def gather(self, value: T) -> list[T]:
+        """Everyone's value, by rank. All must call this, so it also makes them wait."""
+        if self.size == 1:
+            return [value]
+        values: list[Any] = [None] * self.size
+        distributed.all_gather_object(values, value)
+        return values
+
+    def lead(self, work: Callable[[], T]) -> T:
+        """The leader does the work, and everyone gets its result."""
+        result: Any = work() if self.leads else None
+        return self.gather(result)[0]
+
+    def leader_holds(self, context: AbstractContextManager[Any]) -> AbstractContextManager[Any]:
+        return context if self.leads else nullcontext()
+
+    @torch.no_grad()
+    def copy_leaders_weights(self, network: nn.Module) -> None:
+        if self.size > 1:
+            for weight in network.parameters():
+                distributed.broadcast(weight, src=0)
+
+
+ALONE = Team()
+
+
+@contextmanager
+def join_team(device: torch.device) -> Iterator[Team]:
+    if int(os.environ.get("WORLD_SIZE", "1")) == 1:
+        yield ALONE
+        return
+    backend = "cpu:gloo,cuda:nccl" if device.type == "cuda" else "gloo"
+    distributed.init_process_group(backend, timeout=_LONGEST_WAIT)
+    team, level = Team(distributed.get_rank(), distributed.get_world_size()), log.level
+    if not team.leads:
+        log.setLevel(logging.ERROR)
+    try:
+        yield team
+    finally:
+        log.setLevel(level)
+        distributed.destroy_process_group()
