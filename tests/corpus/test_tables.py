@@ -126,8 +126,9 @@ def test_quotation_marks_in_a_tsv_are_text(read, pairs):
         ('[{"id": "a", "en": "b"}]', "one object on each line"),
         ('<?xml version="1.0"?>\n<tmx/>', "is XML"),
         ("", "no usable pairs"),
+        ("id,en\n,Yes\n,No\n", "2 dropped, one side is empty"),
     ],
-    ids=range(15),
+    ids=range(16),
 )
 def test_what_cannot_be_read_gets_its_cause(read, text, message):
     with pytest.raises(InputError, match=message):

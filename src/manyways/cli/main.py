@@ -4,9 +4,10 @@ import io
 import os
 import signal
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 import manyways
 from manyways.cli import corpus, decoding, scoring, training
@@ -14,7 +15,37 @@ from manyways.errors import InputError
 
 INPUT_PROBLEM, INTERRUPTED = 1, 130
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> None:
+        try:
+            super().invoke(ctx)
+            sys.stdout.flush()
+        except InputError as error:
+            _fail(str(error))
+        except BrokenPipeError:
+            _discard_output()
+        except OSError as error:
+            _discard_output()
+            problem = f"{error.filename}: {error.strerror}" if error.filename else error
+            _fail(f"{problem}. Check the path, its permissions and the free space.")
+        except KeyboardInterrupt:
+            sys.exit(INTERRUPTED)
+
+
+def _fail(message: str) -> None:
+    print(f"Error: {message}", file=sys.stderr)
+    sys.exit(INPUT_PROBLEM)
+
+
+def _discard_output() -> None:
+    """Python flushes standard output once more at exit, and would report the failure again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+app = typer.Typer(
+    cls=_Commands, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False
+)
 corpus_app = typer.Typer(no_args_is_help=True, help="Look at a corpus, or split it.")
 for command in (
     training.demo,
@@ -48,28 +79,4 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        try:
-            app(prog_name="manyways")
-        finally:
-            sys.stdout.flush()
-    except InputError as error:
-        _fail(str(error))
-    except BrokenPipeError:
-        _discard_output()
-    except OSError as error:
-        _discard_output()
-        place = f"{error.filename}: " if error.filename else ""
-        _fail(f"{place}{error.strerror or error}. Check the path, its permissions and free space.")
-    except KeyboardInterrupt:
-        sys.exit(INTERRUPTED)
-
-
-def _fail(message: str) -> None:
-    print(f"Error: {message}", file=sys.stderr)
-    sys.exit(INPUT_PROBLEM)
-
-
-def _discard_output() -> None:
-    """Python flushes standard output once more at exit, and would report the failure again."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    app(prog_name="manyways")

@@ -100,11 +100,12 @@ class ColumnFinder:
         return self.choice and (column(self.choice[0]), column(self.choice[1]))
 
     def _matches(self, names: list[str], body: list[list[str]]) -> tuple[list[int], list[int]]:
-        # A column headed `id` is Indonesian only if it holds text.
-        labels = [
-            "" if name.lower() == "id" and body and _is_identifier(_column(body, index)) else name
-            for index, name in enumerate(names)
-        ]
+        # A column headed `id` is Indonesian unless it numbers the rows of other columns.
+        labels = list(names)
+        for index in (index for index, name in enumerate(names) if name.lower() == "id"):
+            column = _column(body, index)
+            if sum(map(bool, names)) > 2 and _is_identifier(column):
+                labels[index] = ""
         source, target = self.languages.source, self.languages.target
         return best_matches(source, labels), best_matches(target, labels)
 

@@ -66,11 +66,12 @@ def _train_models(folder: Path, threads: int | None) -> None:
         run, folder / "train.tsv", source_language="es", valid=folder / "valid.tsv", epochs=60
     )
     log.info("1/3: a paraphraser, from English paraphrase pairs")
-    run(folder / "paraphrases.tsv", source_language="en", out=folder / "paraphraser", epochs=12)
+    teacher = folder / "paraphraser"
+    run(folder / "paraphrases.tsv", source_language="en", out=teacher, epochs=8, minutes=1.5)
     log.info("\n2/3: a plain translator, from Spanish-English pairs")
     student(out=folder / "plain")
     log.info("\n3/3: an SMRT translator, from the same pairs and the paraphraser")
-    student(out=folder / "smrt", paraphraser=folder / "paraphraser")
+    student(out=folder / "smrt", paraphraser=teacher)
     log.info("")
 
 
