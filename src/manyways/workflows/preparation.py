@@ -24,7 +24,7 @@ from manyways.paraphrasing.paths import PathSource
 from manyways.paraphrasing.sampling import SamplingSettings
 from manyways.paraphrasing.smrt import SimulatedReferences
 from manyways.progress import counted, log
-from manyways.training.examples import Examples, References, piece_counts
+from manyways.training.examples import Course, References, piece_counts
 from manyways.training.hardware import Hardware
 from manyways.training.name_swapping import NameSwapper
 from manyways.training.team import Team
@@ -159,18 +159,18 @@ def measure_lengths(corpus: Corpus, vocabularies: Vocabularies, earlier: Lengths
     )
 
 
-def training_examples(
+def plan_course(
     references: References,
     recipe: Recipe,
     teacher: ModelFolder | None,
     hardware: Hardware,
     team: Team,
     sampling_deadline: float,
-) -> Examples:
+) -> Course:
     swapper = NameSwapper(references.corpus, recipe.name_swapping) if recipe.name_swapping else None
     references = replace(references, smoothing=recipe.label_smoothing, swapper=swapper)
     if teacher is None:
-        return references
+        return Course(references, references)
     texts = references.corpus.targets
     paths: PathSource
     if recipe.smrt == "exact":
@@ -185,8 +185,9 @@ def training_examples(
         )
     if missing := int((~paths.available).sum()):
         log.info(
-            "No paraphrases for %s, which are used as they are: the paraphraser lacks one of "
-            "their letters, they are very long, or sampling used up its half of --minutes.",
+            "%s will not be paraphrased. That happens when the paraphraser lacks a letter, when "
+            "a reference is very long, and when sampling has used up its half of --minutes.",
             counted(missing, "reference"),
         )
-    return SimulatedReferences(references, paths, teacher.vocabularies.target, recipe)
+    simulated = SimulatedReferences(references, paths, teacher.vocabularies.target, recipe)
+    return Course(simulated, references, recipe.smrt_true_ending)
