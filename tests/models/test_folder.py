@@ -1,11 +1,15 @@
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
+import manyways
 from manyways import InputError, Translator
 from manyways.models.folder import ModelFolder
 from tests.support import UNSEEN
+
+STORED = Path(__file__).parent / "stored"
 
 
 @pytest.fixture
@@ -37,3 +41,19 @@ def test_a_half_copied_file_is_reported(copy, name):
 def test_any_other_path_is_not_a_model(tmp_path):
     with pytest.raises(InputError, match="not a model folder"):
         Translator(tmp_path / "nowhere")
+
+
+@pytest.mark.parametrize("stored", sorted(STORED.iterdir()), ids=lambda path: path.name)
+def test_a_folder_of_each_format_version_translates_and_trains_on(stored, small_corpus, tmp_path):
+    """Each was trained on the synthetic phrasebook when its format was current. Never edit one."""
+    source, target = "Mi madre busca un mapa.", "My mother is looking for a map."
+    assert Translator(stored).translate(source) == target
+    tuned = manyways.train(
+        small_corpus,
+        source_language="es",
+        target_language="en",
+        out=tmp_path,
+        init=stored,
+        epochs=1,
+    )
+    assert Translator(tuned.model).translate(source) == target
