@@ -159,25 +159,12 @@ def test_a_student_learns_its_teachers_wordings(
     small_corpus, paraphraser_folder, tmp_path, mode, shared
 ):
     recipe = {"share_teacher_vocabulary": shared, "smrt_probability": 0.9, "batch_tokens": 200}
-    recipe["smrt_true_ending"] = 0.0
     student = train_micro(
         small_corpus, tmp_path, paraphraser=paraphraser_folder, smrt=mode, epochs=20, recipe=recipe
     )
     translations = " ".join(Translator(student.model).translate([source for source, _ in UNSEEN]))
     assert "will go to" not in small_corpus.read_text(encoding="utf-8")
     assert "will go to" in translations
-
-
-def test_a_true_ending_brings_back_the_references_wordings(
-    small_corpus, paraphraser_folder, tmp_path
-):
-    recipe = {"smrt_probability": 1, "smrt_true_ending": 0.5, "batch_tokens": 200}
-    student = train_micro(
-        small_corpus, tmp_path, paraphraser=paraphraser_folder, epochs=20, recipe=recipe
-    )
-    translations = " ".join(Translator(student.model).translate([source for source, _ in UNSEEN]))
-    assert "is going to" in translations
-    assert "will go to" not in translations
 
 
 def test_a_translator_is_refused_as_a_paraphraser(small_corpus, translator_folder, tmp_path):

@@ -67,7 +67,6 @@ class Recipe(BaseModel):
 
     smrt: Literal["bank", "exact"] = "bank"
     smrt_probability: Share = 0.5
-    smrt_true_ending: Share = 0.15
     smrt_coin: Literal["sentence", "batch"] = "sentence"
     smrt_top_k: Count = 10
     smrt_temperature: Positive = 0.8

@@ -39,15 +39,6 @@ class Examples(Protocol):
 
 
 @dataclass(frozen=True)
-class Course:
-    """`closing` takes over for the last `closing_share` of a run. Both have the same indices."""
-
-    main: Examples
-    closing: Examples
-    closing_share: float = 0.0
-
-
-@dataclass(frozen=True)
 class References:
     """Sentence pairs as they are. Text is cut into pieces a batch at a time, to spare memory."""
 

@@ -16,7 +16,7 @@ from manyways.progress import log, progress
 from manyways.ragged import Integers
 from manyways.training.batching import plan_epoch
 from manyways.training.checkpoints import Checkpoints
-from manyways.training.examples import Course, Examples
+from manyways.training.examples import Examples
 from manyways.training.interrupts import deferred_interrupts
 from manyways.training.learner import Learner
 from manyways.training.optimiser import Optimiser
@@ -46,13 +46,13 @@ class Trainer:
     def __init__(
         self,
         network: Network,
-        course: Course,
+        examples: Examples,
         validation: Examples,
         folder: ModelFolder,
         team: Team,
         started: float,
     ) -> None:
-        self.course, self.validation, self.team = course, validation, team
+        self.examples, self.validation, self.team = examples, validation, team
         self.folder, self.recipe = folder, folder.recipe
         team.copy_leaders_weights(network)
         self.optimiser = Optimiser(network, self.recipe, getattr(torch, self.recipe.precision))
@@ -63,7 +63,7 @@ class Trainer:
             log.info("Going on from update %d, in epoch %d.", resumed.update, resumed.epoch + 1)
         setup = team.lead(lambda: time.monotonic() - started)
         self.state = resumed or RunState(seconds=setup, setup_seconds=setup)
-        validation_in_epochs = float(validation.lengths.sum() / course.main.lengths.sum())
+        validation_in_epochs = float(validation.lengths.sum() / examples.lengths.sum())
         finish_epochs = FINISH_IN_VALIDATION_EPOCHS * validation_in_epochs
         self.schedule = Schedule(self.recipe, self.state, finish_epochs)
         self._clock_zero = time.monotonic() - self.state.seconds
@@ -95,21 +95,15 @@ class Trainer:
         state = self.state
         while True:
             random = np.random.default_rng([self.recipe.seed, _PLANNING, state.epoch])
-            plan = plan_epoch(self.course.main.lengths, self.recipe.batch_tokens, random)
+            plan = plan_epoch(self.examples.lengths, self.recipe.batch_tokens, random)
             yield from ((batches, len(plan)) for batches in plan[state.update_in_epoch :])
 
     def _update(self, batches: list[Integers], updates_in_epoch: int) -> None:
         seed = [self.recipe.seed, _UPDATING, self.state.update, self.team.rank]
-        loss, tokens = self.learner.backward(self._examples(), batches, np.random.default_rng(seed))
+        loss, tokens = self.learner.backward(self.examples, batches, np.random.default_rng(seed))
         if not (math.isfinite(loss) and self.optimiser.step(self.schedule.learning_rate(), tokens)):
             raise self._diverged()
         self.state.count_update(loss, tokens, updates_in_epoch)
-
-    def _examples(self) -> Examples:
-        state, course = self.state, self.course
-        if state.closing_update is None and self.schedule.progress()[0] >= 1 - course.closing_share:
-            state.closing_update = state.update
-        return course.main if state.closing_update is None else course.closing
 
     def _validate(self) -> None:
         state, loss = self.state, self.learner.mean_loss(self.validation)

@@ -26,8 +26,6 @@ class RunState(BaseModel):
     # Of those, the seconds that went before the first update.
     setup_seconds: float = 0.0
     plateau_update: int | None = None
-    # Where the run went over to its closing examples.
-    closing_update: int | None = None
     loss_sum: float = 0.0
     loss_tokens: int = 0
     history: list[Validation] = []
@@ -57,9 +55,7 @@ class RunState(BaseModel):
         return validation
 
     def best(self, count: int) -> list[Validation]:
-        """Once the closing examples have been validated, only their checkpoints compete."""
-        closing = [point for point in self.history if point.update > (self.closing_update or 0)]
-        return sorted(closing or self.history, key=lambda validation: validation.loss)[:count]
+        return sorted(self.history, key=lambda validation: validation.loss)[:count]
 
 
 Ending = Literal["epochs", "minutes", "plateau"]

@@ -51,7 +51,6 @@ PAPER: Settings = {
     "patience": None,
     "averaged_checkpoints": 1,
     "smrt": "exact",
-    "smrt_true_ending": 0.0,
     "smrt_coin": "batch",
     "smrt_top_k": 100,
     "smrt_temperature": 1.0,
@@ -91,7 +90,6 @@ class Job:
     corpus: Corpus
     hardware: Hardware
     settings: Mapping[str, Any]
-    has_teacher: bool = False
 
     @cached_property
     def pieces(self) -> float:
@@ -149,8 +147,6 @@ def _for_the_job(job: Job, size: str) -> Settings:
     if "minutes" in job.settings:
         epochs *= 3
     expected = min(job.settings.get("epochs", epochs), job.affordable_pieces(size) / job.pieces)
-    if job.has_teacher:
-        expected /= 2  # Paraphrases stand in for the reference half of the time.
     return {
         "epochs": epochs,
         "dropout": round(_clamp(0.1 * math.log2(expected / 8), 0.05, 0.3), 2),

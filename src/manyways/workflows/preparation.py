@@ -24,7 +24,7 @@ from manyways.paraphrasing.paths import PathSource
 from manyways.paraphrasing.sampling import SamplingSettings
 from manyways.paraphrasing.smrt import SimulatedReferences
 from manyways.progress import counted, log
-from manyways.training.examples import Course, References, piece_counts
+from manyways.training.examples import Examples, References, piece_counts
 from manyways.training.hardware import Hardware
 from manyways.training.name_swapping import NameSwapper
 from manyways.training.team import Team
@@ -159,18 +159,18 @@ def measure_lengths(corpus: Corpus, vocabularies: Vocabularies, earlier: Lengths
     )
 
 
-def plan_course(
+def training_examples(
     references: References,
     recipe: Recipe,
     teacher: ModelFolder | None,
     hardware: Hardware,
     team: Team,
     sampling_deadline: float,
-) -> Course:
+) -> Examples:
     swapper = NameSwapper(references.corpus, recipe.name_swapping) if recipe.name_swapping else None
     references = replace(references, smoothing=recipe.label_smoothing, swapper=swapper)
     if teacher is None:
-        return Course(references, references)
+        return references
     texts = references.corpus.targets
     paths: PathSource
     if recipe.smrt == "exact":
@@ -189,5 +189,4 @@ def plan_course(
             "a reference is very long, and when sampling has used up its half of --minutes.",
             counted(missing, "reference"),
         )
-    simulated = SimulatedReferences(references, paths, teacher.vocabularies.target, recipe)
-    return Course(simulated, references, recipe.smrt_true_ending)
+    return SimulatedReferences(references, paths, teacher.vocabularies.target, recipe)

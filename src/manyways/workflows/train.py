@@ -162,7 +162,9 @@ def _train(run: _Run, folder: ModelFolder, resuming: bool, started: float) -> No
     deadline = math.inf
     if recipe.minutes is not None:
         deadline = started if state else started + 60 * recipe.minutes * SAMPLING_SHARE
-    course = preparation.plan_course(references, recipe, run.teacher, run.hardware, team, deadline)
+    examples = preparation.training_examples(
+        references, recipe, run.teacher, run.hardware, team, deadline
+    )
     if state is None:
         team.lead(lambda: _begin_folder(folder, run, recipe, start, references.corpus))
     log.info(
@@ -171,13 +173,13 @@ def _train(run: _Run, folder: ModelFolder, resuming: bool, started: float) -> No
         *(counted(len(references.corpus), "pair"), run.hardware, recipe.precision),
     )
     network = start.network.to(run.hardware.device)
-    trained = Trainer(network, course, validation, folder, team, started).run()
+    trained = Trainer(network, examples, validation, folder, team, started).run()
     pairs, threads = len(references.corpus), run.hardware.threads
     team.lead(lambda: report.finish(folder, trained, pairs, validation.corpus, threads))
 
 
 def _choose_recipe(run: _Run) -> Recipe:
-    job = defaults.Job(run.corpus, run.hardware, run.settings, run.teacher is not None)
+    job = defaults.Job(run.corpus, run.hardware, run.settings)
     if "init" in run.origins:
         return defaults.recipe_for_fine_tuning(job, run.initial_model)
     return defaults.recipe_from_scratch(job)
