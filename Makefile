@@ -1,8 +1,9 @@
 PYTHON ?= python3
+DATA ?= ../shared/data
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install demo test
+.PHONY: install demo test bench-train
 
 install: $(INSTALLED)
 
@@ -20,3 +21,6 @@ test: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest
+
+bench-train: $(INSTALLED)
+	@$(BIN)/python -m benchmarks.training_speed $(DATA)/bitext/globalvoices-sw-en/train

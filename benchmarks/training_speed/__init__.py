@@ -1,0 +1,1 @@
+"""Training speed beside Sockeye and Marian. Run it with `make bench-train`."""
