@@ -9,31 +9,52 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from manyways.corpus.opus import OpusCorpus, search_corpora
     from manyways.corpus.reading import read_corpus
+    from manyways.corpus.shared_translations import find_paraphrases
     from manyways.corpus.splitting import split_corpus
     from manyways.errors import InputError
+    from manyways.experiments.grid import ExperimentResult, experiment
+    from manyways.paraphrasing.inspection import ParaphraserReport, judge_paraphraser
     from manyways.paraphrasing.paraphrase import paraphrase
     from manyways.scoring.metrics import Scores, SystemScore, score
     from manyways.translation.translator import Translator
     from manyways.workflows.demo import demo
+    from manyways.workflows.importing import import_model
     from manyways.workflows.train import TrainingResult, train
 
 __all__ = [
+    "ExperimentResult",
     "InputError",
+    "OpusCorpus",
+    "ParaphraserReport",
     "Scores",
     "SystemScore",
     "TrainingResult",
     "Translator",
     "demo",
+    "experiment",
+    "find_paraphrases",
+    "import_model",
+    "judge_paraphraser",
     "paraphrase",
     "read_corpus",
     "score",
+    "search_corpora",
     "split_corpus",
     "train",
 ]
 
 # Imported on first use, so that translating never loads PyTorch.
 _MODULES = {
+    "ExperimentResult": "experiments.grid",
+    "experiment": "experiments.grid",
+    "import_model": "workflows.importing",
+    "ParaphraserReport": "paraphrasing.inspection",
+    "judge_paraphraser": "paraphrasing.inspection",
+    "find_paraphrases": "corpus.shared_translations",
+    "OpusCorpus": "corpus.opus",
+    "search_corpora": "corpus.opus",
     "InputError": "errors",
     "Scores": "scoring.metrics",
     "SystemScore": "scoring.metrics",

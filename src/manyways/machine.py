@@ -1,8 +1,21 @@
-"""How many threads to use."""
+"""How many threads to use, and which device."""
 
 import os
 
-from manyways.errors import InputError
+from manyways.errors import InputError, nearest_name
+
+DEVICES = ("auto", "cpu", "cuda")
+
+
+def check_device(device: str) -> str:
+    if device not in DEVICES:
+        raise InputError(f"'{device}' is not a device. {nearest_name(device, DEVICES)}")
+    return device
+
+
+def is_first_process() -> bool:
+    """False in all but one of the processes that torchrun started."""
+    return os.environ.get("RANK", "0") == "0"
 
 
 def thread_count(requested: int | None) -> int:

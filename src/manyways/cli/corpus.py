@@ -1,12 +1,16 @@
-"""`corpus show` and `corpus split`."""
+"""`corpus show`, `split`, `search` and `paraphrases`."""
 
 import sys
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 import manyways
 from manyways.cli import options
+from manyways.cli.streams import line_writer
+from manyways.corpus.lines import TextFile
+from manyways.progress import log
 
 
 def show(
@@ -53,3 +57,43 @@ def split(
         overwrite=overwrite,
     )
     print(*parts.values(), sep="\n")
+
+
+def search(source_language: options.Source, target_language: options.Target) -> None:
+    """List what OPUS has for a language pair. Each name is a CORPUS for the other commands."""
+    found = manyways.search_corpora(
+        source_language=source_language, target_language=target_language
+    )
+    if not found:
+        log.info("OPUS has nothing for %s and %s.", source_language, target_language)
+    width = max((len(corpus.name) for corpus in found), default=0)
+    for corpus in found:
+        pairs = "?" if corpus.pairs is None else f"{corpus.pairs:,}"
+        size = "?" if corpus.megabytes is None else f"{corpus.megabytes:,.1f}"
+        print(f"{corpus.name:{width}}  {pairs:>12} pairs  {size:>8} MB")
+
+
+def paraphrases(
+    corpus: options.Corpora,
+    source_language: options.Source,
+    target_language: options.Target,
+    output: options.Output = None,
+    encoding: options.Encoding = None,
+    columns: options.Columns = None,
+) -> None:
+    """Print pairs of --to sentences that translate the same --from sentence, as TSV."""
+    from manyways.corpus.aligned import files_of_prefix  # noqa: PLC0415 (keeps --help quick)
+
+    pairs = manyways.find_paraphrases(
+        corpus,
+        source_language=source_language,
+        target_language=target_language,
+        encoding=encoding,
+        columns=columns,
+    )
+    named = map(Path, corpus)
+    inputs = [
+        path for name in named for path in ([name] if name.exists() else files_of_prefix(name))
+    ]
+    with line_writer(output, *map(TextFile, inputs)) as write:
+        write(map("\t".join, pairs))

@@ -1,7 +1,9 @@
 """`translate` and `paraphrase`."""
 
+from collections.abc import Iterable
+from contextlib import ExitStack
 from itertools import chain
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Option
 
@@ -15,14 +17,15 @@ def translate(
     text: options.Input = "-",
     output: options.Output = None,
     source_language: Annotated[
-        str | None, Option("--from", metavar="LANGUAGE", help="Checked against the model's.")
+        str | None, Option("--from", metavar="LANGUAGE", help="For a Hugging Face model.")
     ] = None,
     target_language: Annotated[
-        str | None, Option("--to", metavar="LANGUAGE", help="Checked against the model's.")
+        str | None, Option("--to", metavar="LANGUAGE", help="For a Hugging Face model.")
     ] = None,
+    prompt: options.Prompt = None,
     beam: Annotated[int | None, Option(min=1, help="Beam size; 1 is the fastest.")] = None,
     threads: options.Threads = None,
-    device: Annotated[Literal["auto", "cpu", "cuda"], Option(help="Where to translate.")] = "cpu",
+    device: options.Device = "cpu",
     encoding: options.Encoding = None,
 ) -> None:
     """Translate text: one line out for each line in."""
@@ -30,6 +33,7 @@ def translate(
         model,
         source_language=source_language,
         target_language=target_language,
+        prompt=prompt,
         beam=beam,
         threads=threads,
         device=device,
@@ -50,14 +54,45 @@ def paraphrase(
     ] = None,
     temperature: Annotated[float | None, Option(help="Higher is more varied.")] = None,
     seed: Annotated[int, Option(min=0, help="The random seed.")] = 1,
+    report: Annotated[
+        bool, Option("--report", help="Say whether MODEL is a good teacher for this text.")
+    ] = False,
+    lattice: Annotated[
+        str | None, Option(metavar="FILE.svg", help="Draw a path for the first sentence.")
+    ] = None,
+    language: Annotated[
+        str | None, Option(help="For a Hugging Face model; English by default.")
+    ] = None,
+    prompt: options.Prompt = None,
     threads: options.Threads = None,
     encoding: options.Encoding = None,
 ) -> None:
-    """Sample paraphrases: N lines out for each line in."""
-    from manyways.paraphrasing.paraphrase import Sampler  # noqa: PLC0415 (keeps --help quick)
+    """Sample paraphrases: N lines out for each line in. MODEL may be a round trip, THERE,BACK."""
+    from manyways.paraphrasing import paraphrase as sampling  # noqa: PLC0415 (keeps --help quick)
 
-    sampler = Sampler(model, samples, top_k, temperature, seed, threads)
-    source = input_file(text, encoding)
-    with line_writer(output, source) as write:
-        for lines in source.batches():
-            write(chain.from_iterable(sampler.sample(lines)))
+    recipe = sampling.sampling_recipe(samples, top_k, temperature, seed)
+    teacher, source = sampling.open_teacher(model, language, prompt), input_file(text, encoding)
+    with line_writer(output, source) as write, ExitStack() as stack:
+        draw = stack.enter_context(line_writer(lattice, source)) if lattice else None
+        batches: Iterable[list[str]] = source.batches()
+        if report or draw:
+            batches = [lines := list(source)]
+            judged = manyways.judge_paraphraser(
+                model,
+                lines if report else next((line for line in lines if line.strip()), ""),
+                samples=samples,
+                top_k=top_k,
+                temperature=temperature,
+                seed=seed,
+                language=language,
+                prompt=prompt,
+                threads=threads,
+            )
+            if draw:
+                draw(judged.lattice.splitlines())
+            if report:
+                write([str(judged)])
+                return
+        sampler = sampling.TextSampler(teacher, recipe, threads)
+        for batch in batches:
+            write(chain.from_iterable(sampler.sample(batch)))

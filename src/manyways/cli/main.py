@@ -10,7 +10,7 @@ import typer
 from typer.core import TyperGroup
 
 import manyways
-from manyways.cli import corpus, decoding, scoring, training
+from manyways.cli import corpus, decoding, models, scoring, training
 from manyways.errors import InputError
 
 INPUT_PROBLEM, INTERRUPTED = 1, 130
@@ -46,18 +46,20 @@ def _discard_output() -> None:
 app = typer.Typer(
     cls=_Commands, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False
 )
-corpus_app = typer.Typer(no_args_is_help=True, help="Look at a corpus, or split it.")
+corpus_app = typer.Typer(no_args_is_help=True, help="Find, look at and split corpora.")
 for command in (
     training.demo,
     training.train,
     decoding.translate,
     decoding.paraphrase,
     scoring.score,
+    training.experiment,
 ):
     app.command()(command)
 app.add_typer(corpus_app, name="corpus")
-corpus_app.command()(corpus.show)
-corpus_app.command()(corpus.split)
+app.command("import")(models.import_model)
+for corpus_command in (corpus.show, corpus.split, corpus.search, corpus.paraphrases):
+    corpus_app.command()(corpus_command)
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,6 +1,6 @@
 """Options that several commands share."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -8,11 +8,19 @@ Corpora = Annotated[
     list[str],
     Argument(
         metavar="CORPUS...",
-        help="A TSV, CSV or JSON Lines file of pairs, or the prefix of two line-aligned files "
-        "(data/train for data/train.id and data/train.en).",
+        help="A TSV, CSV or JSON Lines file of pairs, the prefix of two line-aligned files "
+        "(data/train for data/train.id and data/train.en), or opus:NAME@VERSION.",
     ),
 ]
-Model = Annotated[str, Argument(metavar="MODEL", help="A model folder.")]
+Model = Annotated[
+    str, Argument(metavar="MODEL", help="A model folder, or a Hugging Face name or folder.")
+]
+OutModel = Annotated[str, Option("--out", metavar="MODEL", help="The model folder to write.")]
+Prompt = Annotated[
+    str | None,
+    Option(metavar="TEXT", help="What a Hugging Face model needs before each sentence."),
+]
+Device = Annotated[Literal["auto", "cpu", "cuda"], Option(help="The CPU, or a CUDA GPU.")]
 Input = Annotated[str, Argument(metavar="[INPUT]", help="A text file, or - for standard input.")]
 Source = Annotated[
     str, Option("--from", metavar="LANGUAGE", help="Source language: id, Welsh, ...")

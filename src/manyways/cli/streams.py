@@ -16,14 +16,16 @@ def input_file(name: str, encoding: str | None) -> TextFile:
 
 
 @contextmanager
-def line_writer(name: str | None, source: TextFile) -> Iterator[Callable[[Iterable[str]], None]]:
+def line_writer(name: str | None, *sources: TextFile) -> Iterator[Callable[[Iterable[str]], None]]:
     """A file takes its place only when complete, so a failed run leaves an earlier one alone."""
     with ExitStack() as stack:
         stream = sys.stdout
         if name not in (None, "-", "/dev/stdout"):
             path = Path(str(name))
-            if _is_the_input(path, source):
-                raise InputError(f"-o {name} would overwrite the input. Choose another file.")
+            if any(_is_the_input(path, source) for source in sources):
+                raise InputError(
+                    f"Writing to {name} would overwrite the input. Choose another file."
+                )
             if path.is_file() or not path.exists():
                 path = stack.enter_context(replacing(path.resolve()))
             stream = stack.enter_context(path.open("w", encoding="utf-8", newline="\n"))

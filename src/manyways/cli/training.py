@@ -1,34 +1,42 @@
-"""`train` and `demo`."""
+"""`train`, `demo` and `experiment`."""
 
-import os
 from typing import Annotated, Literal
 
-from typer import Option
+from typer import Argument, Option
 
 import manyways
 from manyways.cli import options
+from manyways.machine import is_first_process
 
 
 def train(
     corpus: options.Corpora,
     source_language: options.Source,
     target_language: options.Target,
-    out: Annotated[str, Option(metavar="MODEL", help="The model folder to write.")],
+    out: options.OutModel,
     valid: Annotated[
         str | None,
         Option(metavar="CORPUS", help="Validation pairs. By default, some are held out."),
     ] = None,
     paraphraser: Annotated[
-        str | None, Option(metavar="MODEL", help="Train with SMRT, with this model as the teacher.")
+        str | None,
+        Option(
+            metavar="MODEL", help="Train with SMRT, with this teacher, or a round trip THERE,BACK."
+        ),
     ] = None,
     smrt: Annotated[
         Literal["bank", "exact"] | None,
         Option(help="Sample paraphrases once (bank, the default), or at every use as published."),
     ] = None,
+    mono: Annotated[
+        list[str] | None,
+        Option(metavar="FILE", help="Target-language text to back-translate. May be repeated."),
+    ] = None,
     init: Annotated[
         str | None,
         Option(metavar="MODEL", help="Fine-tune this model folder or Hugging Face model."),
     ] = None,
+    prompt: options.Prompt = None,
     size: Annotated[
         Literal["tiny", "small", "base", "paper"] | None,
         Option(help="By default, chosen from the corpus and the machine."),
@@ -40,7 +48,7 @@ def train(
         str | None, Option(metavar="FILE.toml", help="Further settings, as `key = value` lines.")
     ] = None,
     threads: options.Threads = None,
-    device: Annotated[Literal["auto", "cpu", "cuda"], Option(help="Where to train.")] = "auto",
+    device: options.Device = "auto",
     encoding: options.Encoding = None,
     columns: options.Columns = None,
     overwrite: options.Overwrite = False,
@@ -54,7 +62,9 @@ def train(
         valid=valid,
         paraphraser=paraphraser,
         smrt=smrt,
+        mono=mono or None,
         init=init,
+        prompt=prompt,
         size=size,
         epochs=epochs,
         minutes=minutes,
@@ -66,7 +76,7 @@ def train(
         columns=columns,
         overwrite=overwrite,
     )
-    if os.environ.get("RANK", "0") == "0":  # Once, when torchrun started several processes.
+    if is_first_process():
         print(result.summary)
 
 
@@ -78,3 +88,34 @@ def demo(
 ) -> None:
     """Train and compare a plain and an SMRT model on a built-in synthetic corpus, offline."""
     print(manyways.demo(out=out, threads=threads))
+
+
+def experiment(
+    plan: Annotated[str, Argument(metavar="PLAN.toml", help="The corpora, methods and seeds.")],
+    out: Annotated[
+        str | None,
+        Option(metavar="FOLDER", help="For runs and reports. By default, named after the plan."),
+    ] = None,
+    only: Annotated[
+        list[str] | None,
+        Option(metavar="PATTERN", help="Train only runs named like this, as in 'news/*'."),
+    ] = None,
+    report_only: Annotated[
+        bool, Option("--report-only", help="Train nothing, and report what is done.")
+    ] = False,
+    threads: options.Threads = None,
+    device: options.Device = "auto",
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Train again the runs that the plan has changed.")
+    ] = False,
+) -> None:
+    """Run a grid of corpora, sizes, methods and seeds, and write one report. It resumes."""
+    result = manyways.experiment(
+        plan,
+        out=out,
+        only=[] if report_only else only or None,
+        threads=threads,
+        device=device,
+        overwrite=overwrite,
+    )
+    print(f"{result.markdown}\nReport: {result.report}")

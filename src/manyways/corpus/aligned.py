@@ -18,10 +18,17 @@ _PLAIN_ENDING = re.compile(r"(\.txt)?(\.gz)?$", re.IGNORECASE)
 _SLIP_WINDOW = 40
 
 
-def files_for_prefix(prefix: Path, languages: LanguagePair) -> tuple[Path, Path]:
-    start = prefix.name.removesuffix(".") + "."
+def files_of_prefix(prefix: Path) -> list[Path]:
     siblings = sorted(prefix.parent.iterdir()) if prefix.parent.is_dir() else []
-    files = [path for path in siblings if path.name.startswith(start) and path.is_file()]
+    return [path for path in siblings if path.name.startswith(_start(prefix)) and path.is_file()]
+
+
+def _start(prefix: Path) -> str:
+    return prefix.name.removesuffix(".") + "."
+
+
+def files_for_prefix(prefix: Path, languages: LanguagePair) -> tuple[Path, Path]:
+    start, files = _start(prefix), files_of_prefix(prefix)
     if not files:
         raise InputError(
             f"There is no file {prefix}, nor a pair {prefix}.{languages.source} and "

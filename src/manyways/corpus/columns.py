@@ -103,8 +103,7 @@ class ColumnFinder:
         # A column headed `id` is Indonesian unless it numbers the rows of other columns.
         labels = list(names)
         for index in (index for index, name in enumerate(names) if name.lower() == "id"):
-            column = _column(body, index)
-            if sum(map(bool, names)) > 2 and _is_identifier(column):
+            if sum(map(bool, names)) > 2 and _is_identifier(_column(body, index)):
                 labels[index] = ""
         source, target = self.languages.source, self.languages.target
         return best_matches(source, labels), best_matches(target, labels)

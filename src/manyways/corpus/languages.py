@@ -78,6 +78,15 @@ def base_language(tag: str) -> str:
     return langcodes.Language.get(tag).prefer_macrolanguage().language or tag
 
 
+def is_unspaced(tag: str) -> bool:
+    """Whether the language is written without spaces between words."""
+    return base_language(tag) in ("zh", "yue", "ja", "th", "lo", "km", "my", "bo")
+
+
+def english_name(tag: str) -> str:
+    return langcodes.Language.get(tag).language_name() if langcodes.tag_is_valid(tag) else tag
+
+
 def best_matches(wanted: str, labels: Sequence[str]) -> list[int]:
     """The labels that name exactly this language or, failing that, a variety of it."""
     tags = [known_tag(label) or "-".join(label.lower().split()) for label in labels]

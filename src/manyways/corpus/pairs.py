@@ -28,6 +28,10 @@ class Texts:
     starts: Integers
     ends: Integers
 
+    @staticmethod
+    def of(texts: Iterable[str]) -> "Texts":
+        return Corpus.of((text, "") for text in texts).sources
+
     def __len__(self) -> int:
         return len(self.starts)
 

@@ -17,6 +17,7 @@ from manyways.corpus.delimited import read_cells
 from manyways.corpus.json_lines import is_json_lines, read_json_lines
 from manyways.corpus.languages import LanguagePair
 from manyways.corpus.lines import TextFile, clean
+from manyways.corpus.opus import SCHEME, fetch
 from manyways.corpus.pairs import Corpus, Row, stable_hash
 from manyways.errors import InputError
 from manyways.progress import counted, log
@@ -41,23 +42,23 @@ def read_corpus(
     choice = parse_columns(columns)
 
     def pairs() -> Iterator[tuple[str, str]]:
-        for name, rows in _parts(corpus_paths(corpus), languages, encoding, choice):
+        for name, rows in _parts(corpus_names(corpus), languages, encoding, choice):
             yield from _usable_pairs(name, rows)
 
     return Corpus.of(pairs())
 
 
-def corpus_paths(corpus: CorpusNames) -> list[Path]:
+def corpus_names(corpus: CorpusNames) -> list[str]:
     names = [corpus] if isinstance(corpus, str | os.PathLike) else corpus
     if not names:
         raise InputError("No corpus was given. Name a file of pairs, or a prefix of two files.")
-    return [Path(name) for name in names]
+    return [str(name) for name in names]
 
 
 def _parts(
-    paths: list[Path], languages: LanguagePair, encoding: str | None, choice: ColumnChoice
+    names: list[str], languages: LanguagePair, encoding: str | None, choice: ColumnChoice
 ) -> Iterator[tuple[str, Iterator[Row]]]:
-    waiting = list(paths)
+    waiting = [fetch(name, languages) if name.startswith(SCHEME) else Path(name) for name in names]
     while waiting:
         path = waiting.pop(0)
         sides = files_named_for(path, waiting[0], languages) if waiting else None
@@ -92,13 +93,22 @@ def _file_rows(file: TextFile, finder: ColumnFinder) -> Iterator[Row]:
     return read_json_lines(file, finder) if is_json_lines(file) else finder.rows(read_cells(file))
 
 
+class Findings:
+    """The lines at which each kind of fault was found. As text, a report of them."""
+
+    def __init__(self) -> None:
+        self.lines: dict[str, array[int]] = {}
+
+    def note(self, finding: str, line: int) -> None:
+        self.lines.setdefault(finding, array("q")).append(line)
+
+    def __str__(self) -> str:
+        return "".join(f"\n  {_describe(*entry)}" for entry in self.lines.items())
+
+
 def _usable_pairs(name: str, rows: Iterator[Row]) -> Iterator[tuple[str, str]]:
-    findings: dict[str, array[int]] = {}
-    lines, hashes = array("q"), array("q")
-
-    def note(finding: str, line: int) -> None:
-        findings.setdefault(finding, array("q")).append(line)
-
+    report, lines, hashes = Findings(), array("q"), array("q")
+    note = report.note
     for row in rows:
         source, target = clean(row.source), clean(row.target)
         if row.fault:
@@ -118,7 +128,6 @@ def _usable_pairs(name: str, rows: Iterator[Row]) -> Iterator[tuple[str, str]]:
     _, first_copies = np.unique(np.array(hashes), return_index=True)
     for line in np.delete(np.array(lines), first_copies).tolist():
         note("duplicate, kept for training only", line)
-    report = "".join(f"\n  {_describe(finding, found)}" for finding, found in findings.items())
     if not lines:
         raise InputError(f"{name}: no usable pairs. Each needs text on both sides.{report}")
     log.info("%s: %s%s", name, counted(len(lines), "pair"), report)

@@ -6,15 +6,18 @@ from functools import cached_property
 from pathlib import Path
 
 from manyways.errors import InputError
+from manyways.models.foreign_vocabularies import ListedVocabulary, TokenizerVocabulary
 from manyways.models.manifest import FORMAT_VERSION, Manifest, VocabularyEntry
 from manyways.models.recipe import Recipe, make_recipe
-from manyways.models.vocabulary import (
-    PretrainedVocabulary,
-    SentencePieceVocabulary,
-    Vocabularies,
-    Vocabulary,
-)
+from manyways.models.vocabulary import SentencePieceVocabulary, Vocabularies, Vocabulary
 from manyways.storage import PathLike, write_file
+
+_FOREIGN_KINDS = {kind.suffix: kind for kind in (TokenizerVocabulary, ListedVocabulary)}
+VOCABULARY_FILES = [
+    name + suffix
+    for name in ("vocabulary", "source-vocabulary", "target-vocabulary")
+    for suffix in (SentencePieceVocabulary.suffix, *_FOREIGN_KINDS)
+]
 
 
 class ModelFolder:
@@ -27,6 +30,7 @@ class ModelFolder:
         self.card_file = self.path / "README.md"
         self.curve_file = self.path / "learning-curve.svg"
         self.checkpoint_folder = self.path / "checkpoint"
+        self.reverse_folder = self.path / "reverse"
 
     @classmethod
     def open(cls, path: PathLike) -> "ModelFolder":
@@ -84,11 +88,14 @@ class ModelFolder:
     def _read_vocabulary(self, entry: VocabularyEntry) -> Vocabulary:
         try:
             stored = (self.path / entry.file).read_bytes()
-            if entry.file.endswith(SentencePieceVocabulary.suffix):
-                return SentencePieceVocabulary(stored)
-            return PretrainedVocabulary(stored, entry.size, entry.start, entry.end, entry.unknown)
-        except (OSError, RuntimeError, ValueError):
+            vocabulary: Vocabulary
+            if kind := _FOREIGN_KINDS.get("".join(Path(entry.file).suffixes)):
+                vocabulary = kind(stored, entry.size, entry.start, entry.end, entry.unknown)
+            else:
+                vocabulary = SentencePieceVocabulary(stored)
+        except (OSError, RuntimeError, ValueError, KeyError):
             raise self.damaged(f"{entry.file} cannot be read") from None
+        return vocabulary.framed(entry.prompt, entry.lead)
 
     def write_vocabularies(self, vocabularies: Vocabularies) -> None:
         entries = vocabulary_entries(vocabularies)
@@ -100,19 +107,23 @@ class ModelFolder:
         """Of the weights and vocabularies, so it stays the same when the folder is moved."""
         with self.weights_file.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256")
-        digest.update(self.vocabularies.source.stored + self.vocabularies.target.stored)
+        for side in (self.vocabularies.source, self.vocabularies.target):
+            digest.update(side.stored + repr((side.prompt, side.lead)).encode())
         return digest.hexdigest()[:16]
 
 
 def vocabulary_entries(vocabularies: Vocabularies) -> tuple[VocabularyEntry, VocabularyEntry]:
     def entry(side: str, vocabulary: Vocabulary) -> VocabularyEntry:
-        name = "vocabulary" if vocabularies.joint else f"{side}-vocabulary"
+        is_shared = vocabularies.source.stored == vocabularies.target.stored
+        name = "vocabulary" if is_shared else f"{side}-vocabulary"
         return VocabularyEntry(
             file=name + vocabulary.suffix,
             size=len(vocabulary),
             start=vocabulary.start,
             end=vocabulary.end,
             unknown=vocabulary.unknown,
+            prompt=vocabulary.prompt,
+            lead=vocabulary.lead,
         )
 
     return entry("source", vocabularies.source), entry("target", vocabularies.target)

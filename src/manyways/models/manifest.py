@@ -17,6 +17,8 @@ class VocabularyEntry(_Record):
     start: int
     end: int
     unknown: int | None
+    prompt: str = ""
+    lead: tuple[int, ...] = ()
 
 
 class Lengths(_Record):
@@ -44,6 +46,8 @@ class Sample(_Record):
 class Outcome(_Record):
     stopped_by: Literal["epochs", "minutes", "plateau"]
     seconds: float
+    # By stage. What an earlier run left in the cache counts at what it cost then.
+    stage_seconds: dict[str, float] = {}
     training_pairs: int
     validation_pairs: int
     averaged_checkpoints: int

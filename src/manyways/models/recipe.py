@@ -1,14 +1,13 @@
 """Every setting of a training run. The resolved recipe is stored with the model."""
 
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from manyways.corpus.lines import TextFile
 from manyways.errors import InputError, nearest_name
+from manyways.models.toml_file import TomlFile
 from manyways.models.vocabulary import SMALLEST_VOCABULARY
 
 Size = Literal["tiny", "small", "base", "paper"]
@@ -21,11 +20,12 @@ Positive = Annotated[float, Field(gt=0)]
 SHAPE_KEYS = frozenset(
     {"size", "encoder_layers", "decoder_layers", "width", "feed_forward_width", "heads"}
     | {"vocabulary_size", "joint_vocabulary", "share_teacher_vocabulary"}
+    | {"norm", "activation", "tied_embeddings", "scale_embeddings", "first_position"}
 )
 
 
 class Recipe(BaseModel):
-    """docs/training.md explains each key. The defaults here are those of `--size tiny`."""
+    """docs/recipe.md explains each key. The defaults here are those of `--size tiny`."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", strict=True, allow_inf_nan=False)
 
@@ -38,12 +38,19 @@ class Recipe(BaseModel):
     vocabulary_size: Annotated[int, Field(ge=SMALLEST_VOCABULARY)] = 4000
     joint_vocabulary: bool = True
     share_teacher_vocabulary: bool = False
+    norm: Literal["pre", "post"] = "pre"
+    activation: Literal["relu", "gelu"] = "relu"
+    tied_embeddings: Literal["all", "output", "none"] = "all"
+    scale_embeddings: bool = True
+    first_position: Count = 1
 
     dropout: Rate = 0.1
     attention_dropout: Rate = 0.0
     activation_dropout: Rate = 0.0
     label_smoothing: Rate = 0.1
     name_swapping: Share = 0.5
+    piece_splitting: Share = 0.0
+    x: dict = {}
     head_start: bool = True
     freeze_embeddings: bool = False
 
@@ -54,6 +61,8 @@ class Recipe(BaseModel):
     weight_decay: Annotated[float, Field(ge=0)] = 0.1
     clip_norm: Annotated[float, Field(ge=0)] = 1.0
     batch_tokens: Count = 1500
+    monolingual_ratio: Count = 4
+    selected_pieces: Count | None = None
     longest_sentence: Annotated[int, Field(ge=8)] = 512
     precision: Literal["float32", "bfloat16"] = "float32"
     seed: Annotated[int, Field(ge=0, lt=2**31)] = 1
@@ -71,6 +80,9 @@ class Recipe(BaseModel):
     smrt_top_k: Count = 10
     smrt_temperature: Positive = 0.8
     smrt_paths: Count = 6
+    smrt_known_pieces_only: bool = True
+    smrt_faithful_only: bool = True
+    smrt_targets: Literal["distribution", "sampled"] = "distribution"
 
     beam: Count = 4
     length_penalty: Annotated[float, Field(ge=0)] = 1.0
@@ -84,18 +96,9 @@ class Recipe(BaseModel):
 
 def read_settings(path: Path) -> dict[str, Any]:
     """The keys of a recipe file, each checked."""
-    lines = list(TextFile(path))
-    try:
-        settings = tomllib.loads("\n".join(lines))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path}: {error}. Write one `key = value` on each line.") from None
-
-    def place(key: str) -> str:
-        names = [line.partition("=")[0].strip("[]\"' \t") for line in lines]
-        return f"{path}, line {names.index(key) + 1}" if key in names else str(path)
-
-    check_settings(settings, {key: place(key) for key in settings})
-    return settings
+    file = TomlFile(path)
+    check_settings(file.content, {key: file.place(key) for key in file.content})
+    return file.content
 
 
 def check_settings(settings: Mapping[str, Any], places: Mapping[str, str] | None = None) -> None:

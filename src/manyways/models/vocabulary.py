@@ -1,12 +1,13 @@
-"""Text to piece ids and back, for our SentencePiece models and for pretrained tokenizers."""
+"""Text to piece ids and back."""
 
+import copy
 import hashlib
 import io
-import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import sentencepiece
 
@@ -25,6 +26,8 @@ class Vocabulary(ABC):
     """`spellings` holds each piece's bytes, with a space for a word start; specials have none."""
 
     suffix: str
+    prompt = ""
+    lead: tuple[int, ...] = ()
 
     def __init__(
         self, stored: bytes, pieces: list[str], start: int, end: int, unknown: int | None
@@ -35,9 +38,19 @@ class Vocabulary(ABC):
     def __len__(self) -> int:
         return len(self.pieces)
 
-    @abstractmethod
+    def framed(self, prompt: str = "", lead: Sequence[int] = ()) -> Self:
+        """A copy that puts `prompt` before each text, and `lead` (a language tag) before that."""
+        framed = copy.copy(self)
+        framed.prompt, framed.lead = prompt, tuple(lead)
+        return framed
+
     def encode(self, texts: Sequence[str]) -> list[list[int]]:
         """Each text as the network reads or writes it, with the end-of-sentence piece."""
+        cut = self._cut([self.prompt + text for text in texts]) if texts else []
+        return [[*self.lead, *pieces, self.end] for pieces in cut]
+
+    @abstractmethod
+    def _cut(self, texts: list[str]) -> list[list[int]]: ...
 
     @cached_property
     def spellings(self) -> list[bytes]:
@@ -78,64 +91,24 @@ class SentencePieceVocabulary(Vocabulary):
         pieces = model.id_to_piece(list(range(model.get_piece_size())))
         super().__init__(stored, pieces, model.bos_id(), model.eos_id(), model.unk_id())
 
-    def encode(self, texts: Sequence[str]) -> list[list[int]]:
-        return self._model.encode(list(texts), add_eos=True, num_threads=1) if texts else []
+    def _cut(self, texts: list[str]) -> list[list[int]]:
+        return self._model.encode(texts, num_threads=1)
 
     def _spell_pieces(self) -> list[bytes]:
-        def spelling(number: int, piece: str) -> bytes:
-            if self._model.is_byte(number):
-                return bytes([int(piece[1:-1], 16)])
-            if self._model.is_control(number) or self._model.is_unknown(number):
-                return b""
-            return piece.replace(WORD_START, " ").encode()
-
-        return [spelling(number, piece) for number, piece in enumerate(self.pieces)]
+        return [
+            b"" if self._model.is_control(number) or number == self.unknown else spelling_of(piece)
+            for number, piece in enumerate(self.pieces)
+        ]
 
 
-class PretrainedVocabulary(Vocabulary):
-    """A Hugging Face `tokenizer.json`. Networks often have spare rows beyond its pieces."""
-
-    suffix = ".json"
-
-    def __init__(self, stored: bytes, size: int, start: int, end: int, unknown: int | None) -> None:
-        from tokenizers import Tokenizer  # noqa: PLC0415 (native models start without it)
-
-        tokenizer = self._tokenizer = Tokenizer.from_buffer(stored)
-        tokenizer.no_padding()
-        tokenizer.no_truncation()
-        pieces = [tokenizer.id_to_token(number) or f"<spare{number}>" for number in range(size)]
-        super().__init__(stored, pieces, start, end, unknown)
-
-    def encode(self, texts: Sequence[str]) -> list[list[int]]:
-        encoded = (self._tokenizer.encode(text).ids for text in texts)
-        return [ids if ids[-1:] == [self.end] else [*ids, self.end] for ids in encoded]
-
-    def _spell_pieces(self) -> list[bytes]:
-        added = self._tokenizer.get_added_tokens_decoder()
-        decoder = json.loads(self.stored)["decoder"] or {}
-        byte_level = _byte_level_alphabet() if decoder.get("type") == "ByteLevel" else None
-
-        def spelling(number: int, piece: str) -> bytes:
-            if number in added:
-                return b"" if added[number].special else piece.encode()
-            if self._tokenizer.id_to_token(number) is None:
-                return b""
-            if byte_level:
-                return bytes(byte_level[character] for character in piece)
-            if len(piece) == len("<0x00>") and piece.startswith("<0x"):
-                return bytes([int(piece[1:-1], 16)])
-            return piece.replace(WORD_START, " ").encode()
-
-        return [spelling(number, piece) for number, piece in enumerate(self.pieces)]
+def is_byte_piece(piece: str) -> bool:
+    return len(piece) == len("<0x00>") and piece.startswith("<0x") and piece.endswith(">")
 
 
-def _byte_level_alphabet() -> dict[str, int]:
-    """GPT-2's and BART's tokenizers write each invisible byte as a letter from U+0100 on."""
-    visible = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]
-    invisible = [byte for byte in range(256) if byte not in visible]
-    return {chr(byte): byte for byte in visible} | {
-        chr(0x100 + rank): byte for rank, byte in enumerate(invisible)
-    }
+def spelling_of(piece: str) -> bytes:
+    if is_byte_piece(piece):
+        return bytes([int(piece[1:-1], 16)])
+    return piece.replace(WORD_START, " ").encode()
 
 
 @dataclass(frozen=True)
@@ -156,6 +129,7 @@ def learn_vocabulary(texts: Sequence[str], size: int) -> SentencePieceVocabulary
         sentence_iterator=iter(texts),
         model_writer=stored,
         vocab_size=max(size, _SPECIAL_AND_BYTE_PIECES + alphabet + alphabet // 4 + 1),
+        model_type=__import__("os").environ.get("VT", "bpe"),
         hard_vocab_limit=False,
         byte_fallback=True,
         character_coverage=0.9995,

@@ -8,18 +8,29 @@ from torch import Tensor
 
 from manyways.models.recipe import Recipe
 from manyways.models.vocabulary import Vocabularies
+from manyways.networks.positions import sinusoids
+
+BUILT_IN_FIRST_POSITION = 1
+MOST_POSITIONS = 2048
 
 
 def write_transformer(
     network: Any, recipe: Recipe, vocabularies: Vocabularies, folder: Path, quantization: str
 ) -> None:
     layers = (recipe.encoder_layers, recipe.decoder_layers)
-    spec = specs.TransformerSpec.from_config(layers, recipe.heads)
+    activation = specs.Activation.RELU if recipe.activation == "relu" else specs.Activation.GELU
+    spec = specs.TransformerSpec.from_config(
+        layers, recipe.heads, pre_norm=recipe.norm == "pre", activation=activation
+    )
     spec.encoder.embeddings[0].weight = _array(network.source_embeddings.weight)
     spec.decoder.embeddings.weight = _array(network.target_embeddings.weight)
-    spec.decoder.projection.weight = spec.decoder.embeddings.weight
-    _set_norm(spec.encoder.layer_norm, network.encoder_norm)
-    _set_norm(spec.decoder.layer_norm, network.decoder_norm)
+    spec.decoder.projection.weight = _array(network.output_embeddings.weight)
+    for side, norm in ((spec.encoder, network.encoder_norm), (spec.decoder, network.decoder_norm)):
+        side.scale_embeddings = recipe.scale_embeddings
+        if recipe.norm == "pre":
+            _set_norm(side.layer_norm, norm)
+        if recipe.first_position != BUILT_IN_FIRST_POSITION:
+            side.position_encodings.encodings = _array(sinusoids(MOST_POSITIONS, recipe))
     for layer_spec, layer in zip(spec.encoder.layer, network.encoder, strict=True):
         _set_self_attention_and_feed_forward(layer_spec, layer)
     for layer_spec, layer in zip(spec.decoder.layer, network.decoder, strict=True):
@@ -27,16 +38,17 @@ def write_transformer(
         cross = layer.cross_attention
         _set_norm(layer_spec.attention.layer_norm, cross.norm)
         _set_linears(layer_spec.attention.linear, [cross.query, cross.key_value, cross.output])
+    save_spec(spec, vocabularies, folder, quantization)
 
+
+def save_spec(spec: Any, vocabularies: Vocabularies, folder: Path, quantization: str) -> None:
     target = vocabularies.target
     spec.register_source_vocabulary(vocabularies.source.pieces)
     spec.register_target_vocabulary(target.pieces)
     spec.config.decoder_start_token = target.pieces[target.start]
     spec.config.eos_token = target.pieces[target.end]
-    save_spec(spec, folder, quantization)
-
-
-def save_spec(spec: Any, folder: Path, quantization: str) -> None:
+    if target.unknown is not None:
+        spec.config.unk_token = target.pieces[target.unknown]
     spec.validate()
     spec.optimize(quantization=quantization)
     spec.save(str(folder))

@@ -25,11 +25,14 @@ QUIET = 0.3
 def give_head_start(network: Transformer, corpus: Corpus) -> None:
     width, vocabularies = network.recipe.width, network.vocabularies
     vectors = _piece_vectors(_occurrences(network, corpus.sample(MOST_PAIRS)), width)
-    tables = [network.target_embeddings.weight]
-    if not vocabularies.joint:
-        tables.append(network.source_embeddings.weight)
-    for table, learnt in zip(tables, vectors.split([len(table) for table in tables]), strict=True):
-        table.mul_((1 - LEARNT_SHARE**2) ** 0.5).add_(learnt, alpha=LEARNT_SHARE)
+    for_target = vectors[: len(vocabularies.target)]
+    tables = {
+        network.source_embeddings: vectors[-len(vocabularies.source) :],
+        network.target_embeddings: for_target,
+        network.output_embeddings: for_target,
+    }
+    for table, learnt in tables.items():
+        table.weight.mul_((1 - LEARNT_SHARE**2) ** 0.5).add_(learnt, alpha=LEARNT_SHARE)
 
     for module in network.modules():
         if isinstance(module, CrossAttention):

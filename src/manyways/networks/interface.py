@@ -7,6 +7,7 @@ from typing import Protocol
 import torch
 from torch import Tensor, nn
 
+from manyways.models.vocabulary import Vocabularies
 from manyways.ragged import Ragged
 
 
@@ -17,11 +18,13 @@ class Decoding(Protocol):
         """Read one token for each row, and return the states that predict the next ones."""
 
     def keep(self, rows: Tensor) -> None:
-        """Go on with these rows only."""
+        """Go on with these rows only. A row that is named twice forks."""
 
 
 class Network(nn.Module, ABC):
     """The output layer is left to the caller, so that the loss can be fused with it."""
+
+    vocabularies: Vocabularies
 
     @abstractmethod
     def forward(self, source: Ragged, prefix: Ragged) -> Tensor:
@@ -37,6 +40,10 @@ class Network(nn.Module, ABC):
     @abstractmethod
     def write_runtime(self, folder: Path, quantization: str) -> None:
         """Write this network into an existing, empty folder as a CTranslate2 model."""
+
+    def config_text(self) -> str | None:
+        """What describes a network that no recipe does."""
+        return None
 
     @property
     def device(self) -> torch.device:

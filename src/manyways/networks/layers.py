@@ -1,4 +1,4 @@
-"""Pre-norm Transformer layers over packed tokens, laid out as CTranslate2 stores them."""
+"""Transformer layers over packed tokens, laid out as CTranslate2 stores them."""
 
 from dataclasses import dataclass
 
@@ -18,14 +18,28 @@ class LayerCache:
     prefix: Tensor
 
 
-class _Attention(nn.Module):
+class _Residual(nn.Module):
+    """A branch that is added to its input, with the norm before the branch or after the sum."""
+
     def __init__(self, recipe: Recipe) -> None:
         super().__init__()
+        self.norm, self.norm_first = nn.LayerNorm(recipe.width), recipe.norm == "pre"
+        self.dropout = Dropout(recipe.dropout)
+
+    def enter(self, states: Tensor) -> Tensor:
+        return self.norm(states) if self.norm_first else states
+
+    def leave(self, branch: Tensor, states: Tensor) -> Tensor:
+        total = self.dropout(branch, onto=states)
+        return total if self.norm_first else self.norm(total)
+
+
+class _Attention(_Residual):
+    def __init__(self, recipe: Recipe) -> None:
+        super().__init__(recipe)
         self.head_width = recipe.width // recipe.heads
-        self.norm = nn.LayerNorm(recipe.width)
         self.output = nn.Linear(recipe.width, recipe.width)
         self.attention_dropout = Dropout(recipe.attention_dropout)
-        self.dropout = Dropout(recipe.dropout)
 
     def attend(self, queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor) -> Tensor:
         # At sentence lengths, plain products beat PyTorch's fused attention on a CPU. They are
@@ -41,16 +55,16 @@ class SelfAttention(_Attention):
         self.query_key_value = nn.Linear(recipe.width, 3 * recipe.width)
 
     def forward(self, states: Tensor, packed: Packed, mask: Tensor) -> Tensor:
-        queries, keys, values = packed.spread(self.query_key_value(self.norm(states)), parts=3)
+        queries, keys, values = packed.spread(self.query_key_value(self.enter(states)), parts=3)
         mixed = packed.gather(self.attend(queries, keys, values, mask))
-        return self.dropout(self.output(mixed), onto=states)
+        return self.leave(self.output(mixed), states)
 
     def step(self, states: Tensor, cache: LayerCache) -> Tensor:
-        fused = self.query_key_value(self.norm(states)).unflatten(1, (3, -1)).transpose(0, 1)
+        fused = self.query_key_value(self.enter(states)).unflatten(1, (3, -1)).transpose(0, 1)
         parts = fused.reshape(3, -1, 1, self.head_width)
         keys, values = cache.prefix = torch.cat([cache.prefix, parts[1:]], dim=2)
         mixed = self.attend(parts[0], keys, values, torch.zeros((), device=states.device))
-        return states + self.output(mixed.view_as(states))
+        return self.leave(self.output(mixed.view_as(states)), states)
 
 
 class CrossAttention(_Attention):
@@ -60,29 +74,29 @@ class CrossAttention(_Attention):
         self.key_value = nn.Linear(recipe.width, 2 * recipe.width)
 
     def forward(self, states: Tensor, packed: Packed, memory: Tensor, source: Packed) -> Tensor:
-        queries = packed.spread(self.query(self.norm(states)), parts=1).squeeze(0)
+        queries = packed.spread(self.query(self.enter(states)), parts=1).squeeze(0)
         keys, values = source.spread(self.key_value(memory), parts=2)
         mixed = packed.gather(self.attend(queries, keys, values, source.key_mask))
-        return self.dropout(self.output(mixed), onto=states)
+        return self.leave(self.output(mixed), states)
 
     def step(self, states: Tensor, cache: LayerCache, mask: Tensor) -> Tensor:
-        queries = self.query(self.norm(states)).view(-1, 1, self.head_width)
+        queries = self.query(self.enter(states)).view(-1, 1, self.head_width)
         keys, values = cache.source
-        return states + self.output(self.attend(queries, keys, values, mask).view_as(states))
+        mixed = self.attend(queries, keys, values, mask)
+        return self.leave(self.output(mixed.view_as(states)), states)
 
 
-class FeedForward(nn.Module):
+class FeedForward(_Residual):
     def __init__(self, recipe: Recipe) -> None:
-        super().__init__()
-        self.norm = nn.LayerNorm(recipe.width)
+        super().__init__(recipe)
         self.expand = nn.Linear(recipe.width, recipe.feed_forward_width)
         self.contract = nn.Linear(recipe.feed_forward_width, recipe.width)
         self.activation_dropout = Dropout(recipe.activation_dropout)
-        self.dropout = Dropout(recipe.dropout)
+        self.activation = torch.relu_ if recipe.activation == "relu" else nn.functional.gelu
 
     def forward(self, states: Tensor) -> Tensor:
-        active = self.activation_dropout(self.expand(self.norm(states)).relu_())
-        return self.dropout(self.contract(active), onto=states)
+        active = self.activation_dropout(self.activation(self.expand(self.enter(states))))
+        return self.leave(self.contract(active), states)
 
 
 class EncoderLayer(nn.Module):

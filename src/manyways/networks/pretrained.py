@@ -2,33 +2,37 @@
 
 import copy
 import json
-import tempfile
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 import torch
 import transformers
-from ctranslate2.converters import TransformersConverter
+from ctranslate2.converters import transformers as converters
 from torch import Tensor, nn
 
-from manyways.errors import InputError
-from manyways.models.vocabulary import PretrainedVocabulary, Vocabulary
+from manyways.models.vocabulary import Vocabularies
+from manyways.networks.conversion import save_spec
 from manyways.networks.interface import Decoding, Network
 from manyways.ragged import Ragged
 
-# Others need language tags, or have no tokenizer.json.
-SUPPORTED_TYPES = ("t5", "mt5", "bart")
+# CTranslate2's loader for Marian drops the start piece, which fine-tuning may have trained.
+LOADERS = {
+    "t5": converters.T5Loader,
+    "mt5": converters.T5Loader,
+    "bart": converters.BartLoader,
+    "marian": converters.BartLoader,
+    "m2m_100": converters.M2M100Loader,
+}
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 
 
 class Pretrained(Network):
-    def __init__(self, model: Any, vocabulary: Vocabulary) -> None:
+    def __init__(self, model: Any, vocabularies: Vocabularies) -> None:
         super().__init__()
-        self.model, self.vocabulary = model, vocabulary
+        self.model, self.vocabularies = model, vocabularies
         for module in model.modules():
             # The same function as one kernel in place of eight.
             if isinstance(getattr(module, "act", None), transformers.activations.NewGELUActivation):
@@ -56,7 +60,7 @@ class Pretrained(Network):
 
     def padded(self, sequences: Ragged) -> tuple[Tensor, Tensor]:
         real = np.arange(sequences.lengths.max()) < sequences.lengths[:, None]
-        tokens = np.full(real.shape, self.vocabulary.end)
+        tokens = np.full(real.shape, self.vocabularies.target.end)
         tokens[real] = sequences.tokens
         return torch.from_numpy(tokens).to(self.device), torch.from_numpy(real).to(self.device)
 
@@ -73,10 +77,12 @@ class Pretrained(Network):
         return _CachedDecoding(self, source)
 
     def write_runtime(self, folder: Path, quantization: str) -> None:
-        with tempfile.TemporaryDirectory() as config_folder:
-            self.model.config.save_pretrained(config_folder)
-            converter = _LoadedModelConverter(config_folder, self.model, self.vocabulary)
-            converter.convert(str(folder), quantization=quantization, force=True)
+        model = copy.deepcopy(self.model).cpu()  # CTranslate2 quantises in place.
+        kind = model.config.model_type
+        model.config.normalize_before, model.config.normalize_embedding = False, kind == "bart"
+        with torch.no_grad():
+            spec = LOADERS[kind]().get_model_spec(model)
+            save_spec(spec, self.vocabularies, folder, quantization)
 
 
 class _CachedDecoding:
@@ -101,71 +107,18 @@ class _CachedDecoding:
         self.cache.reorder_cache(rows)
 
 
-class _LoadedModelConverter(TransformersConverter):
-    """CTranslate2's own converter, given the model in memory and our list of its pieces."""
-
-    def __init__(self, config_folder: str, model: Any, vocabulary: Vocabulary) -> None:
-        super().__init__(config_folder)
-        self.model, self.vocabulary = model, vocabulary
-
-    def load_model(self, *_: Any, **__: Any) -> Any:
-        model = copy.deepcopy(self.model).cpu()  # CTranslate2 quantises in place.
-        model.config.normalize_before = getattr(model.config, "normalize_before", False)
-        return model
-
-    def load_tokenizer(self, *_: Any, **__: Any) -> Any:
-        vocabulary, config = self.vocabulary, self.model.config
-        pieces = vocabulary.pieces
-        return SimpleNamespace(
-            get_vocab=lambda: vocabulary.ids,
-            convert_ids_to_tokens=pieces.__getitem__,
-            bos_token=pieces[getattr(config, "bos_token_id", None) or 0],
-            pad_token=pieces[config.pad_token_id],
-            eos_token=pieces[vocabulary.end],
-            unk_token="<unk>" if vocabulary.unknown is None else pieces[vocabulary.unknown],
-        )
-
-
-def download_pretrained(name: str, dropout: float) -> Pretrained:
-    """From a Hugging Face name or folder. No code that comes with a model is ever run."""
-    try:
-        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
-        if config.model_type not in SUPPORTED_TYPES:
-            raise InputError(
-                f"{name} is a '{config.model_type}' model. Choose an encoder-decoder of one of "
-                f"these types: {', '.join(SUPPORTED_TYPES)}. google/flan-t5-small is one."
-            )
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        model = transformers.AutoModelForSeq2SeqLM.from_pretrained(
-            name, config=_with_dropout(config, dropout), dtype=torch.float32
-        )
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"{name} is not a model folder, and could not be loaded from Hugging Face "
-            f"({str(error).splitlines()[0]}) Check the name and the connection."
-        ) from None
-    vocabulary = PretrainedVocabulary(
-        tokenizer.backend_tokenizer.to_str().encode(),
-        size=config.vocab_size,
-        start=config.decoder_start_token_id,
-        end=config.eos_token_id,
-        unknown=tokenizer.unk_token_id,
-    )
-    return Pretrained(model, vocabulary)
-
-
 def restore_pretrained(
-    config_text: str, weights: dict[str, Tensor], vocabulary: Vocabulary, dropout: float
+    config_text: str, weights: dict[str, Tensor], vocabularies: Vocabularies, dropout: float
 ) -> Pretrained:
-    config = _with_dropout(transformers.AutoConfig.for_model(**json.loads(config_text)), dropout)
+    config = with_dropout(transformers.AutoConfig.for_model(**json.loads(config_text)), dropout)
     model_class = transformers.MODEL_FOR_SEQ_TO_SEQ_CAUSAL_LM_MAPPING[type(config)]
     # Through from_pretrained, which alone knows when a config's tied weights are really apart.
     own = {name.removeprefix("model."): weight for name, weight in weights.items()}
     model = model_class.from_pretrained(None, config=config, state_dict=own, dtype=torch.float32)
-    return Pretrained(model, vocabulary)
+    return Pretrained(model, vocabularies)
 
 
-def _with_dropout(config: Any, dropout: float) -> Any:
+def with_dropout(config: Any, dropout: float) -> Any:
     for key in ("dropout_rate", "dropout", "attention_dropout", "activation_dropout"):
         if hasattr(config, key):
             setattr(config, key, dropout)

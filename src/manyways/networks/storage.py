@@ -5,17 +5,21 @@ import os
 from collections.abc import Mapping
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
-from manyways.models.folder import ModelFolder
-from manyways.models.recipe import Recipe
+from manyways import __version__
+from manyways.corpus.languages import LanguagePair
+from manyways.models.folder import ModelFolder, vocabulary_entries
+from manyways.models.manifest import Lengths, Manifest
+from manyways.models.recipe import SHAPE_KEYS, Recipe
 from manyways.networks.interface import Network
 from manyways.networks.transformer import Transformer
-from manyways.storage import PARTIAL_SUFFIX, move_into_place, remove, replacing
+from manyways.storage import PARTIAL_SUFFIX, move_into_place, remove, replacing, write_file
 
 
 def weights_of(network: Network) -> dict[str, Tensor]:
@@ -50,12 +54,40 @@ def load_network(folder: ModelFolder, recipe: Recipe | None = None) -> Network:
         from manyways.networks.pretrained import restore_pretrained  # noqa: PLC0415 (slow)
 
         config = folder.pretrained_config_file.read_text(encoding="utf-8")
-        return restore_pretrained(config, weights, folder.vocabularies.target, recipe.dropout)
+        return restore_pretrained(config, weights, folder.vocabularies, recipe.dropout)
     network = Transformer(recipe, folder.vocabularies)
     if weights.keys() != weights_of(network).keys():
         raise folder.damaged(f"{folder.weights_file.name} belongs to another model")
     set_weights(network, weights)
     return network
+
+
+def begin_folder(
+    folder: ModelFolder,
+    network: Network,
+    languages: LanguagePair,
+    recipe: Recipe,
+    lengths: Lengths,
+    **provenance: Any,
+) -> None:
+    """Write all that describes the network. `provenance` holds further fields of the manifest."""
+    source_vocabulary, target_vocabulary = vocabulary_entries(network.vocabularies)
+    config = network.config_text()
+    manifest = Manifest(
+        written_by=f"manyways {__version__}",
+        network="pretrained" if config else "transformer",
+        source_language=languages.source,
+        target_language=languages.target,
+        source_vocabulary=source_vocabulary,
+        target_vocabulary=target_vocabulary,
+        lengths=lengths,
+        recipe=recipe.model_dump(exclude=set(SHAPE_KEYS) if config else None),
+        **provenance,
+    )
+    folder.write_manifest(manifest)
+    folder.write_vocabularies(network.vocabularies)
+    if config:
+        write_file(folder.pretrained_config_file, config)
 
 
 def publish_network(network: Network, folder: ModelFolder) -> None:

@@ -1,6 +1,5 @@
 """The native Transformer. It uses only what CTranslate2 can run."""
 
-import math
 from pathlib import Path
 
 import torch
@@ -13,15 +12,8 @@ from manyways.networks.dropout import Dropout
 from manyways.networks.interface import Decoding, Network
 from manyways.networks.layers import DecoderLayer, EncoderLayer
 from manyways.networks.packing import Packed
+from manyways.networks.positions import sinusoids
 from manyways.ragged import Ragged
-
-
-def sinusoids(length: int, width: int) -> Tensor:
-    """CTranslate2's built-in positions: all sines, then all cosines, counted from 1."""
-    half = width // 2
-    frequencies = torch.exp(torch.arange(half) * (-math.log(10_000) / (half - 1)))
-    angles = torch.arange(1, length + 1)[:, None] * frequencies
-    return torch.cat([angles.sin(), angles.cos()], dim=1)
 
 
 class Transformer(Network):
@@ -29,14 +21,16 @@ class Transformer(Network):
         super().__init__()
         self.recipe, self.vocabularies = recipe, vocabularies
         self.target_embeddings = nn.Embedding(len(vocabularies.target), recipe.width)
-        self.source_embeddings = self.target_embeddings
-        if not vocabularies.joint:
+        self.source_embeddings = self.output_embeddings = self.target_embeddings
+        if recipe.tied_embeddings == "none":
+            self.output_embeddings = nn.Embedding(len(vocabularies.target), recipe.width)
+        if not (vocabularies.joint and recipe.tied_embeddings == "all"):
             self.source_embeddings = nn.Embedding(len(vocabularies.source), recipe.width)
         self.dropout = Dropout(recipe.dropout)
         self.encoder = nn.ModuleList(EncoderLayer(recipe) for _ in range(recipe.encoder_layers))
         self.decoder = nn.ModuleList(DecoderLayer(recipe) for _ in range(recipe.decoder_layers))
-        self.encoder_norm = nn.LayerNorm(recipe.width)
-        self.decoder_norm = nn.LayerNorm(recipe.width)
+        last_norm = nn.LayerNorm if recipe.norm == "pre" else nn.Identity
+        self.encoder_norm, self.decoder_norm = last_norm(recipe.width), last_norm(recipe.width)
         for module in self.modules():
             if isinstance(module, nn.Embedding):
                 nn.init.normal_(module.weight, std=recipe.width**-0.5)
@@ -62,12 +56,12 @@ class Transformer(Network):
         return self.encoder_norm(states)
 
     def embed(self, table: nn.Embedding, tokens: Tensor, positions: Tensor) -> Tensor:
-        width = self.recipe.width
-        places = sinusoids(int(positions.max()) + 1, width).to(table.weight)[positions]
-        return self.dropout(torch.add(places, table(tokens), alpha=width**0.5))
+        places = sinusoids(int(positions.max()) + 1, self.recipe).to(table.weight)[positions]
+        scale = self.recipe.width**0.5 if self.recipe.scale_embeddings else 1
+        return self.dropout(torch.add(places, table(tokens), alpha=scale))
 
     def output_layer(self) -> tuple[Tensor, None]:
-        return self.target_embeddings.weight, None
+        return self.output_embeddings.weight, None
 
     def start_decoding(self, source: Ragged) -> Decoding:
         return _CachedDecoding(self, self._pack(source))

@@ -5,8 +5,8 @@ from itertools import islice
 
 from manyways.errors import InputError
 from manyways.machine import thread_count
-from manyways.models.folder import ModelFolder
-from manyways.models.recipe import Recipe, check_settings
+from manyways.models.recipe import Recipe, make_recipe
+from manyways.paraphrasing.teacher import Teacher, open_teacher
 from manyways.storage import PathLike
 from manyways.translation.lines import translate_lines
 from manyways.translation.runtime import RuntimeDecoder, load_runtime, seed_sampling
@@ -23,41 +23,43 @@ def paraphrase(
     top_k: int | None = None,
     temperature: float | None = None,
     seed: int = 1,
+    language: str | None = None,
+    prompt: str | None = None,
     threads: int | None = None,
 ) -> list[list[str]]:
-    """For each line, `samples` paraphrases. By default they are drawn as for SMRT's bank."""
-    sampler = Sampler(model, samples, top_k, temperature, seed, threads)
+    """For each line, `samples` paraphrases. `language` and `prompt` are for Hugging Face."""
+    recipe = sampling_recipe(samples, top_k, temperature, seed)
+    sampler = TextSampler(open_teacher(model, language, prompt), recipe, threads)
     return list(sampler.sample([lines] if isinstance(lines, str) else lines))
 
 
-class Sampler:
-    def __init__(
-        self,
-        model: PathLike,
-        samples: int,
-        top_k: int | None,
-        temperature: float | None,
-        seed: int,
-        threads: int | None,
-    ) -> None:
-        if not 1 <= samples <= MAX_SAMPLES:
-            raise InputError(f"Cannot draw {samples} samples. Choose from 1 to {MAX_SAMPLES:,}.")
-        if (top_k is not None and top_k < 1) or (temperature is not None and not temperature > 0):
-            raise InputError("--top-k and --temperature must be above zero.")
-        check_settings({"seed": seed})
-        self.folder, self.samples, usual = ModelFolder.open(model), samples, Recipe()
-        seed_sampling(seed)
+def sampling_recipe(
+    samples: int, top_k: int | None, temperature: float | None, seed: int
+) -> Recipe:
+    if not 1 <= samples <= MAX_SAMPLES:
+        raise InputError(f"Cannot draw {samples} samples. Choose from 1 to {MAX_SAMPLES:,}.")
+    if (top_k is not None and top_k < 1) or (temperature is not None and not temperature > 0):
+        raise InputError("--top-k and --temperature must be above zero.")
+    given = {"smrt_paths": samples, "smrt_top_k": top_k, "smrt_temperature": temperature}
+    return make_recipe({"seed": seed} | {key: x for key, x in given.items() if x is not None})
+
+
+class TextSampler:
+    def __init__(self, teacher: Teacher, recipe: Recipe, threads: int | None) -> None:
+        self.teacher, self.samples, self.threads = teacher, recipe.smrt_paths, threads
+        seed_sampling(recipe.seed)
         self.decoder = RuntimeDecoder(
-            self.folder,
-            load_runtime(self.folder, "cpu", workers=1, threads_each=thread_count(threads)),
+            teacher.writer,
+            load_runtime(teacher.writer, "cpu", workers=1, threads_each=thread_count(threads)),
             beam_size=1,
-            sampling_topk=min(top_k or usual.smrt_top_k, len(self.folder.vocabularies.target)),
-            sampling_temperature=temperature or usual.smrt_temperature,
+            sampling_topk=min(recipe.smrt_top_k, len(teacher.vocabulary)),
+            sampling_temperature=recipe.smrt_temperature,
         )
 
     def sample(self, lines: Iterable[str]) -> Iterator[list[str]]:
         remaining = iter(lines)
         while window := list(islice(remaining, _SAMPLES_AT_ONCE // self.samples)):
-            repeated = [line for line in window for _ in range(self.samples)]
-            drawn = iter(translate_lines(repeated, self.folder, self.decoder))
+            inputs = self.teacher.inputs([line.replace("\n", " ") for line in window], self.threads)
+            repeated = [line for line in inputs for _ in range(self.samples)]
+            drawn = iter(translate_lines(repeated, self.teacher.writer, self.decoder))
             yield from (list(islice(drawn, self.samples)) for _ in window)

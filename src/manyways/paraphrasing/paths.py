@@ -7,8 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from manyways.models.vocabulary import Vocabulary
-from manyways.ragged import Integers, Ragged
+from manyways.paraphrasing.fidelity import Facts
+from manyways.ragged import Integers, Ragged, spans
 from manyways.training.objective import Targets
+
+Flags = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
@@ -18,20 +21,24 @@ class Paths:
     tokens: Ragged
     distributions: Targets
 
+    def take(self, rows: Integers) -> "Paths":
+        places = spans(self.tokens.starts[rows], self.tokens.lengths[rows])
+        return Paths(self.tokens.take(rows), self.distributions.take(places))
+
+    def texts(self, vocabulary: Vocabulary) -> list[str]:
+        return [vocabulary.decode(path) for path in self.tokens.lists()]
+
 
 class PathSource(Protocol):
     @property
-    def available(self) -> NDArray[np.bool_]:
-        """Which references have paths."""
+    def available(self) -> Flags:
+        """Which references can have paths."""
 
-    def draw(self, indices: Integers, random: np.random.Generator) -> Paths: ...
-
-
-def path_limit(reference: list[int]) -> int:
-    """2L + 3, as in the authors' code."""
-    return 2 * len(reference) + 3
+    def draw(self, indices: Integers, random: np.random.Generator) -> tuple[Flags, Paths]:
+        """Which of these available references got a path this time, and those paths."""
 
 
-def can_paraphrase(teacher: Vocabulary, text: str, pieces: list[int], most_pieces: int) -> bool:
-    """A teacher that cannot spell a reference would teach the student to lose those letters."""
-    return len(pieces) <= most_pieces and teacher.decode(pieces) == text
+def faithful(references: list[str], paraphrases: list[str], language: str) -> Flags:
+    facts = {text: Facts.of(text, language) for text in {*references, *paraphrases}}
+    pairs = zip(references, paraphrases, strict=True)
+    return np.array([facts[one].agree_with(facts[other]) for one, other in pairs], bool)

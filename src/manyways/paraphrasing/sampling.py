@@ -1,20 +1,30 @@
-"""Sampling a block of the bank from the teacher's int8 runtime."""
+"""Sampling paths from a teacher.
 
-import threading
+The paths of one reference share their first pieces, and often many more. They are therefore walked
+as a tree, in which the network reads each distinct prefix once.
+"""
+
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import torch
+from torch import Tensor, nn
 
-from manyways.models.folder import ModelFolder
+from manyways.corpus.pairs import Texts
 from manyways.models.recipe import Recipe
-from manyways.paraphrasing.paths import can_paraphrase, path_limit
-from manyways.paraphrasing.sparse import KEPT, sparsify
-from manyways.translation.runtime import RuntimeDecoder, load_runtime, similar_lengths
+from manyways.networks.storage import load_network
+from manyways.paraphrasing.paths import Paths
+from manyways.paraphrasing.sparse import KEPT, likeliest, sparsify_
+from manyways.paraphrasing.teacher import LONGEST_REFERENCE, Teacher
+from manyways.ragged import Ragged
+from manyways.training.objective import Targets
+from manyways.translation.runtime import similar_lengths
 
-# CTranslate2 holds every logit of a batch until the batch ends.
-BATCH_LOGITS = 40_000_000
+# Bounds the decoder's cache of keys and values.
+BATCH_PIECES = 8000
+# Fewer references than this lack too many everyday words.
+FEWEST_TO_KNOW_PIECES = 1000
 
 
 @dataclass(frozen=True)
@@ -22,79 +32,112 @@ class SamplingSettings:
     paths: int
     top_k: int
     temperature: float
+    known_pieces_only: bool
 
     @classmethod
     def of(cls, recipe: Recipe) -> Self:
-        return cls(recipe.smrt_paths, recipe.smrt_top_k, recipe.smrt_temperature)
+        return cls(
+            recipe.smrt_paths,
+            recipe.smrt_top_k,
+            recipe.smrt_temperature,
+            recipe.smrt_known_pieces_only,
+        )
 
 
-def position_type(vocabulary_size: int) -> np.dtype:
-    """One position of a path, as the bank stores it."""
-    piece = "<u2" if vocabulary_size <= 1 << 16 else "<u4"
-    return np.dtype([("token", piece), ("pieces", piece, KEPT), ("mass", "<f2", KEPT)])
+class PathSampler:
+    def __init__(
+        self,
+        teacher: Teacher,
+        all_references: Texts,
+        settings: SamplingSettings,
+        device: torch.device | str = "cpu",
+        precision: str = "float32",
+    ) -> None:
+        self.network = load_network(teacher.writer).to(device, getattr(torch, precision)).eval()
+        self.vocabularies, self.settings = teacher.writer.vocabularies, settings
+        restricted = settings.known_pieces_only and len(all_references) >= FEWEST_TO_KNOW_PIECES
+        writable = np.full(len(teacher.vocabulary), not restricted)
+        for chunk in all_references.chunks() if restricted else ():
+            writable[Ragged.of(teacher.vocabulary.encode(chunk)).tokens] = True
+        if writable.sum() < KEPT:
+            writable[:] = True
+        # The pieces that the columns of the logits stand for.
+        self.pieces = torch.from_numpy(np.flatnonzero(writable)).to(device)
+        weight, bias = self.network.output_layer()
+        self.output_layer = (
+            weight.detach()[self.pieces],
+            None if bias is None else bias[self.pieces],
+        )
 
-
-def sample_block(
-    teacher: ModelFolder,
-    texts: list[str],
-    settings: SamplingSettings,
-    seed: int,
-    cancelled: threading.Event,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Path lengths as `[references, paths]`, zero for none, and all their positions in order.
-
-    Each block has a runtime of its own, so after `seed_sampling` it comes out the same whichever
-    thread samples it, and whether or not the run was interrupted before it.
-    """
-    source, target = teacher.vocabularies.source, teacher.vocabularies.target
-    references = source.encode(texts)
-    most_pieces = teacher.recipe.longest_sentence // 2
-    usable = [
-        n
-        for n, text in enumerate(texts)
-        if can_paraphrase(source, text, references[n], most_pieces)
-    ]
-    decoder = RuntimeDecoder(
-        teacher,
-        load_runtime(teacher, "cpu", workers=1),
-        beam_size=1,
-        num_hypotheses=settings.paths,
-        sampling_topk=min(settings.top_k, len(target)),
-        sampling_temperature=settings.temperature,
-        return_logits_vocab=True,
-        return_end_token=True,
-    )
-    random = np.random.default_rng(seed)
-    lengths = np.zeros((len(texts), settings.paths), "<u2")
-    positions = [np.empty(0, position_type(len(target))) for _ in texts]
-    batch_pieces = BATCH_LOGITS // (max(len(target), 16_000) * settings.paths)
-    for batch in similar_lengths([len(references[n]) for n in usable], batch_pieces):
-        if cancelled.is_set():
-            break
-        chosen = [usable[index] for index in batch]
-        limits = [path_limit(references[n]) for n in chosen]
-        results = decoder.start([references[n] for n in chosen], max(limits))
-        for number, limit, result in zip(chosen, limits, results, strict=True):
-            lengths[number], positions[number] = _read_paths(
-                teacher, result.result(), limit, random
-            )
-    return lengths, np.concatenate(positions)
-
-
-def _read_paths(
-    teacher: ModelFolder, result: Any, limit: int, random: np.random.Generator
-) -> tuple[list[int], np.ndarray]:
-    target = teacher.vocabularies.target
-    paths = [path[:limit] for path in result.hypotheses]
-    logits = np.stack(
-        [
-            np.asarray(step).reshape(-1)
-            for path, steps in zip(paths, result.logits, strict=True)
-            for step in steps[: len(path)]
+    @torch.no_grad()
+    def sample(self, inputs: list[str], references: list[str], seed: int, whole: bool) -> Paths:
+        """The paths of each reference in turn, with `whole` distributions or sparse ones."""
+        sources = [ids[: 2 * LONGEST_REFERENCE] for ids in self.vocabularies.source.encode(inputs)]
+        # 2L + 3, as in the authors' code.
+        limits = np.array([2 * len(ids) + 3 for ids in self.vocabularies.target.encode(references)])
+        generator, each = (
+            torch.Generator(self.network.device).manual_seed(seed),
+            self.settings.paths,
+        )
+        batches = list(similar_lengths([len(ids) for ids in sources], BATCH_PIECES // each))
+        parts = [
+            self._walk(Ragged.of([sources[n] for n in batch]), limits[batch], generator, whole)
+            for batch in batches
         ]
-    )
-    pieces, mass = sparsify(torch.from_numpy(logits), random)
-    positions = np.empty(len(logits), position_type(len(target)))
-    positions["token"] = [target.ids[piece] for path in paths for piece in path]
-    positions["pieces"], positions["mass"] = pieces.numpy(), mass.numpy()
-    return [len(path) for path in paths], positions
+        numbers = (np.concatenate(batches)[:, None] * each + np.arange(each)).ravel()
+        tokens = Ragged.join([part.tokens for part in parts])
+        paths = Paths(tokens, Targets.join([part.distributions for part in parts]))
+        parts.clear()
+        return paths.take(np.argsort(numbers))
+
+    def _walk(
+        self, sources: Ragged, limits: np.ndarray, generator: torch.Generator, whole: bool
+    ) -> Paths:
+        network, target, each = self.network, self.vocabularies.target, self.settings.paths
+        decoding = network.start_decoding(sources)
+        # Each path is a walker, which stands on one of the distinct prefixes that are being read.
+        walkers = torch.arange(len(sources) * each, device=network.device)
+        prefixes, walker_limits = walkers // each, torch.from_numpy(limits.repeat(each)).to(walkers)
+        last_pieces = torch.full_like(walkers[: len(sources)], target.start)
+        steps: list[tuple[Tensor, Tensor]] = []
+        distributions: list[Targets] = []
+        while True:
+            logits = nn.functional.linear(decoding.step(last_pieces), *self.output_layer).float()
+            pieces = self._choose(logits, prefixes, len(steps), generator)
+            steps.append((walkers, pieces))
+            distributions.append(self._distributions(logits, generator, whole).take(prefixes))
+            going_on = (pieces != target.end) & (walker_limits[walkers] > len(steps))
+            if not going_on.any():
+                break
+            longer = (prefixes * len(target) + pieces)[going_on]
+            distinct, prefixes = longer.unique(return_inverse=True)
+            walkers, last_pieces = walkers[going_on], distinct % len(target)
+            decoding.keep(distinct // len(target))
+        walkers, pieces = (torch.cat(column) for column in zip(*steps, strict=True))
+        by_path = walkers.argsort(stable=True)
+        tokens = Ragged(pieces[by_path].cpu().numpy(), walkers.bincount().cpu().numpy())
+        return Paths(tokens, Targets.join(distributions).take(by_path))
+
+    def _distributions(self, logits: Tensor, generator: torch.Generator, whole: bool) -> Targets:
+        if not whole:
+            columns, mass = sparsify_(logits, generator)
+            return Targets(self.pieces[columns], mass)
+        mass, size = logits.softmax(1), len(self.vocabularies.target)
+        if len(self.pieces) < size:
+            mass = mass.new_zeros(len(mass), size).index_copy_(1, self.pieces, mass)
+        return Targets(None, mass)
+
+    def _choose(
+        self, logits: Tensor, prefixes: Tensor, step: int, generator: torch.Generator
+    ) -> Tensor:
+        target, top_k = self.vocabularies.target, self.settings.top_k
+        if step < len(target.lead):
+            return torch.full_like(prefixes, target.lead[step])
+        banned = [] if target.unknown is None else [target.unknown]
+        banned += [target.end] if step == len(target.lead) else []
+        top_logits, columns = likeliest(logits, top_k + len(banned))
+        top = self.pieces[columns]
+        allowed = ~torch.isin(top, torch.tensor(banned).to(top))
+        top_logits = top_logits.masked_fill(~allowed | (allowed.cumsum(1) > top_k), -torch.inf)
+        chances = (top_logits / self.settings.temperature).softmax(1)[prefixes]
+        return top[prefixes, chances.multinomial(1, generator=generator)[:, 0]]

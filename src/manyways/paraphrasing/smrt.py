@@ -5,9 +5,10 @@ import numpy as np
 from manyways.models.recipe import Recipe
 from manyways.models.vocabulary import Vocabulary
 from manyways.paraphrasing.bridge import Bridge
-from manyways.paraphrasing.paths import PathSource
-from manyways.ragged import Integers, Ragged
+from manyways.paraphrasing.paths import Paths, PathSource
+from manyways.ragged import Integers
 from manyways.training.examples import Batch, References
+from manyways.training.objective import Targets
 
 _REFERENCES_FOR_THE_BRIDGE = 2000
 
@@ -27,14 +28,21 @@ class SimulatedReferences:
         coins = random.random(len(indices) if self.recipe.smrt_coin == "sentence" else 1)
         simulated = (coins < self.recipe.smrt_probability) & self.paths.available[indices]
         parts = []
+        if simulated.any():
+            found, paths = self.paths.draw(indices[simulated], random)
+            simulated[simulated] = found
+            if found.any():
+                parts.append(self._simulated_batch(indices[simulated], paths, random))
         if not simulated.all():
             parts.append(self.references.batch(indices[~simulated], random))
-        if simulated.any():
-            parts.append(self._simulated_batch(indices[simulated], random))
         return Batch.join(parts)
 
-    def _simulated_batch(self, indices: Integers, random: np.random.Generator) -> Batch:
-        vocabularies = self.references.vocabularies
-        sources = vocabularies.source.encode(list(self.references.corpus.sources.take(indices)))
-        tokens, targets = self.bridge.cross(self.paths.draw(indices, random))
-        return Batch(Ragged.of(sources), tokens.shifted(vocabularies.target.start), [targets])
+    def _simulated_batch(
+        self, indices: Integers, paths: Paths, random: np.random.Generator
+    ) -> Batch:
+        references = self.references
+        sources = references.encode_sources(list(references.corpus.sources.take(indices)), random)
+        tokens, targets = self.bridge.cross(paths)
+        if self.recipe.smrt_targets == "sampled":
+            targets = Targets.smoothed(tokens.tokens, references.smoothing)
+        return Batch(sources, tokens.shifted(references.vocabularies.target.start), [targets])

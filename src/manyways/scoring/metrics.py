@@ -9,17 +9,12 @@ from typing import Any
 from sacrebleu.metrics import BLEU, CHRF
 from sacrebleu.significance import PairedTest
 
-from manyways.corpus.languages import base_language, language_tag
+from manyways.corpus.languages import base_language, is_unspaced, language_tag
 from manyways.corpus.lines import TextFile, clean
 from manyways.errors import InputError
 from manyways.storage import PathLike
 
 Lines = PathLike | Sequence[str]
-
-# BLEU counts words, and these languages put no spaces between them.
-_TOKENIZERS = {"zh": "zh", "yue": "zh"} | dict.fromkeys(
-    ("ja", "th", "lo", "km", "my", "bo"), "char"
-)
 
 
 @dataclass(frozen=True)
@@ -89,7 +84,9 @@ def score(
 
 
 def _metrics(language: str | None, references: Any) -> tuple[BLEU, CHRF]:
-    tokenizer = _TOKENIZERS.get(base_language(language_tag(language))) if language else None
+    tokenizer = None
+    if language and is_unspaced(tag := language_tag(language)):
+        tokenizer = "zh" if base_language(tag) in ("zh", "yue") else "char"
     return BLEU(tokenize=tokenizer, force=True, references=references), CHRF(references=references)
 
 

@@ -9,9 +9,8 @@ from dataclasses import dataclass
 
 import torch
 
-from manyways.errors import InputError, nearest_name
-from manyways.machine import thread_count
-from manyways.translation.runtime import DEVICES
+from manyways.errors import InputError
+from manyways.machine import check_device, thread_count
 
 _GLIBC_TRIM_THRESHOLD, _GLIBC_MMAP_THRESHOLD = -1, -3
 
@@ -23,9 +22,7 @@ class Hardware:
 
     @classmethod
     def choose(cls, device: str, threads: int | None) -> "Hardware":
-        if device not in DEVICES:
-            raise InputError(f"'{device}' is not a device. {nearest_name(device, DEVICES)}")
-        if device == "cuda" and not torch.cuda.is_available():
+        if check_device(device) == "cuda" and not torch.cuda.is_available():
             raise InputError(
                 "PyTorch finds no CUDA GPU. Use --device cpu, or install a CUDA build of PyTorch."
             )

@@ -68,5 +68,5 @@ class Learner:
         return total / tokens
 
     def _summed(self, total: float, tokens: int) -> tuple[float, int]:
-        totals, counts = zip(*self.team.gather((total, tokens)), strict=True)
-        return sum(totals), sum(counts)
+        total, count = self.team.add_up(total, tokens)
+        return total, round(count)

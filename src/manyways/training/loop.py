@@ -79,14 +79,13 @@ class Trainer:
                     self._validate()
                 elif state.seconds - self._last_saved > MOST_SECONDS_BETWEEN_SAVES:
                     self._save()
-                self._read_clock()
-                stopping = any(self.team.gather(stop.is_set()))
+                stopping = self._agree(stop.is_set())
                 show(schedule.progress()[0], self._status())
             if state.loss_tokens and not stopping:
                 self._validate()
-            else:
+            elif state.loss_tokens:
                 self._save()
-            if any(self.team.gather(stop.is_set())):
+            if self._agree(stop.is_set()):
                 self._stop_for_now()
         return self._finish()
 
@@ -109,16 +108,18 @@ class Trainer:
         state, loss = self.state, self.learner.mean_loss(self.validation)
         if not math.isfinite(loss):
             raise self._diverged()
-        self._read_clock()
+        self._agree()
         validation = state.count_validation(loss)
         self.schedule.note_validation()
         self._save()
         if state.best(1) == [validation] and self.schedule.progress()[0] < 1:
             self._publish()
 
-    def _read_clock(self) -> None:
-        """The leader's, since the learning rate may depend on it."""
-        self.state.seconds = self.team.lead(lambda: time.monotonic() - self._clock_zero)
+    def _agree(self, wants_to_stop: bool = False) -> bool:
+        """All take the leader's clock, which the learning rate may depend on, and stop together."""
+        clock = time.monotonic() - self._clock_zero if self.team.leads else 0
+        self.state.seconds, wishes = self.team.add_up(clock, wants_to_stop)
+        return wishes > 0
 
     def _save(self) -> None:
         snapshots = self.recipe.averaged_checkpoints
@@ -163,7 +164,7 @@ class Trainer:
         self._use_average_of(updates[:count])
         self._publish()
         stopped_by = self.schedule.progress()[1]
-        self._read_clock()
+        self._agree()
         return Trained(self.state, stopped_by, count, losses[count])
 
     def _use_average_of(self, updates: list[int]) -> None:

@@ -10,8 +10,14 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor
 
-NEWTON_SCHULZ_COEFFICIENTS = (3.4445, -4.7750, 2.0315)
-NEWTON_SCHULZ_STEPS = 5
+# Each odd quintic is the closest to 1 on the range that the one before leaves (Amsel et al. 2025).
+# Three of them take singular values from 0.01 to 1 into 0.7 to 1.3.
+NEWTON_SCHULZ_STEPS = (
+    (8.0179, -22.9434, 16.613),
+    (3.6131, -2.6529, 0.5124),
+    (2.6627, -1.9465, 0.4358),
+)
+ROUNDING_MARGIN = 1.03
 MOMENTUM = 0.95
 # Gives the update the size of a typical AdamW update (Liu et al. 2025), so one rate serves both.
 ADAMW_UPDATE_SIZE = 0.2
@@ -19,13 +25,20 @@ ADAMW_UPDATE_SIZE = 0.2
 
 def orthogonalise(matrices: Tensor) -> Tensor:
     """Push the singular values of a stack of wide matrices towards 1."""
-    linear, cubic, quintic = NEWTON_SCHULZ_COEFFICIENTS
-    result = matrices / matrices.norm(dim=(1, 2), keepdim=True).clamp(min=1e-7)
-    for _ in range(NEWTON_SCHULZ_STEPS):
+    result = matrices / _norms(matrices).clamp(min=1e-12)
+    for step, (linear, cubic, quintic) in enumerate(NEWTON_SCHULZ_STEPS):
         gram = result @ result.mT
+        # The Gram matrix bounds the largest singular value more tightly, which spares a step.
+        scale = (_norms(gram).clamp(min=1e-12) * ROUNDING_MARGIN) ** -0.5 if step == 0 else 1.0
+        gram *= scale**2
         polynomial = torch.baddbmm(gram, gram, gram, beta=cubic, alpha=quintic)
-        result = torch.baddbmm(result, polynomial, result, beta=linear)
+        polynomial.diagonal(dim1=1, dim2=2).add_(linear)
+        result = polynomial.mul_(scale) @ result
     return result
+
+
+def _norms(matrices: Tensor) -> Tensor:
+    return matrices.norm(dim=(1, 2), keepdim=True)
 
 
 def _wide(matrix: Tensor) -> Tensor:

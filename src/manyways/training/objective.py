@@ -4,7 +4,7 @@ A reference token, a smoothed one, a bank's few probabilities and a teacher's wh
 `Targets`, so plain training and both SMRT modes share one loss.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -16,6 +16,8 @@ from manyways.ragged import Integers
 # Logits are made and consumed a block at a time, so that they stay in the CPU's cache.
 CPU_BLOCK_LOGITS = 1 << 20
 GPU_BLOCK_LOGITS = 1 << 27
+# Softmax denominators within this factor of 1 lose nothing in float32.
+_SAFE_RANGE = 1e20
 
 
 @dataclass(frozen=True)
@@ -32,42 +34,53 @@ class Targets:
     @classmethod
     def smoothed(cls, tokens: Integers, smoothing: float) -> Self:
         pieces = torch.from_numpy(tokens)[:, None]
-        return cls(pieces, torch.full(pieces.shape, 1 - smoothing), smoothing)
+        return cls(pieces, torch.full(pieces.shape, 1.0 - smoothing), smoothing)
 
     def __len__(self) -> int:
         return len(self.mass)
 
-    def block(self, start: int, stop: int, device: torch.device) -> "Targets":
-        pieces = None if self.pieces is None else self.pieces[start:stop].to(device)
-        return Targets(pieces, self.mass[start:stop].to(device), self.uniform)
+    @classmethod
+    def join(cls, parts: Sequence["Targets"]) -> Self:
+        """Of parts that are alike in all but their positions."""
+        listed = [part.pieces for part in parts if part.pieces is not None]
+        mass = torch.cat([part.mass for part in parts])
+        return cls(torch.cat(listed) if listed else None, mass, parts[0].uniform)
 
-    def loss(self, log_probabilities: Tensor) -> Tensor:
-        listed = log_probabilities
-        if self.pieces is not None:
-            listed = log_probabilities.gather(1, self.pieces)
-        total = (listed * self.mass).sum()
-        if self.uniform:
-            total += self.uniform * log_probabilities.mean(1).sum()
-        return -total
+    def take(self, rows: Tensor | Integers | slice) -> "Targets":
+        pieces = None if self.pieces is None else self.pieces[rows]
+        return Targets(pieces, self.mass[rows], self.uniform)
 
-    def gradient_(self, log_probabilities: Tensor) -> Tensor:
-        """Overwrite the argument with the loss's gradient for the logits: softmax minus target."""
-        gradient = log_probabilities.exp_().mul_(self.mass.sum(1, keepdim=True) + self.uniform)
-        if self.uniform:
-            gradient.sub_(self.uniform / gradient.shape[1])
+    def blocks(self, rows: int, device: torch.device) -> Iterator["Targets"]:
+        for start in range(0, len(self), rows):
+            pieces = None if self.pieces is None else self.pieces[start : start + rows].to(device)
+            yield Targets(pieces, self.mass[start : start + rows].to(device), self.uniform)
+
+    def weigh(self, logits: Tensor) -> Tensor:
+        listed = logits if self.pieces is None else logits.gather(1, self.pieces)
+        return (listed * self.mass).sum()
+
+    def subtract_from_(self, values: Tensor, row_factors: Tensor) -> Tensor:
         if self.pieces is None:
-            return gradient.sub_(self.mass)
-        return gradient.scatter_add_(1, self.pieces, -self.mass)
+            return values.addcmul_(self.mass, row_factors, value=-1)
+        return values.scatter_add_(1, self.pieces, -self.mass * row_factors)
 
 
 def cross_entropy(
     states: Tensor, weight: Tensor, bias: Tensor | None, targets: Sequence[Targets]
 ) -> Tensor:
     """The summed loss. `targets` cover the rows of `states` in order, and `bias` is not trained."""
+    if (covered := sum(map(len, targets))) != len(states):
+        raise ValueError(f"{covered} targets for {len(states)} positions")
     return _FusedCrossEntropy.apply(states, weight, bias, targets, torch.is_grad_enabled())
 
 
 class _FusedCrossEntropy(torch.autograd.Function):
+    """Each pass over the logits costs a good part of a matrix product, so there are only two.
+
+    The softmax is never normalised: its denominators scale the much smaller states. Label
+    smoothing needs no logits at all, only the output layer's mean row.
+    """
+
     @staticmethod
     def forward(
         ctx: Any,
@@ -77,30 +90,31 @@ class _FusedCrossEntropy(torch.autograd.Function):
         targets: Sequence[Targets],
         training: bool,
     ) -> Tensor:
-        device = states.device
+        device, dtype = states.device, states.dtype
         block_logits = CPU_BLOCK_LOGITS if device.type == "cpu" else GPU_BLOCK_LOGITS
         block_rows = max(256, block_logits // len(weight))
-        loss = torch.zeros((), device=device)
-        for_states = torch.empty_like(states)
-        for_weight = None
+        loss, uniform = torch.zeros((), device=device), torch.zeros(len(states), device=device)
+        for_states, for_weight, done = torch.zeros_like(states), None, 0
         if training and weight.requires_grad:
             for_weight = torch.zeros_like(weight, dtype=torch.float32)
-        done = 0
-        for part in targets:
-            for start in range(0, len(part), block_rows):
-                block = part.block(start, start + block_rows, device)
-                rows = slice(done, done + len(block))
-                done += len(block)
-                logits = torch.nn.functional.linear(states[rows], weight, bias)
-                log_probabilities = logits.log_softmax(1, dtype=torch.float32)
-                loss += block.loss(log_probabilities)
-                if training:
-                    for_logits = block.gradient_(log_probabilities).to(weight.dtype)
-                    torch.mm(for_logits, weight, out=for_states[rows])
-                    if for_weight is not None:
-                        for_weight += for_logits.T @ states[rows]
-        if done != len(states):
-            raise ValueError(f"{done} targets for {len(states)} positions")
+        for block in (block for part in targets for block in part.blocks(block_rows, device)):
+            rows = slice(done, done + len(block))
+            done, uniform[rows] = rows.stop, block.uniform
+            powers, sums, shifts, listed = _exponentiate(states[rows], weight, bias, block)
+            weights = block.mass.sum(1, keepdim=True) + block.uniform
+            loss += (weights * (sums.log() + shifts)).sum() - listed
+            if training:
+                scale = weights.clamp(min=1e-6) / sums
+                unscaled = block.subtract_from_(powers, 1 / scale).to(dtype)
+                for_states[rows] = (unscaled @ weight) * scale
+                if for_weight is not None:
+                    _add_product(for_weight, unscaled.T, (states[rows] * scale).to(dtype))
+        if any(part.uniform for part in targets):
+            mean_row, smoothed = weight.mean(0, dtype=torch.float32), uniform @ states.float()
+            loss -= smoothed @ mean_row + (0 if bias is None else uniform.sum() * bias.mean())
+            for_states -= torch.outer(uniform, mean_row)
+            if for_weight is not None:
+                for_weight -= smoothed / len(weight)
         ctx.save_for_backward(for_states, for_weight)
         return loss
 
@@ -110,3 +124,25 @@ class _FusedCrossEntropy(torch.autograd.Function):
         if for_weight is not None:
             for_weight = (for_weight * scale).to(for_states.dtype)
         return for_states * scale, for_weight, None, None, None
+
+
+def _exponentiate(
+    states: Tensor, weight: Tensor, bias: Tensor | None, targets: Targets
+) -> tuple[Tensor, Tensor, Tensor | float, Tensor]:
+    """exp(logits - shifts), its row sums, the shifts, and the targets' weighted sum of logits."""
+    logits = torch.nn.functional.linear(states, weight, bias).float()
+    listed = targets.weigh(logits)
+    if states.device.type == "cpu":
+        sums = logits.exp_().sum(1, keepdim=True)
+        if sums.min() > 1 / _SAFE_RANGE and sums.max() < _SAFE_RANGE:
+            return logits, sums, 0.0, listed
+        logits = torch.nn.functional.linear(states, weight, bias).float()
+    shifts = logits.amax(1, keepdim=True)
+    return logits, logits.sub_(shifts).exp_().sum(1, keepdim=True), shifts, listed
+
+
+def _add_product(total: Tensor, left: Tensor, right: Tensor) -> None:
+    if left.dtype == total.dtype:
+        total.addmm_(left, right)
+    else:
+        total += left @ right

@@ -40,8 +40,17 @@ class Team:
 
     def lead(self, work: Callable[[], T]) -> T:
         """The leader does the work, and everyone gets its result."""
-        result: Any = work() if self.leads else None
-        return self.gather(result)[0]
+        result: list[Any] = [work() if self.leads else None]
+        if self.size > 1:
+            distributed.broadcast_object_list(result, src=0)
+        return result[0]
+
+    def add_up(self, *values: float) -> list[float]:
+        """The sums over everyone, without the pickling that `gather` needs."""
+        sums = torch.tensor(values, dtype=torch.float64)
+        if self.size > 1:
+            distributed.all_reduce(sums)
+        return sums.tolist()
 
     def leader_holds(self, context: AbstractContextManager[Any]) -> AbstractContextManager[Any]:
         return context if self.leads else nullcontext()

@@ -5,11 +5,11 @@ from typing import Any, Protocol
 
 import ctranslate2
 
-from manyways.errors import InputError, nearest_name
+from manyways.errors import InputError
+from manyways.machine import check_device
 from manyways.models.folder import ModelFolder
 
 BATCH_PIECES = 1024
-DEVICES = ("auto", "cpu", "cuda")
 
 
 class Decoder(Protocol):
@@ -18,13 +18,20 @@ class Decoder(Protocol):
 
 
 def load_runtime(folder: ModelFolder, device: str, workers: int, threads_each: int = 1) -> Any:
-    if device not in DEVICES:
-        raise InputError(f"'{device}' is not a device. {nearest_name(device, DEVICES)}")
-    if device == "cuda" and not ctranslate2.get_cuda_device_count():
+    on_gpu = check_device(device) != "cpu" and ctranslate2.get_cuda_device_count() > 0
+    if device == "cuda" and not on_gpu:
         raise InputError("No CUDA GPU was found. Use --device cpu.")
+    # Some pretrained networks, T5 among them, overflow in float16.
+    half = on_gpu and "float16" in ctranslate2.get_supported_compute_types("cuda")
     try:
         return ctranslate2.Translator(
-            str(folder.runtime_folder), device, inter_threads=workers, intra_threads=threads_each
+            str(folder.runtime_folder),
+            "cuda" if on_gpu else "cpu",
+            compute_type="float16"
+            if half and folder.manifest.network == "transformer"
+            else "default",
+            inter_threads=1 if on_gpu else workers,
+            intra_threads=threads_each,
         )
     except (RuntimeError, ValueError) as error:
         raise folder.damaged(error) from None
@@ -69,9 +76,11 @@ class RuntimeDecoder:
         return outputs
 
     def start(self, sources: Sequence[list[int]], limit: int) -> list[Any]:
-        pieces = self.vocabularies.source.pieces
+        pieces, target = self.vocabularies.source.pieces, self.vocabularies.target
+        lead = [target.pieces[number] for number in target.lead]
         return self.runtime.translate_batch(
             [[pieces[number] for number in source] for source in sources],
+            [lead] * len(sources) if lead else None,
             max_decoding_length=limit,
             asynchronous=True,
             **self.options,

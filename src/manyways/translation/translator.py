@@ -4,10 +4,9 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import overload
 
-from manyways.corpus.languages import best_matches, language_tag
 from manyways.errors import InputError
 from manyways.machine import thread_count
-from manyways.models.folder import ModelFolder
+from manyways.models.hub import open_model
 from manyways.storage import PathLike
 from manyways.translation.lines import translate_lines
 from manyways.translation.runtime import RuntimeDecoder, load_runtime
@@ -24,19 +23,14 @@ class Translator:
         *,
         source_language: str | None = None,
         target_language: str | None = None,
+        prompt: str | None = None,
         beam: int | None = None,
         threads: int | None = None,
         device: str = "cpu",
     ) -> None:
-        folder = self._folder = ModelFolder.open(model)
+        folder = self._folder = open_model(model, source_language, target_language, prompt)
         self.source_language = folder.manifest.source_language
         self.target_language = folder.manifest.target_language
-        wishes = ((source_language, self.source_language), (target_language, self.target_language))
-        if any(wish and not best_matches(language_tag(wish), [own]) for wish, own in wishes):
-            raise InputError(
-                f"{folder} translates {self.source_language} to {self.target_language} only. "
-                "Leave out --from and --to, or choose another model."
-            )
         if beam is not None and not 1 <= beam <= MAX_BEAM:
             raise InputError(f"A beam of {beam} is not possible. Choose from 1 to {MAX_BEAM}.")
         self._decoder = RuntimeDecoder(

@@ -7,12 +7,12 @@ from typing import Any
 from filelock import FileLock
 
 from manyways.errors import InputError
-from manyways.models.folder import ModelFolder
+from manyways.models.folder import VOCABULARY_FILES, ModelFolder
 from manyways.storage import remove, remove_partial_files
 from manyways.training.checkpoints import Checkpoints
 
 _LOCK = ".lock"
-_FINGERPRINTED = ("training data", "validation data", "--init", "--paraphraser")
+_FINGERPRINTED = ("training data", "validation data", "--init", "--paraphraser", "--mono")
 
 
 @contextmanager
@@ -45,7 +45,8 @@ def holds_this_run(folder: ModelFolder, request: Mapping[str, Any], overwrite: b
     if overwrite:
         # An interrupted command must go on when repeated, even if it has --overwrite in it.
         try:
-            is_unfinished = Checkpoints(folder.checkpoint_folder).read_state() is not None
+            Checkpoints(folder.checkpoint_folder).read_state()
+            is_unfinished = folder.checkpoint_folder.exists()
             return is_unfinished and holds_this_run(folder, request, overwrite=False)
         except InputError:
             return False
@@ -72,11 +73,8 @@ def clear(folder: ModelFolder) -> None:
     """Remove an earlier run's files, and none of the user's."""
     if not folder.manifest_file.exists():
         return
-    vocabularies = [
-        path
-        for name in ("vocabulary", "source-vocabulary", "target-vocabulary")
-        for path in (folder.path / f"{name}.model", folder.path / f"{name}.json")
-    ]
+    if (reverse := ModelFolder(folder.reverse_folder)).manifest_file.exists():
+        remove(reverse.path)
     for path in (
         folder.checkpoint_folder,
         folder.runtime_folder,
@@ -84,6 +82,6 @@ def clear(folder: ModelFolder) -> None:
         folder.pretrained_config_file,
         folder.card_file,
         folder.curve_file,
-        *vocabularies,
+        *(folder.path / name for name in VOCABULARY_FILES),
     ):
         remove(path)

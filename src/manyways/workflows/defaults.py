@@ -11,6 +11,7 @@ from manyways.errors import InputError
 from manyways.models.folder import ModelFolder
 from manyways.models.recipe import SHAPE_KEYS, Recipe, make_recipe
 from manyways.training.hardware import Hardware
+from manyways.workflows.run import Run
 
 Settings = dict[str, Any]
 
@@ -20,6 +21,13 @@ SIZES: dict[str, Settings] = {
     | {"vocabulary_size": 8000, "learning_rate": 2e-3, "batch_tokens": 3000},
     "base": {"encoder_layers": 6, "decoder_layers": 6, "width": 512, "feed_forward_width": 2048}
     | {"heads": 8, "vocabulary_size": 16_000, "learning_rate": 1e-3, "batch_tokens": 8000},
+}
+
+PUBLISHED_SAMPLING: Settings = {
+    "smrt_top_k": 100,
+    "smrt_temperature": 1.0,
+    "smrt_known_pieces_only": False,
+    "smrt_faithful_only": False,
 }
 
 # Khayrallah et al. (2020), and the README of their code.
@@ -52,8 +60,7 @@ PAPER: Settings = {
     "averaged_checkpoints": 1,
     "smrt": "exact",
     "smrt_coin": "batch",
-    "smrt_top_k": 100,
-    "smrt_temperature": 1.0,
+    **PUBLISHED_SAMPLING,
     "beam": 5,
     "length_penalty": 1.2,
 }
@@ -67,10 +74,10 @@ PRETRAINED: Settings = {
     "name_swapping": 0.0,
     "freeze_embeddings": True,
     "optimiser": "adamw",
-    "learning_rate": 5e-4,
+    "learning_rate": 3e-4,
     "warmup_updates": 30,
     "weight_decay": 0.0,
-    "batch_tokens": 600,
+    "batch_tokens": 500,
     "epochs": 10,
     "validation_pairs": 200,
     "patience": 3,
@@ -107,6 +114,20 @@ class Job:
         return per_second * 60 * minutes / _OPERATIONS.get(size, _OPERATIONS["base"])
 
 
+def choose_recipe(run: Run) -> Recipe:
+    job = Job(run.corpus, run.hardware, run.settings)
+    if not run.fine_tunes:
+        return recipe_from_scratch(job)
+    recipe = recipe_for_fine_tuning(job, run.initial_model)
+    is_paraphraser = run.languages.source == run.languages.target
+    if is_paraphraser and recipe.minutes and recipe.selected_pieces is None:
+        # Twice the nominal speed, so that a fast machine has enough to read.
+        pieces = math.ceil(2 * job.affordable_pieces("pretrained"))
+        if pieces < job.pieces:
+            return make_recipe(recipe.model_dump() | {"selected_pieces": pieces})
+    return recipe
+
+
 def recipe_from_scratch(job: Job) -> Recipe:
     size = job.settings.get("size") or _largest_affordable_size(job)
     defaults = PAPER if size == "paper" else _for_the_job(job, size) | SIZES[size]
@@ -133,7 +154,7 @@ def _resolve(job: Job, defaults: Settings) -> Recipe:
         **defaults,
     }
     if job.settings.get("smrt") == "exact":
-        settings |= {key: PAPER[key] for key in ("smrt_top_k", "smrt_temperature")}
+        settings |= PUBLISHED_SAMPLING
     settings |= job.settings
     if "validate_every" not in settings:
         updates_in_epoch = job.pieces / make_recipe(settings).batch_tokens

@@ -1,12 +1,8 @@
-"""From corpora and settings to the network and the examples that the trainer needs."""
-
-from dataclasses import dataclass, replace
-from pathlib import Path
+"""From corpora and settings to the network and the references that training starts with."""
 
 import numpy as np
 import torch
 
-from manyways.corpus.languages import LanguagePair, base_language
 from manyways.corpus.pairs import Corpus
 from manyways.corpus.splitting import held_out_size, hold_out, without_leaks
 from manyways.errors import InputError
@@ -18,17 +14,12 @@ from manyways.networks.head_start import give_head_start
 from manyways.networks.interface import Network
 from manyways.networks.storage import load_network
 from manyways.networks.transformer import Transformer
-from manyways.paraphrasing.bank import open_bank
-from manyways.paraphrasing.exact import ExactPaths
-from manyways.paraphrasing.paths import PathSource
-from manyways.paraphrasing.sampling import SamplingSettings
-from manyways.paraphrasing.smrt import SimulatedReferences
+from manyways.paraphrasing.selection import most_instructive
+from manyways.paraphrasing.teacher import Teacher
 from manyways.progress import counted, log
-from manyways.training.examples import Examples, References, piece_counts
-from manyways.training.hardware import Hardware
-from manyways.training.name_swapping import NameSwapper
-from manyways.training.team import Team
+from manyways.training.examples import References, piece_counts
 from manyways.translation.sentences import count_words
+from manyways.workflows.run import Run
 
 FEWEST_PAIRS = 5
 _PAIRS_FOR_STATISTICS = 100_000
@@ -36,36 +27,15 @@ _PAIRS_FOR_STATISTICS = 100_000
 _LEAST_LONGEST_SOURCE = 32
 
 
-@dataclass(frozen=True)
-class Start:
-    """The network before training. A pretrained one comes with its Hugging Face configuration."""
-
-    network: Network
-    vocabularies: Vocabularies
-    pretrained_config: str | None = None
-
-
-def open_paraphraser(name: str, languages: LanguagePair) -> ModelFolder:
-    teacher = ModelFolder.open(name)
-    reads, writes = teacher.manifest.source_language, teacher.manifest.target_language
-    if {base_language(reads), base_language(writes)} != {base_language(languages.target)}:
-        raise InputError(
-            f"{teacher} turns {reads} into {writes}, so it cannot paraphrase the references. "
-            f"Give a model trained with --from {languages.target} --to {languages.target}."
+def training_and_validation(run: Run, recipe: Recipe) -> tuple[Corpus, Corpus]:
+    corpus, given = run.corpus, run.given_validation
+    if recipe.selected_pieces:
+        corpus = most_instructive(corpus, run.languages.target, recipe.selected_pieces)
+    if len(corpus) < len(run.corpus):
+        log.info(
+            "Training takes only %s: short ones that agree in names, numbers and negation.",
+            counted(len(corpus), "pair"),
         )
-    return teacher
-
-
-def open_initial_model(name: str) -> ModelFolder | None:
-    """None for a Hugging Face name or folder."""
-    path = Path(name)
-    is_hub_name = not path.exists() and name.count("/") <= 1 and not name.startswith((".", "/"))
-    return None if is_hub_name or (path / "config.json").exists() else ModelFolder.open(path)
-
-
-def training_and_validation(
-    corpus: Corpus, given: Corpus | None, recipe: Recipe
-) -> tuple[Corpus, Corpus]:
     if len(corpus) < FEWEST_PAIRS:
         raise InputError(
             f"The corpus has only {counted(len(corpus), 'pair')}. Training needs at least "
@@ -80,24 +50,24 @@ def training_and_validation(
     return training, validation
 
 
-def start_from_model(name: str, model: ModelFolder | None, recipe: Recipe) -> Start:
-    if model is None:
-        from manyways.networks.pretrained import download_pretrained  # noqa: PLC0415 (slow)
+def first_network(run: Run, corpus: Corpus, recipe: Recipe, begun: ModelFolder | None) -> Network:
+    """`begun` is the folder of a run whose checkpoint is about to replace the trained weights."""
+    if run.initial_model:
+        return load_network(run.initial_model, recipe)
+    if run.hugging_face_name:
+        from manyways.networks.hugging_face import load_hugging_face  # noqa: PLC0415 (slow)
 
-        network = download_pretrained(name, recipe.dropout)
-        vocabularies = Vocabularies(network.vocabulary, network.vocabulary)
-        return Start(network, vocabularies, network.config_text())
-    config = None
-    if model.manifest.network == "pretrained":
-        config = model.pretrained_config_file.read_text(encoding="utf-8")
-    return Start(load_network(model, recipe), model.vocabularies, config)
+        return load_hugging_face(run.hugging_face_name, run.languages, run.prompt, recipe.dropout)
+    if begun:
+        return Transformer(recipe, begun.vocabularies)
+    return new_network(corpus, recipe, run.teacher)
 
 
-def start_from_scratch(corpus: Corpus, recipe: Recipe, teacher: ModelFolder | None) -> Start:
+def new_network(corpus: Corpus, recipe: Recipe, teacher: Teacher | None) -> Transformer:
     sample, size = corpus.sample(_PAIRS_FOR_STATISTICS), recipe.vocabulary_size
     sources, targets = list(sample.sources), list(sample.targets)
     if teacher and recipe.share_teacher_vocabulary:
-        vocabularies = Vocabularies(learn_vocabulary(sources, size), teacher.vocabularies.target)
+        vocabularies = Vocabularies(learn_vocabulary(sources, size), teacher.vocabulary)
     elif recipe.joint_vocabulary:
         joint = learn_vocabulary(sources + targets, size)
         vocabularies = Vocabularies(joint, joint)
@@ -109,7 +79,7 @@ def start_from_scratch(corpus: Corpus, recipe: Recipe, teacher: ModelFolder | No
     network = Transformer(recipe, vocabularies)
     if recipe.head_start:
         give_head_start(network, corpus)
-    return Start(network, vocabularies)
+    return network
 
 
 def references_of(corpus: Corpus, vocabularies: Vocabularies, recipe: Recipe) -> References:
@@ -157,36 +127,3 @@ def measure_lengths(corpus: Corpus, vocabularies: Vocabularies, earlier: Lengths
         pieces_ratio=target_pieces.sum() / source_pieces.sum(),
         words_ratio=sum(map(count_words, sample.targets)) / sum(map(count_words, sample.sources)),
     )
-
-
-def training_examples(
-    references: References,
-    recipe: Recipe,
-    teacher: ModelFolder | None,
-    hardware: Hardware,
-    team: Team,
-    sampling_deadline: float,
-) -> Examples:
-    swapper = NameSwapper(references.corpus, recipe.name_swapping) if recipe.name_swapping else None
-    references = replace(references, smoothing=recipe.label_smoothing, swapper=swapper)
-    if teacher is None:
-        return references
-    texts = references.corpus.targets
-    paths: PathSource
-    if recipe.smrt == "exact":
-        paths = ExactPaths(teacher, texts, recipe, hardware.device)
-    else:
-        settings = SamplingSettings.of(recipe)
-        paths = open_bank(teacher, texts, settings, hardware.threads, sampling_deadline, team)
-    if not paths.available.any():
-        raise InputError(
-            f"{teacher} cannot spell any of the references. "
-            "Train a paraphraser from a vocabulary that has their letters."
-        )
-    if missing := int((~paths.available).sum()):
-        log.info(
-            "%s will not be paraphrased. That happens when the paraphraser lacks a letter, when "
-            "a reference is very long, and when sampling has used up its half of --minutes.",
-            counted(missing, "reference"),
-        )
-    return SimulatedReferences(references, paths, teacher.vocabularies.target, recipe)

@@ -10,9 +10,9 @@ from manyways.progress import counted, duration
 from manyways.scoring.metrics import score
 from manyways.scoring.verdicts import quality_in_words
 from manyways.storage import write_file
+from manyways.svg import Series, line_chart
 from manyways.training.loop import Trained
 from manyways.translation.translator import Translator
-from manyways.workflows.learning_curve import draw_learning_curve
 
 SAMPLES_SHOWN = 3
 _ENDINGS = {
@@ -23,9 +23,14 @@ _ENDINGS = {
 
 
 def finish(
-    folder: ModelFolder, trained: Trained, training_pairs: int, validation: Corpus, threads: int
+    folder: ModelFolder,
+    trained: Trained,
+    training: Corpus,
+    validation: Corpus,
+    stage_seconds: dict[str, float],
+    threads: int,
 ) -> None:
-    began = time.monotonic()
+    began, state = time.monotonic(), trained.state
     sources, references = list(validation.sources), list(validation.targets)
     translations = Translator(folder.path, threads=threads).translate(sources)
     language = folder.manifest.target_language
@@ -36,8 +41,9 @@ def finish(
     shown = dict.fromkeys(by_length[len(sources) * step // (SAMPLES_SHOWN + 2)] for step in steps)
     outcome = Outcome(
         stopped_by=trained.stopped_by,
-        seconds=trained.state.seconds + time.monotonic() - began,
-        training_pairs=training_pairs,
+        seconds=state.seconds + time.monotonic() - began,
+        stage_seconds=stage_seconds | {"training": state.seconds - state.setup_seconds},
+        training_pairs=len(training),
         validation_pairs=len(validation),
         averaged_checkpoints=trained.averaged_checkpoints,
         validation_loss=trained.validation_loss,
@@ -47,12 +53,18 @@ def finish(
             Sample(source=sources[n], reference=references[n], translation=translations[n])
             for n in shown
         ],
-        history=trained.state.history,
+        history=state.history,
     )
-    write_file(folder.curve_file, draw_learning_curve(outcome.history))
+    write_file(folder.curve_file, _learning_curve(outcome))
     write_file(folder.card_file, _model_card(folder, outcome))
     # Last, because this is what marks the run as finished.
     folder.write_manifest(folder.manifest.model_copy(update={"outcome": outcome}))
+
+
+def _learning_curve(outcome: Outcome) -> str:
+    training = Series("training", [(point.epoch, point.training_loss) for point in outcome.history])
+    validation = Series("validation", [(point.epoch, point.loss) for point in outcome.history])
+    return line_chart("Loss for each piece (lower is better)", "epoch", [training, validation])
 
 
 def outcome_of(folder: ModelFolder) -> Outcome:
@@ -95,7 +107,7 @@ def _training_in_words(outcome: Outcome) -> str:
 def _scores_in_words(folder: ModelFolder, outcome: Outcome) -> str:
     meaning = quality_in_words(outcome.bleu, outcome.chrf)
     if _is_paraphraser(folder) and outcome.chrf >= 30:
-        meaning = "A paraphraser can score well by copying, so judge it by reading its samples."
+        meaning = "A paraphraser can score well by copying, so judge it by `paraphrase --report`."
     if outcome.validation_pairs < 100:
         meaning += " With so few validation pairs, the scores are rough."
     pairs = counted(outcome.validation_pairs, "pair")

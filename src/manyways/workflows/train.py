@@ -1,33 +1,26 @@
 """`manyways.train`: from corpus files to a finished model folder."""
 
-import math
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from manyways import __version__
 from manyways.corpus.languages import LanguagePair
+from manyways.corpus.monolingual import read_monolingual
 from manyways.corpus.pairs import Corpus
-from manyways.corpus.reading import CorpusNames, corpus_paths, read_corpus
+from manyways.corpus.reading import CorpusNames, corpus_names, read_corpus
 from manyways.errors import InputError
-from manyways.models.folder import ModelFolder, vocabulary_entries
-from manyways.models.manifest import Manifest
-from manyways.models.recipe import SHAPE_KEYS, Recipe, check_settings, read_settings
-from manyways.networks.transformer import Transformer
-from manyways.progress import counted, log
-from manyways.storage import PathLike, remove, write_file
-from manyways.training.checkpoints import Checkpoints
+from manyways.models.folder import ModelFolder
+from manyways.models.hub import is_hugging_face, open_model
+from manyways.models.recipe import check_settings, read_settings
+from manyways.paraphrasing.teacher import open_teacher
+from manyways.storage import PathLike
 from manyways.training.hardware import Hardware
-from manyways.training.loop import Trainer
-from manyways.training.team import Team, join_team
-from manyways.workflows import claiming, defaults, preparation, report
-from manyways.workflows.preparation import Start
-
-# Of a --minutes budget, the most that sampling the bank may take.
-SAMPLING_SHARE = 0.5
+from manyways.training.team import join_team
+from manyways.workflows import claiming, report
+from manyways.workflows.run import Run
+from manyways.workflows.stages import complete
 
 
 @dataclass(frozen=True)
@@ -40,42 +33,18 @@ class TrainingResult:
     summary: str
 
 
-@dataclass(frozen=True)
-class _Run:
-    languages: LanguagePair
-    corpus: Corpus
-    given_validation: Corpus | None
-    settings: dict[str, Any]
-    origins: dict[str, str]
-    initial_model: ModelFolder | None
-    teacher: ModelFolder | None
-    hardware: Hardware
-    team: Team
-
-    def request(self) -> dict[str, Any]:
-        request = {
-            "languages": str(self.languages),
-            "training data": self.corpus.fingerprint(),
-            "validation data": self.given_validation and self.given_validation.fingerprint(),
-            "--init": self.initial_model.fingerprint
-            if self.initial_model
-            else self.origins.get("init"),
-            "--paraphraser": self.teacher and self.teacher.fingerprint,
-            "seed": Recipe().seed,
-        }
-        return {key: value for key, value in (request | self.settings).items() if value is not None}
-
-
 def train(
-    corpus: CorpusNames,
+    corpus: CorpusNames | Corpus,
     *,
     source_language: str,
     target_language: str,
     out: PathLike,
-    valid: CorpusNames | None = None,
+    valid: CorpusNames | Corpus | None = None,
     paraphraser: PathLike | None = None,
     smrt: str | None = None,
+    mono: CorpusNames | None = None,
     init: PathLike | None = None,
+    prompt: str | None = None,
     size: str | None = None,
     epochs: int | None = None,
     minutes: float | None = None,
@@ -97,39 +66,60 @@ def train(
         raise InputError("--smrt needs a teacher. Add --paraphraser MODEL.")
     languages, folder = LanguagePair.of(source_language, target_language), ModelFolder(out)
     models = {"init": init, "paraphraser": paraphraser}
-    origins = {role: str(name) for role, name in models.items() if name is not None}
-    for role, name in origins.items():
-        if Path(name).resolve() == folder.path.resolve():
-            raise InputError(f"--out is the same folder as --{role}. Choose another --out.")
-    read = partial(
-        read_corpus,
-        source_language=source_language,
-        target_language=target_language,
-        encoding=encoding,
-        columns=columns,
-    )
+    models = {role: name for role, name in models.items() if name is not None}
+    _check_models(models, folder, prompt)
+    prompts = {role: prompt for role, name in models.items() if name and is_hugging_face(name)}
+    origins = {role: str(name) for role, name in models.items()}
+    for role, names in (("corpus", corpus), ("monolingual text", mono)):
+        if isinstance(names, Corpus):
+            origins[role] = f"{len(names):,} pairs given by a program"
+        elif names is not None:
+            origins[role] = ", ".join(Path(name).name for name in corpus_names(names))
+
+    def read(names: CorpusNames | Corpus) -> Corpus:
+        if isinstance(names, Corpus):
+            return names
+        return read_corpus(
+            names,
+            source_language=source_language,
+            target_language=target_language,
+            encoding=encoding,
+            columns=columns,
+        )
+
     hardware = Hardware.choose(device, threads)
     with join_team(hardware.device) as team, team.leader_holds(claiming.claim(folder)):
-        teacher = preparation.open_paraphraser(str(paraphraser), languages) if paraphraser else None
-        run = _Run(
+        teacher = None
+        if paraphraser is not None:
+            teacher = open_teacher(paraphraser, languages.target, prompts.get("paraphraser"))
+        run = Run(
             teacher=teacher,
-            initial_model=preparation.open_initial_model(str(init)) if init else None,
+            initial_model=open_model(init) if init is not None and "init" not in prompts else None,
+            hugging_face_name=str(init) if "init" in prompts else None,
+            prompt=prompts.get("init"),
             languages=languages,
             corpus=read(corpus),
             given_validation=read(valid) if valid else None,
+            monolingual=None if mono is None else read_monolingual(corpus_names(mono), encoding),
             settings=settings,
-            origins=origins | {"corpus": ", ".join(path.name for path in corpus_paths(corpus))},
+            origins=origins,
             hardware=hardware,
             team=team,
         )
-        resuming = team.lead(lambda: claiming.holds_this_run(folder, run.request(), overwrite))
-        if resuming and folder.manifest.outcome:
-            log.info("This run is already finished. Its model is in %s.", folder)
-        else:
-            with hardware.in_use():
-                _train(run, folder, resuming, started)
-        team.lead(lambda: remove(folder.checkpoint_folder))
+        complete(run, folder, overwrite, started)
         return team.lead(lambda: _result(folder))
+
+
+def _check_models(models: Mapping[str, Any], folder: ModelFolder, prompt: str | None) -> None:
+    for role, name in models.items():
+        for part in (name, *str(name).split(",")):
+            if Path(part).resolve() in (folder.path.resolve(), folder.reverse_folder.resolve()):
+                raise InputError(f"--out holds the model given as --{role}. Choose another --out.")
+    if prompt is not None and sum(map(is_hugging_face, models.values())) != 1:
+        raise InputError(
+            "--prompt is for one Hugging Face model, given as --init or --paraphraser. "
+            "A model folder keeps its own; `manyways import --prompt` makes one."
+        )
 
 
 def _result(folder: ModelFolder) -> TrainingResult:
@@ -142,68 +132,3 @@ def _settings(recipe: PathLike | Mapping[str, Any] | None, **options: Any) -> di
     settings = {**base, **{key: value for key, value in options.items() if value is not None}}
     check_settings(settings)
     return settings
-
-
-def _train(run: _Run, folder: ModelFolder, resuming: bool, started: float) -> None:
-    team = run.team
-    recipe = team.lead(lambda: folder.recipe if resuming else _choose_recipe(run))
-    corpus, held_out = preparation.training_and_validation(run.corpus, run.given_validation, recipe)
-    state = Checkpoints(folder.checkpoint_folder).read_state() if resuming else None
-    if "init" in run.origins:
-        start = preparation.start_from_model(run.origins["init"], run.initial_model, recipe)
-    elif state:
-        start = Start(Transformer(recipe, folder.vocabularies), folder.vocabularies)
-    else:
-        start = preparation.start_from_scratch(corpus, recipe, run.teacher)
-    preparation.warn_of_unknown_letters(corpus, start.vocabularies)
-    references = preparation.references_of(corpus, start.vocabularies, recipe)
-    validation = preparation.references_of(held_out, start.vocabularies, recipe)
-
-    deadline = math.inf
-    if recipe.minutes is not None:
-        deadline = started if state else started + 60 * recipe.minutes * SAMPLING_SHARE
-    examples = preparation.training_examples(
-        references, recipe, run.teacher, run.hardware, team, deadline
-    )
-    if state is None:
-        team.lead(lambda: _begin_folder(folder, run, recipe, start, references.corpus))
-    log.info(
-        "Training %s parameters on %s, with %s in %s.",
-        f"{sum(weight.numel() for weight in start.network.parameters()):,}",
-        *(counted(len(references.corpus), "pair"), run.hardware, recipe.precision),
-    )
-    network = start.network.to(run.hardware.device)
-    trained = Trainer(network, examples, validation, folder, team, started).run()
-    pairs, threads = len(references.corpus), run.hardware.threads
-    team.lead(lambda: report.finish(folder, trained, pairs, validation.corpus, threads))
-
-
-def _choose_recipe(run: _Run) -> Recipe:
-    job = defaults.Job(run.corpus, run.hardware, run.settings)
-    if "init" in run.origins:
-        return defaults.recipe_for_fine_tuning(job, run.initial_model)
-    return defaults.recipe_from_scratch(job)
-
-
-def _begin_folder(
-    folder: ModelFolder, run: _Run, recipe: Recipe, start: Start, corpus: Corpus
-) -> None:
-    source_vocabulary, target_vocabulary = vocabulary_entries(start.vocabularies)
-    earlier_lengths = run.initial_model.manifest.lengths if run.initial_model else None
-    manifest = Manifest(
-        written_by=f"manyways {__version__}",
-        network="pretrained" if start.pretrained_config else "transformer",
-        source_language=run.languages.source,
-        target_language=run.languages.target,
-        source_vocabulary=source_vocabulary,
-        target_vocabulary=target_vocabulary,
-        lengths=preparation.measure_lengths(corpus, start.vocabularies, earlier_lengths),
-        recipe=recipe.model_dump(exclude=set(SHAPE_KEYS) if start.pretrained_config else None),
-        request=run.request(),
-        origins=run.origins,
-    )
-    claiming.clear(folder)
-    folder.write_manifest(manifest)
-    folder.write_vocabularies(start.vocabularies)
-    if start.pretrained_config:
-        write_file(folder.pretrained_config_file, start.pretrained_config)

@@ -1,0 +1,59 @@
+"""Paraphrases from a bitext: sentences that translate the same thing."""
+
+from collections.abc import Iterator
+from itertools import permutations
+
+import numpy as np
+
+from manyways.corpus.languages import LanguagePair
+from manyways.corpus.pairs import Corpus
+from manyways.corpus.reading import CorpusNames, read_corpus
+from manyways.corpus.splitting import sentence_keys
+from manyways.errors import InputError
+from manyways.progress import counted, log
+
+# A sentence with more translations than this is boilerplate, or was aligned with the wrong lines.
+MOST_WORDINGS = 8
+MOST_LENGTH_RATIO = 2.5
+
+
+def find_paraphrases(
+    corpus: CorpusNames,
+    *,
+    source_language: str,
+    target_language: str,
+    encoding: str | None = None,
+    columns: str | None = None,
+) -> Corpus:
+    """Pairs of target-language sentences that share a source sentence, in both orders."""
+    bitext = read_corpus(
+        corpus,
+        source_language=source_language,
+        target_language=target_language,
+        encoding=encoding,
+        columns=columns,
+    )
+    found = Corpus.of(_pairs(bitext))
+    if len(found) == 0:
+        languages = LanguagePair.of(source_language, target_language)
+        raise InputError(
+            f"No {languages.source} sentence has two translations into {languages.target}. "
+            "Try a larger corpus, such as opus:Tatoeba or opus:OpenSubtitles."
+        )
+    log.info("Found %s.", counted(len(found), "paraphrase pair"))
+    return found
+
+
+def _pairs(bitext: Corpus) -> Iterator[tuple[str, str]]:
+    sources, targets = sentence_keys(bitext.sources), sentence_keys(bitext.targets)
+    _, distinct = np.unique(np.stack([sources, targets]), axis=1, return_index=True)
+    distinct = distinct[sources[distinct] != targets[distinct]]
+    _, starts, sizes = np.unique(sources[distinct], return_index=True, return_counts=True)
+    wanted, seen = (sizes > 1) & (sizes <= MOST_WORDINGS), set()
+    for start, size in zip(starts[wanted], sizes[wanted], strict=True):
+        for one, other in permutations(distinct[start : start + size], 2):
+            first, second = bitext.targets[one], bitext.targets[other]
+            shorter, longer = sorted((len(first), len(second)))
+            if longer <= MOST_LENGTH_RATIO * shorter and (targets[one], targets[other]) not in seen:
+                seen.add((targets[one], targets[other]))
+                yield first, second

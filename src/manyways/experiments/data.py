@@ -1,0 +1,54 @@
+"""A planned corpus, as training, validation and test pairs."""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from manyways.corpus.pairs import Corpus
+from manyways.corpus.reading import read_corpus
+from manyways.corpus.splitting import held_out_size, hold_out
+from manyways.errors import InputError
+from manyways.experiments.plan import PlannedCorpus, locate
+
+
+@dataclass(frozen=True)
+class Data:
+    train: Corpus
+    valid: Corpus
+    test: Corpus
+
+    @classmethod
+    def read(cls, planned: PlannedCorpus, plan_file: Path) -> Self:
+        """What the plan does not give is held out, the same for all methods and seeds."""
+        read = partial(
+            read_corpus,
+            source_language=planned.source_language,
+            target_language=planned.target_language,
+        )
+        train = read([locate(name, plan_file) for name in planned.train])
+        given = [planned.valid, planned.test]
+        held_out = []
+        if missing := given.count(None):
+            size = planned.held_out or held_out_size(len(train))
+            train, *held_out = hold_out(train, [size] * missing, seed=1)
+        valid, test = (
+            read([locate(name, plan_file) for name in names]) if names else held_out.pop(0)
+            for names in given
+        )
+        return cls(train, valid, test)
+
+    def training_pairs(self, pairs: int | str) -> Corpus:
+        """A random part of the training set, which holds every smaller one."""
+        if not isinstance(pairs, int):
+            return self.train
+        if pairs > len(self.train):
+            raise InputError(
+                f"The plan asks for {pairs:,} pairs, and the corpus has {len(self.train):,}. "
+                'Ask for fewer, or for "all".'
+            )
+        return self.train.take(
+            np.sort(np.random.default_rng(0).permutation(len(self.train))[:pairs])
+        )

@@ -1,0 +1,80 @@
+"""The report as Markdown, and as one HTML file that needs nothing else."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from manyways.experiments.comparisons import Comparison
+from manyways.experiments.tables import LEGEND, tables_of
+from manyways.progress import counted
+from manyways.svg import Series, line_chart
+
+SENTENCES_SHOWN = 12
+
+
+def markdown_report(title: str, comparisons: list[Comparison], missing: Sequence[str]) -> str:
+    """It quotes no sentence, so it can be published where the corpus cannot."""
+    lines = [f"# {title}", ""]
+    for table in tables_of(comparisons):
+        rows = [table.header, ["---"] * len(table.header), *table.rows]
+        lines += [f"## {table.title}", "", *(f"| {' | '.join(row)} |" for row in rows), ""]
+    for note in _notes(comparisons, missing, quote="`"):
+        lines += [note, ""]
+    return "\n".join(lines)
+
+
+def html_report(title: str, comparisons: list[Comparison], missing: Sequence[str]) -> str:
+    templates = Environment(
+        loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
+    )
+    return templates.get_template("report.html").render(
+        title=title,
+        tables=tables_of(comparisons),
+        notes=_notes(comparisons, missing, quote=""),
+        curves=_curves(comparisons),
+        samples=[(comparison, _side_by_side(comparison)) for comparison in comparisons],
+    )
+
+
+def _notes(comparisons: list[Comparison], missing: Sequence[str], quote: str) -> list[str]:
+    notes = [LEGEND] if comparisons else []
+    for bleu, chrf in dict.fromkeys(comparison.signatures for comparison in comparisons):
+        notes.append(f"BLEU: {quote}{bleu}{quote}. chrF: {quote}{chrf}{quote}.")
+    if missing:
+        notes.append(f"{counted(len(missing), 'run')} not done: {', '.join(missing)}.")
+    return notes
+
+
+def _curves(comparisons: list[Comparison]) -> list[str]:
+    points: dict[str, dict[str, list[tuple[float, float]]]] = defaultdict(lambda: defaultdict(list))
+    for comparison in comparisons:
+        for method, trials in comparison.trials.items():
+            bleu = fmean(trial.scores.bleu for trial in trials)
+            points[comparison.corpus][method].append((comparison.pairs, bleu))
+    return [
+        line_chart(
+            f"Test BLEU on {corpus}",
+            "training pairs",
+            [Series(method, sorted(own)) for method, own in methods.items()],
+        )
+        for corpus, methods in points.items()
+        if any(own[1:] for own in methods.values())
+    ]
+
+
+def _side_by_side(comparison: Comparison) -> list[dict[str, Any]]:
+    """Evenly spaced test sentences, so that none is picked for looking good."""
+    test = comparison.test
+    return [
+        {
+            "source": test.sources[line],
+            "reference": test.targets[line],
+            "outputs": [
+                trials[0].result.translations[line] for trials in comparison.trials.values()
+            ],
+        }
+        for line in range(0, len(test), -(-len(test) // SENTENCES_SHOWN))
+    ]

@@ -1,0 +1,148 @@
+"""An experiment's plan: which corpora, sizes, methods and seeds to try."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from manyways.corpus.opus import SCHEME
+from manyways.errors import InputError, nearest_name
+from manyways.models.recipe import Count, Positive, Size, check_settings
+from manyways.models.toml_file import TomlFile
+
+# Names become folders.
+Name = Annotated[str, Field(pattern=r"^\w[\w+-]*$")]
+_as_list = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
+Files = Annotated[list[str], _as_list, Field(min_length=1)]
+Seeds = Annotated[list[Annotated[int, Field(ge=0, lt=2**31)]], _as_list, Field(min_length=1)]
+Amount = Count | Literal["all"]
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", strict=True)
+
+
+class _Options(_Table):
+    """Those of `train`. `paraphraser` and `init` may name one of the plan's models."""
+
+    paraphraser: str | None = None
+    smrt: Literal["bank", "exact"] | None = None
+    init: str | None = None
+    prompt: str | None = None
+    size: Size | None = None
+    epochs: Count | None = None
+    minutes: Positive | None = None
+    recipe: dict[str, Any] = {}
+
+
+class Method(_Options):
+    mono: bool = False
+
+
+class _Data(_Table):
+    train: Files
+    valid: Files | None = None
+    source_language: str = Field(alias="from")
+    target_language: str = Field(alias="to")
+
+
+class PlannedModel(_Options, _Data):
+    """Such as a teacher. It is trained when a run first needs it."""
+
+
+class PlannedCorpus(_Data):
+    test: Files | None = None
+    held_out: Count | None = None
+    mono: Files | None = None
+    pairs: Annotated[list[Amount], _as_list, Field(min_length=1)] = ["all"]
+    methods: Annotated[list[Name], Field(min_length=1)] | None = None
+    seeds: Seeds | None = None
+
+
+@dataclass(frozen=True)
+class Cell:
+    corpus: str
+    pairs: int | str
+    method: str
+    seed: int
+
+    def __str__(self) -> str:
+        return f"{self.corpus}/{self.pairs}/{self.method}/{self.seed}"
+
+
+class Plan(_Table):
+    title: str = "Experiment"
+    seeds: Seeds = [1]
+    models: dict[Name, PlannedModel] = {}
+    corpora: Annotated[dict[Name, PlannedCorpus], Field(min_length=1)]
+    methods: Annotated[dict[Name, Method], Field(min_length=1)]
+
+    def methods_of(self, corpus: str) -> list[str]:
+        """The first is the baseline."""
+        return list(dict.fromkeys(self.corpora[corpus].methods or self.methods))
+
+    def seeds_of(self, corpus: str) -> list[int]:
+        return list(dict.fromkeys(self.corpora[corpus].seeds or self.seeds))
+
+    def cells(self) -> Iterator[Cell]:
+        """In an order that finishes one comparison before it starts the next."""
+        for name, corpus in self.corpora.items():
+            for pairs in dict.fromkeys(corpus.pairs):
+                for seed in self.seeds_of(name):
+                    yield from (Cell(name, pairs, method, seed) for method in self.methods_of(name))
+
+
+def read_plan(path: Path) -> Plan:
+    """All mistakes are reported before anything is trained."""
+    file = TomlFile(path)
+    try:
+        plan = Plan.model_validate(file.content)
+    except ValidationError as failure:
+        raise InputError("\n".join(_describe(file, error) for error in failure.errors())) from None
+    tables: dict[str, Any] = {"methods": plan.methods, "models": plan.models}
+    for section, entries in tables.items():
+        for name, entry in entries.items():
+            places = {key: file.place(section, name, "recipe", key) for key in entry.recipe}
+            check_settings(entry.recipe, places)
+    for name, corpus in plan.corpora.items():
+        for method in plan.methods_of(name):
+            if method not in plan.methods:
+                place, advice = (
+                    file.place("corpora", name, "methods"),
+                    nearest_name(method, plan.methods),
+                )
+                raise InputError(f"{place}: there is no [methods.{method}]. {advice}")
+            if plan.methods[method].mono and not corpus.mono:
+                raise InputError(
+                    f"{file.place('corpora', name)}: {method} back-translates. Give this corpus "
+                    'mono = "FILE", or a list of methods without that one.'
+                )
+    return plan
+
+
+def _describe(file: TomlFile, error: Any) -> str:
+    keys = [str(key) for key in error["loc"]]
+    if error["type"] == "missing":
+        return f"{file.place(*keys)}: {'.'.join(keys)} is missing. Add it."
+    if error["type"] != "extra_forbidden":
+        return f"{file.place(*keys)}: {error['input']!r} is not allowed here. {error['msg']}."
+    tables: dict[str, type[_Table]] = {
+        "models": PlannedModel,
+        "corpora": PlannedCorpus,
+        "methods": Method,
+    }
+    fields = (tables[keys[0]] if keys[1:] else Plan).model_fields
+    known = [field.alias or name for name, field in fields.items()]
+    return f"{file.place(*keys)}: '{keys[-1]}' is not a key here. {nearest_name(keys[-1], known)}"
+
+
+def locate(name: str, plan_file: Path) -> str:
+    """A file that a plan names, with `$VARIABLES` and `~` filled in, from the plan's folder."""
+    expanded = os.path.expandvars(name)
+    if unset := re.search(r"\$\{?(\w+)", expanded):
+        raise InputError(f"{plan_file} uses ${unset[1]}. Set that environment variable.")
+    return name if name.startswith(SCHEME) else str(plan_file.parent / Path(expanded).expanduser())

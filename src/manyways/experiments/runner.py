@@ -1,0 +1,150 @@
+"""Training and testing one cell of a plan."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from manyways.corpus.monolingual import read_monolingual
+from manyways.errors import InputError
+from manyways.experiments.data import Data
+from manyways.experiments.plan import Cell, Method, Plan, PlannedModel, locate
+from manyways.experiments.results import Result, read_result, write_result
+from manyways.machine import thread_count
+from manyways.models.folder import ModelFolder
+from manyways.progress import log
+from manyways.translation.translator import Translator
+from manyways.workflows.report import outcome_of
+from manyways.workflows.train import train
+
+_MODEL_OPTIONS = ("paraphraser", "init")
+
+
+@dataclass
+class Runner:
+    plan: Plan
+    plan_file: Path
+    out: Path
+    threads: int | None
+    device: str
+    overwrite: bool
+    _data: dict[str, Data] = field(default_factory=dict)
+
+    def data(self, corpus: str) -> Data:
+        if corpus not in self._data:
+            self._data[corpus] = Data.read(self.plan.corpora[corpus], self.plan_file)
+        return self._data[corpus]
+
+    def result(self, cell: Cell) -> Result | None:
+        """None for a run that is not done, or is to be overwritten."""
+        result = read_result(self.out / str(cell))
+        if result is None or result.definition == self._definition(cell):
+            return result
+        if self.overwrite:
+            return None
+        raise InputError(
+            f"{self.out / str(cell)} holds a run with other data or settings than the plan's. "
+            "Give the method another name, or add --overwrite to train it again."
+        )
+
+    def run(self, cell: Cell) -> bool:
+        """False if it was done, or if another process is at it."""
+        folder = self.out / str(cell)
+        with _lock(folder, wait=False) as held:
+            if not held or self.result(cell):
+                return False
+            log.info("\n%s", cell)
+            write_result(folder, self._train_and_test(cell, ModelFolder(folder / "model")))
+        return True
+
+    def _train_and_test(self, cell: Cell, model: ModelFolder) -> Result:
+        corpus, method = self.plan.corpora[cell.corpus], self.plan.methods[cell.method]
+        data = self.data(cell.corpus)
+        train(
+            data.training_pairs(cell.pairs),
+            source_language=corpus.source_language,
+            target_language=corpus.target_language,
+            valid=data.valid,
+            mono=self._files(corpus.mono) if method.mono else None,
+            seed=cell.seed,
+            out=model.path,
+            **self._options(method, ()),
+        )
+        outcome, translator = outcome_of(model), Translator(model.path, threads=self.threads)
+        return Result(
+            definition=self._definition(cell),
+            training_pairs=outcome.training_pairs,
+            epochs=outcome.history[-1].epoch,
+            threads=thread_count(self.threads),
+            stage_seconds=outcome.stage_seconds,
+            validation_bleu=outcome.bleu,
+            translations=translator.translate(data.test.sources),
+        )
+
+    def _options(self, table: Method | PlannedModel, within: tuple[str, ...]) -> dict[str, Any]:
+        options = table.model_dump(include=set(Method.model_fields) - {"mono"}, exclude_none=True)
+        for key in options.keys() & _MODEL_OPTIONS:
+            options[key] = ",".join(self._model(name, within) for name in options[key].split(","))
+        return options | {
+            "threads": self.threads,
+            "device": self.device,
+            "overwrite": self.overwrite,
+        }
+
+    def _model(self, name: str, within: tuple[str, ...]) -> str:
+        """A model of the plan, a folder, or else a Hugging Face name."""
+        if name not in self.plan.models:
+            path = locate(name, self.plan_file)
+            return path if Path(path).exists() or name[:1] in "$~./" else name
+        if name in within:
+            raise InputError(f"In {self.plan_file}, the model {name} needs itself. Name another.")
+        planned, folder = self.plan.models[name], ModelFolder(self.out / f"{name}.shared" / "model")
+        options = self._options(planned, (*within, name))
+        with _lock(folder.path.parent, wait=True):
+            train(
+                self._files(planned.train),
+                source_language=planned.source_language,
+                target_language=planned.target_language,
+                valid=self._files(planned.valid) or None,
+                out=folder.path,
+                **options,
+            )
+        return str(folder)
+
+    def _files(self, names: list[str] | None) -> list[str]:
+        return [locate(name, self.plan_file) for name in names or ()]
+
+    def _definition(self, cell: Cell) -> dict[str, Any]:
+        data, method = self.data(cell.corpus), self.plan.methods[cell.method]
+        parts = data.training_pairs(cell.pairs), data.valid, data.test
+        fingerprints = [part.fingerprint() for part in parts]
+        if method.mono:
+            files = self._files(self.plan.corpora[cell.corpus].mono)
+            fingerprints.append(read_monolingual(files, None).fingerprint())
+        names = ",".join(getattr(method, key) or "" for key in _MODEL_OPTIONS).split(",")
+        tables = {name: self.plan.models[name] for name in names if name in self.plan.models}
+        return {
+            "data": fingerprints,
+            "method": method.model_dump(exclude_defaults=True),
+            "models": {
+                name: table.model_dump(exclude_defaults=True) for name, table in tables.items()
+            },
+        }
+
+
+@contextmanager
+def _lock(folder: Path, wait: bool) -> Iterator[bool]:
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / ".lock")
+    try:
+        lock.acquire(blocking=wait)
+    except TimeoutError:
+        yield False
+        return
+    try:
+        yield True
+    finally:
+        lock.release()

@@ -1,0 +1,190 @@
+"""A fairseq Transformer, with its dictionaries and SentencePiece models, as a native network."""
+
+import argparse
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from manyways.corpus.languages import LanguagePair, best_matches
+from manyways.errors import InputError
+from manyways.models.foreign_vocabularies import ListedVocabulary
+from manyways.models.recipe import Recipe, make_recipe
+from manyways.models.vocabulary import Vocabularies, Vocabulary
+from manyways.networks.fairseq_pickle import read_checkpoint
+from manyways.networks.storage import set_weights, weights_of
+from manyways.networks.transformer import Transformer
+
+_SPECIALS = ("<s>", "<pad>", "</s>", "<unk>")
+_END, _UNKNOWN = 2, 3
+_FIRST_POSITION = 2
+_UNSUPPORTED = (
+    *("encoder_learned_pos", "decoder_learned_pos", "no_token_positional_embeddings"),
+    *("layernorm_embedding", "adaptive_softmax_cutoff", "adaptive_input"),
+    *("no_cross_attention", "cross_self_attention", "layer_wise_attention"),
+)
+_OF_BOTH_SIDES = ("embed_dim", "ffn_embed_dim", "attention_heads", "normalize_before")
+# Our name for each part of a layer, and the fairseq parts that are joined into it.
+_LAYER_PARTS = {
+    "self_attention.norm": ["self_attn_layer_norm"],
+    "self_attention.query_key_value": [f"self_attn.{part}_proj" for part in "qkv"],
+    "self_attention.output": ["self_attn.out_proj"],
+    "cross_attention.norm": ["encoder_attn_layer_norm"],
+    "cross_attention.query": ["encoder_attn.q_proj"],
+    "cross_attention.key_value": [f"encoder_attn.{part}_proj" for part in "kv"],
+    "cross_attention.output": ["encoder_attn.out_proj"],
+    "feed_forward.norm": ["final_layer_norm"],
+    "feed_forward.expand": ["fc1"],
+    "feed_forward.contract": ["fc2"],
+}
+_OTHER_PARTS = {
+    "source_embeddings": "encoder.embed_tokens",
+    "target_embeddings": "decoder.embed_tokens",
+    "output_embeddings": "decoder.output_projection",
+    "encoder_norm": "encoder.layer_norm",
+    "decoder_norm": "decoder.layer_norm",
+}
+_OLDER_NAMES = {
+    "decoder.embed_out": "decoder.output_projection.weight",
+    "layer_norms.0": "self_attn_layer_norm",
+    "layer_norms.1": "final_layer_norm",
+}
+
+
+def find_checkpoint(path: Path) -> Path | None:
+    """The file itself, or the checkpoint in a folder that Hugging Face did not write."""
+    if path.is_file():
+        return path
+    found = [] if (path / "config.json").exists() else sorted(path.glob("*.pt"))
+    found = [file for file in found if file.name == "checkpoint_best.pt"] or found
+    if len(found) > 1:
+        raise InputError(f"{path} holds several checkpoints. Name one, such as {found[0]}.")
+    return found[0] if found else None
+
+
+def load_fairseq(checkpoint: Path, languages: LanguagePair) -> Transformer:
+    content = read_checkpoint(checkpoint)
+    settings = _settings(content)
+    recipe, weights = _recipe(checkpoint, settings), _with_current_names(content["model"])
+    sides = (
+        _vocabulary(checkpoint.parent, [language, settings.get(f"{side}_lang")])
+        for side, language in (("source", languages.source), ("target", languages.target))
+    )
+    source, target = sides
+    joint = source.pieces == target.pieces and source.stored == target.stored
+    network = Transformer(recipe, Vocabularies(source, source if joint else target))
+    for name, own in weights_of(network).items():
+        parts = _fairseq_names(name)
+        if missing := [part for part in parts if part not in weights]:
+            raise InputError(f"{checkpoint} lacks {missing[0]}. Give a plain Transformer.")
+        if (joined := torch.cat([weights[part] for part in parts])).shape != own.shape:
+            raise InputError(
+                f"In {checkpoint}, {parts[0]} has shape {list(joined.shape)}, not "
+                f"{list(own.shape)}. Put the dictionaries that it was trained with beside it."
+            )
+        set_weights(network, {name: joined})
+    return network
+
+
+def _settings(content: Mapping[str, Any]) -> dict[str, Any]:
+    """Flat, from the `args` of older versions or the nested `cfg` of later ones."""
+
+    def flat(group: object, prefix: str = "") -> dict[str, Any]:
+        found = vars(group) if isinstance(group, argparse.Namespace) else group
+        settings: dict[str, Any] = {}
+        for key, value in found.items() if isinstance(found, dict) else ():
+            settings |= flat(value, f"{key}_") if isinstance(value, dict) else {prefix + key: value}
+        return settings
+
+    groups = content.get("cfg") if isinstance(content.get("cfg"), dict) else None
+    return (
+        flat(groups.get("task")) | flat(groups.get("model"))
+        if groups
+        else flat(content.get("args"))
+    )
+
+
+def _recipe(checkpoint: Path, settings: Mapping[str, Any]) -> Recipe:
+    if "encoder_layers" not in settings or "decoder_layers" not in settings:
+        raise InputError(f"{checkpoint} is not an encoder-decoder. Give a fairseq Transformer.")
+    activation = settings.get("activation_fn", "relu")
+    problems = [key for key in _UNSUPPORTED if settings.get(key)]
+    problems += [f"activation_fn {activation}"] if activation not in ("relu", "gelu") else []
+    problems += [
+        f"encoder_{key} unlike decoder_{key}"
+        for key in _OF_BOTH_SIDES
+        if settings.get(f"encoder_{key}", False) != settings.get(f"decoder_{key}", False)
+    ]
+    if problems:
+        raise InputError(
+            f"{checkpoint} uses {', '.join(problems)}, which cannot be imported. "
+            "Give a plain Transformer with sinusoidal positions."
+        )
+    tied = "output" if settings.get("share_decoder_input_output_embed") else "none"
+    return make_recipe(
+        {
+            "encoder_layers": settings["encoder_layers"],
+            "decoder_layers": settings["decoder_layers"],
+            "width": settings.get("encoder_embed_dim"),
+            "feed_forward_width": settings.get("encoder_ffn_embed_dim"),
+            "heads": settings.get("encoder_attention_heads"),
+            "norm": "pre" if settings.get("encoder_normalize_before") else "post",
+            "activation": activation,
+            "tied_embeddings": "all" if settings.get("share_all_embeddings") else tied,
+            "scale_embeddings": not settings.get("no_scale_embedding"),
+            "first_position": _FIRST_POSITION,
+        }
+    )
+
+
+def _with_current_names(weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    current: dict[str, Tensor] = {}
+    for stored_name, weight in weights.items():
+        name = stored_name
+        for older, newer in _OLDER_NAMES.items():
+            name = name.replace(older, newer)
+        attention, fused, kind = name.partition("in_proj_")
+        if fused:
+            parts = zip("qkv", weight.chunk(3), strict=True)
+            current |= {f"{attention}{part}_proj.{kind}": rows for part, rows in parts}
+        else:
+            current[name] = weight
+    return current
+
+
+def _fairseq_names(name: str) -> list[str]:
+    module, _, kind = name.rpartition(".")
+    if module in _OTHER_PARTS:
+        return [f"{_OTHER_PARTS[module]}.{kind}"]
+    side, number, part = module.split(".", 2)
+    return [f"{side}.layers.{number}.{theirs}.{kind}" for theirs in _LAYER_PARTS[part]]
+
+
+def _vocabulary(folder: Path, language_names: Sequence[str | None]) -> Vocabulary:
+    dictionary = _file_for(folder, "dict*.txt", "a dictionary (dict.LANGUAGE.txt)", language_names)
+    model = _file_for(folder, "*.model", "a SentencePiece model (*.model)", language_names)
+    try:
+        # Read as they are, since a piece may be any character that SentencePiece kept.
+        lines = dictionary.read_bytes().decode().split("\n")
+        pieces = [*_SPECIALS, *(line.split(" ")[0] for line in lines if line.strip(" \r"))]
+        fillers = {number for number, piece in enumerate(pieces) if piece.startswith("madeupword")}
+        stored = ListedVocabulary.pack(model.read_bytes(), pieces, fillers | {0, 1})
+        return ListedVocabulary(stored, len(pieces), _END, _END, _UNKNOWN)
+    except (RuntimeError, ValueError):
+        raise InputError(f"{dictionary} or {model} is damaged. Copy them again.") from None
+
+
+def _file_for(folder: Path, pattern: str, kind: str, languages: Sequence[str | None]) -> Path:
+    found = sorted(folder.glob(pattern))
+    for language in filter(None, languages):
+        named = [path for path in found if best_matches(language, path.stem.split("."))]
+        if len(named) == 1:
+            return named[0]
+    if len(found) != 1:
+        raise InputError(
+            f"{folder} needs {kind} for '{languages[0]}', and has {len(found)} that could be it. "
+            "Put it beside the checkpoint, with the language between dots in its name."
+        )
+    return found[0]

@@ -1,0 +1,76 @@
+"""A paraphraser: one model of the target language, or two translators as a round trip."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from manyways.corpus.languages import base_language, language_tag
+from manyways.errors import InputError
+from manyways.models.folder import ModelFolder
+from manyways.models.hub import is_hugging_face, open_model
+from manyways.models.vocabulary import Vocabulary
+from manyways.storage import PathLike
+from manyways.translation.translator import Translator
+
+# A path of twice this length still fits the 512 positions of the smallest networks.
+LONGEST_REFERENCE = 250
+USUAL_LANGUAGE = "en"
+
+
+@dataclass(frozen=True)
+class Teacher:
+    """`writer` samples the paraphrases. In a round trip it reads `outward`'s best translation."""
+
+    writer: ModelFolder
+    outward: ModelFolder | None = None
+
+    def __str__(self) -> str:
+        return f"{self.outward},{self.writer}" if self.outward else str(self.writer)
+
+    @property
+    def language(self) -> str:
+        return self.writer.manifest.target_language
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self.writer.vocabularies.target
+
+    @property
+    def fingerprint(self) -> str:
+        return (self.outward.fingerprint if self.outward else "") + self.writer.fingerprint
+
+    def inputs(self, references: list[str], threads: int | None) -> list[str]:
+        """What the writer reads."""
+        if self.outward is None:
+            return references
+        return Translator(self.outward.path, threads=threads).translate(references)
+
+    def can_paraphrase(self, references: list[str]) -> list[bool]:
+        """A teacher that cannot spell a reference would teach the student to lose those letters."""
+        return [
+            len(pieces) <= LONGEST_REFERENCE and self.vocabulary.decode(pieces) == text
+            for text, pieces in zip(references, self.vocabulary.encode(references), strict=True)
+        ]
+
+
+def open_teacher(name: PathLike, language: str | None, prompt: str | None = None) -> Teacher:
+    """`name` is a MODEL, or `THERE,BACK`. `language` is that of the text, where it is known."""
+    outward_name, comma, back_name = str(name).partition(",")
+    if comma and not Path(name).exists():
+        if prompt is not None or is_hugging_face(outward_name) or is_hugging_face(back_name):
+            raise InputError(
+                f"In the round trip {name}, both must be model folders, which keep their own "
+                "prompts. Make each with `manyways train` or `manyways import`."
+            )
+        outward = ModelFolder.open(outward_name)
+        teacher = Teacher(open_model(back_name, outward.manifest.target_language), outward)
+    else:
+        chosen = (language or USUAL_LANGUAGE) if is_hugging_face(name) else None
+        teacher = Teacher(open_model(name, chosen, chosen, prompt))
+    reads = (teacher.outward or teacher.writer).manifest.source_language
+    wanted = language_tag(language) if language else teacher.language
+    if {base_language(reads), base_language(teacher.language)} != {base_language(wanted)}:
+        raise InputError(
+            f"{name} turns {reads} into {teacher.language}, so it cannot paraphrase. Give a model "
+            f"trained with --from {wanted} --to {wanted}, or two translators as THERE,BACK."
+        )
+    return teacher

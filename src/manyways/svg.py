@@ -1,0 +1,75 @@
+"""The little SVG that our pictures need, which does not justify a plotting library."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from html import escape
+
+INK, FAINT, GREY, BLUE = "#24292f", "#e2e4e8", "#8a8f98", "#1261c4"
+COLOURS = (GREY, BLUE, "#c4501b", "#1a7f4b", "#8250df", "#a07400", "#c2298a", "#0b7f8c")
+_WIDTH, _HEIGHT = 640, 380
+_LEFT, _RIGHT, _TOP, _BOTTOM = 56, 616, 48, 328
+_LEGEND_LINE = 18
+
+
+def picture(title: str, width: float, height: float, parts: Iterable[str]) -> str:
+    head = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:g}" height="{height:g}" '
+        f'viewBox="0 0 {width:g} {height:g}" font-family="sans-serif" font-size="13" role="img">'
+    )
+    background = '<rect width="100%" height="100%" fill="white"/>'
+    return "\n".join([head, f"<title>{_escaped(title)}</title>", background, *parts, "</svg>\n"])
+
+
+def text(x: float, y: float, content: str, anchor: str = "start", colour: str = INK) -> str:
+    place = f'x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}"'
+    return f'<text {place} fill="{colour}">{_escaped(content)}</text>'
+
+
+def _escaped(content: str) -> str:
+    """XML cannot hold control characters at all."""
+    return escape("".join(c if c >= " " and c not in "\ufffe\uffff" else "\ufffd" for c in content))
+
+
+@dataclass(frozen=True)
+class Series:
+    name: str
+    points: Sequence[tuple[float, float]]
+
+
+def line_chart(title: str, across: str, series: Sequence[Series]) -> str:
+    """The horizontal axis starts at zero."""
+    xs, ys = zip(*(point for line in series for point in line.points), strict=True)
+    columns, rows = _ticks(0, max(xs)), _ticks(min(ys), max(ys))
+
+    def x(value: float) -> float:
+        return round(_LEFT + (_RIGHT - _LEFT) * value / columns[-1], 1)
+
+    def y(value: float) -> float:
+        return round(_BOTTOM - (_BOTTOM - _TOP) * (value - rows[0]) / (rows[-1] - rows[0]), 1)
+
+    parts = [
+        text(_LEFT, 26, title),
+        text((_LEFT + _RIGHT) / 2, _HEIGHT - 12, across, "middle"),
+        *(f'<path d="M{_LEFT} {y(tick)}H{_RIGHT}" stroke="{FAINT}"/>' for tick in rows),
+        *(text(_LEFT - 8, y(tick) + 4, f"{tick:,g}", "end") for tick in rows),
+        *(text(x(tick), _BOTTOM + 20, f"{tick:,g}", "middle") for tick in columns),
+    ]
+    for number, line in enumerate(series):
+        colour, points = COLOURS[number % len(COLOURS)], [(x(a), y(b)) for a, b in line.points]
+        path = " ".join(f"{a},{b}" for a, b in points)
+        parts.append(f'<polyline points="{path}" fill="none" stroke="{colour}" stroke-width="2"/>')
+        parts += [f'<circle cx="{a}" cy="{b}" r="2.5" fill="{colour}"/>' for a, b in points]
+        parts.append(
+            text(_LEFT, _HEIGHT + _LEGEND_LINE * number, f"\u25cf {line.name}", colour=colour)
+        )
+    return picture(title, _WIDTH, _HEIGHT + _LEGEND_LINE * len(series), parts)
+
+
+def _ticks(low: float, high: float) -> list[float]:
+    """A few round numbers that enclose the range."""
+    rough = (high - low) / 6 or 1.0
+    power = 10 ** math.floor(math.log10(rough))
+    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
+    first = math.floor(low / step)
+    return [step * number for number in range(first, max(math.ceil(high / step), first + 1) + 1)]

@@ -1,0 +1,61 @@
+"""`manyways.import_model`: a Hugging Face model or a fairseq checkpoint, as a model folder."""
+
+import os
+from pathlib import Path
+
+from manyways.corpus.languages import LanguagePair, is_unspaced
+from manyways.errors import InputError
+from manyways.models.folder import ModelFolder
+from manyways.models.manifest import Lengths
+from manyways.models.recipe import Recipe
+from manyways.networks.fairseq import find_checkpoint, load_fairseq
+from manyways.networks.hugging_face import load_hugging_face
+from manyways.networks.interface import Network
+from manyways.networks.storage import begin_folder, publish_network
+from manyways.storage import PARTIAL_SUFFIX, PathLike, remove, write_file
+
+# Twice this ratio of this length stays within the 512 positions of the smallest networks.
+_LONGEST_SOURCE, _PIECES_RATIO = 150, 1.5
+_WORDS_RATIO, _CHARACTERS_IN_A_WORD = 1.0, 5
+
+
+def import_model(
+    source: PathLike,
+    *,
+    source_language: str,
+    target_language: str,
+    out: PathLike,
+    prompt: str | None = None,
+) -> Path:
+    """Convert a Hugging Face name or folder, or a fairseq checkpoint, into the folder `out`."""
+    languages, path = LanguagePair.of(source_language, target_language), Path(out)
+    if path.exists() and not (path.is_dir() and not any(path.iterdir())):
+        raise InputError(f"{path} already exists. Choose another --out.")
+    network: Network
+    if checkpoint := find_checkpoint(Path(source)):
+        if prompt:
+            raise InputError("A fairseq checkpoint takes no prompt. Leave out --prompt.")
+        network = native = load_fairseq(checkpoint, languages)
+        recipe = native.recipe
+    else:
+        network, recipe = load_hugging_face(str(source), languages, prompt), Recipe(dropout=0.0)
+    words_ratio = _WORDS_RATIO * (_CHARACTERS_IN_A_WORD if is_unspaced(languages.target) else 1)
+    lengths = Lengths(
+        longest_source=_LONGEST_SOURCE, pieces_ratio=_PIECES_RATIO, words_ratio=words_ratio
+    )
+    name = Path(source).resolve().name if Path(source).exists() else str(source)
+    path = path.resolve()
+    staging = ModelFolder(path.with_name(f".{path.name}.{os.getpid()}{PARTIAL_SUFFIX}"))
+    staging.path.mkdir(parents=True)
+    try:
+        origins = {"import": name}
+        begin_folder(staging, network, languages, recipe, lengths, request=origins, origins=origins)
+        publish_network(network, staging)
+        card = f"# {name}, from {languages}\n\nImported unchanged. The original's licence holds.\n"
+        write_file(staging.card_file, card)
+        if path.exists():
+            path.rmdir()
+        staging.path.rename(path)
+    finally:
+        remove(staging.path)
+    return Path(out)

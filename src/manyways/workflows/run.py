@@ -1,0 +1,49 @@
+"""All that a training run was given."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from manyways.corpus.languages import LanguagePair
+from manyways.corpus.pairs import Corpus, Texts
+from manyways.models.folder import ModelFolder
+from manyways.models.recipe import Recipe
+from manyways.paraphrasing.teacher import Teacher
+from manyways.training.hardware import Hardware
+from manyways.training.team import Team
+
+
+@dataclass(frozen=True)
+class Run:
+    """It starts from `initial_model`, from `hugging_face_name` with `prompt`, or from scratch."""
+
+    languages: LanguagePair
+    corpus: Corpus
+    settings: dict[str, Any]
+    origins: dict[str, str]
+    hardware: Hardware
+    team: Team
+    given_validation: Corpus | None = None
+    monolingual: Texts | None = None
+    teacher: Teacher | None = None
+    initial_model: ModelFolder | None = None
+    hugging_face_name: str | None = None
+    prompt: str | None = None
+
+    @property
+    def fine_tunes(self) -> bool:
+        return bool(self.initial_model or self.hugging_face_name)
+
+    def request(self) -> dict[str, Any]:
+        """What must be the same for a run to go on."""
+        initial = self.initial_model
+        request = {
+            "languages": str(self.languages),
+            "training data": self.corpus.fingerprint(),
+            "validation data": self.given_validation and self.given_validation.fingerprint(),
+            "--mono": self.monolingual and self.monolingual.fingerprint(),
+            "--init": initial.fingerprint if initial else self.hugging_face_name,
+            "--prompt": self.prompt,
+            "--paraphraser": self.teacher and self.teacher.fingerprint,
+            "seed": Recipe().seed,
+        }
+        return {key: value for key, value in (request | self.settings).items() if value is not None}

@@ -1,0 +1,107 @@
+"""The stages of a run, each of which goes on where an interruption left it."""
+
+import math
+import time
+from dataclasses import replace
+
+from manyways.corpus.pairs import Corpus
+from manyways.models.folder import ModelFolder
+from manyways.models.recipe import Recipe
+from manyways.networks.interface import Network
+from manyways.networks.storage import begin_folder
+from manyways.progress import counted, log
+from manyways.storage import remove
+from manyways.training.checkpoints import Checkpoints
+from manyways.training.examples import Examples, References
+from manyways.training.loop import Trainer
+from manyways.training.mixture import Mixture
+from manyways.workflows import back_translation, claiming, defaults, preparation, report
+from manyways.workflows.run import Run
+from manyways.workflows.teaching import Teaching
+
+# The share of a --minutes budget by which the stages before training itself must be over.
+PREPARING_SHARE = 0.5
+BACK_TRANSLATING_SHARE = 0.4
+
+
+def complete(run: Run, folder: ModelFolder, overwrite: bool, started: float) -> None:
+    """The caller holds the folder's lock. The budget counts from `started`."""
+    resuming = run.team.lead(lambda: claiming.holds_this_run(folder, run.request(), overwrite))
+    if resuming and folder.manifest.outcome:
+        log.info("This run is already finished. Its model is in %s.", folder)
+    else:
+        with run.hardware.in_use():
+            _train(run, folder, resuming, started)
+    run.team.lead(lambda: remove(folder.checkpoint_folder))
+
+
+def _train(run: Run, folder: ModelFolder, resuming: bool, started: float) -> None:
+    team = run.team
+    recipe = team.lead(lambda: folder.recipe if resuming else defaults.choose_recipe(run))
+    corpus, held_out = preparation.training_and_validation(run, recipe)
+    has_trained = resuming and Checkpoints(folder.checkpoint_folder).read_state() is not None
+    network = preparation.first_network(run, corpus, recipe, folder if has_trained else None)
+    preparation.warn_of_unknown_letters(corpus, network.vocabularies)
+    references = preparation.references_of(corpus, network.vocabularies, recipe)
+    validation = preparation.references_of(held_out, network.vocabularies, recipe)
+
+    def deadline(share: float) -> float:
+        if recipe.minutes is None:
+            return math.inf
+        return started if has_trained else started + 60 * recipe.minutes * share
+
+    teaching = Teaching(run, recipe)
+    teaching.check(references)
+    sentences = back_translation.chosen_sentences(run, recipe, references.corpus, held_out)
+    if not resuming:
+        team.lead(lambda: _begin_folder(folder, run, recipe, network, references))
+    stage_seconds, synthetic = {}, None
+    if sentences is not None:
+        reverse, began = ModelFolder(folder.reverse_folder), time.monotonic()
+        log.info("First the reverse model, which translates the monolingual text.")
+        complete(back_translation.reverse_run(run, corpus, held_out), reverse, False, began)
+        synthetic, stage_seconds["back-translation"] = back_translation.translate_back(
+            run, folder, sentences, deadline(BACK_TRANSLATING_SHARE)
+        )
+    # Sampling for the true references leaves half of the time for the monolingual text.
+    end = deadline(PREPARING_SHARE)
+    examples: Examples = teaching.examples(
+        references, end if synthetic is None else (time.monotonic() + end) / 2
+    )
+    if synthetic is not None:
+        extra = _synthetic_references(synthetic, references, recipe)
+        uses = len(references.corpus) / len(extra.corpus)
+        examples = Mixture(examples, teaching.examples(extra, end, uses))
+    if teaching.sampling_seconds:
+        stage_seconds["sampling"] = teaching.sampling_seconds
+    log.info(
+        "Training %s parameters on %s, with %s in %s.",
+        f"{sum(weight.numel() for weight in network.parameters()):,}",
+        *(counted(len(references.corpus), "pair"), run.hardware, recipe.precision),
+    )
+    network = network.to(run.hardware.device)
+    trained = Trainer(network, examples, validation, folder, team, started).run()
+    data = references.corpus, validation.corpus
+    team.lead(lambda: report.finish(folder, trained, *data, stage_seconds, run.hardware.threads))
+
+
+def _synthetic_references(synthetic: Corpus, real: References, recipe: Recipe) -> References:
+    references = preparation.references_of(synthetic, real.vocabularies, recipe)
+    source = real.vocabularies.source
+    if (tag := source.ids.get(back_translation.TAG)) is None:
+        return references
+    tagged = source.framed(source.prompt, (tag, *source.lead))
+    return replace(references, vocabularies=replace(real.vocabularies, source=tagged))
+
+
+def _begin_folder(
+    folder: ModelFolder, run: Run, recipe: Recipe, network: Network, references: References
+) -> None:
+    earlier = run.initial_model.manifest.lengths if run.initial_model else None
+    lengths = preparation.measure_lengths(references.corpus, network.vocabularies, earlier)
+    parts = {"reverse": folder.reverse_folder.name} if run.monolingual else {}
+    claiming.clear(folder)
+    provenance = {"request": run.request(), "origins": run.origins, "parts": parts}
+    begin_folder(folder, network, run.languages, recipe, lengths, **provenance)
+    if parts:
+        folder.checkpoint_folder.mkdir()  # From here on there is work to lose.

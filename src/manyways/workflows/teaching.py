@@ -1,0 +1,64 @@
+"""From references to training examples: varied at each use, and paraphrased by any teacher."""
+
+import math
+from dataclasses import dataclass, replace
+
+from manyways.errors import InputError
+from manyways.models.recipe import Recipe
+from manyways.paraphrasing.bank import open_bank
+from manyways.paraphrasing.exact import ExactPaths
+from manyways.paraphrasing.paths import PathSource
+from manyways.paraphrasing.smrt import SimulatedReferences
+from manyways.progress import counted, log
+from manyways.training.examples import Examples, References
+from manyways.training.name_swapping import NameSwapper
+from manyways.training.piece_splitting import PieceSplitter
+from manyways.workflows.run import Run
+
+
+def varied(references: References, recipe: Recipe) -> References:
+    swapper, splitter = None, None
+    if recipe.name_swapping:
+        swapper = NameSwapper(references.corpus, recipe.name_swapping)
+    if recipe.piece_splitting:
+        splitter = PieceSplitter(references.vocabularies.source, recipe.piece_splitting)
+    return replace(references, smoothing=recipe.label_smoothing, swapper=swapper, splitter=splitter)
+
+
+@dataclass
+class Teaching:
+    run: Run
+    recipe: Recipe
+    sampling_seconds: float = 0.0
+
+    def check(self, references: References) -> None:
+        teacher, chunks = self.run.teacher, references.corpus.targets.chunks()
+        if teacher and not any(any(teacher.can_paraphrase(chunk)) for chunk in chunks):
+            raise InputError(
+                f"{teacher} cannot spell any of the references. "
+                "Train a paraphraser from a vocabulary that has their letters."
+            )
+
+    def examples(self, references: References, deadline: float, uses: float = 1.0) -> Examples:
+        """`uses` is how often an epoch takes each reference. Fewer uses need fewer paths."""
+        run, recipe, texts = self.run, self.recipe, references.corpus.targets
+        references = varied(references, recipe)
+        if run.teacher is None:
+            return references
+        paths: PathSource
+        if recipe.smrt == "exact":
+            paths = ExactPaths(run.teacher, texts, recipe, run.hardware)
+        else:
+            fewer = recipe.model_copy(
+                update={"smrt_paths": math.ceil(recipe.smrt_paths * min(uses, 1))}
+            )
+            paths = bank = open_bank(run.teacher, texts, fewer, run.hardware, deadline, run.team)
+            self.sampling_seconds += bank.sampling_seconds
+        if missing := int((~paths.available).sum()):
+            log.info(
+                "%s will not be paraphrased. That happens when the paraphraser lacks a letter, "
+                "when a reference is very long, and when sampling has used up its share of "
+                "--minutes.",
+                counted(missing, "reference"),
+            )
+        return SimulatedReferences(references, paths, run.teacher.vocabulary, recipe)
