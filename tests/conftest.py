@@ -3,6 +3,7 @@ import os
 import random
 
 import pytest
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
 from tests.support import PAIRS, PHRASES, train_micro, write_pairs
@@ -21,6 +22,7 @@ settings.load_profile("quick")
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
     os.environ["MANYWAYS_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    os.environ["MANYWAYS_OPUS_API"] = "unset://only-the-tests-own-server-is-ever-asked"
     logging.getLogger("manyways").setLevel(logging.INFO)
 
 
@@ -36,23 +38,41 @@ def small_corpus(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def translator_folder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("translator")
-    corpus = write_pairs(folder / "pairs.tsv", PAIRS[:1200])
-    return train_micro(corpus, folder / "model", epochs=12).model
+def train_once(tmp_path_factory):
+    """Parallel test processes share these models. A finished run is not trained again."""
+    root = tmp_path_factory.getbasetemp()
+    root = root.parent if "PYTEST_XDIST_WORKER" in os.environ else root
+
+    def train(name, pairs, **options):
+        with FileLock(root / f"{name}.lock"):
+            corpus = write_pairs(root / f"{name}.tsv", pairs)
+            return train_micro(corpus, root / name / "model", **options).model
+
+    return train
 
 
 @pytest.fixture(scope="session")
-def paraphraser_folder(tmp_path_factory):
-    folder, chance = tmp_path_factory.mktemp("paraphraser"), random.Random(0)
+def translator_folder(train_once):
+    return train_once("translator", PAIRS[:1200], epochs=12)
+
+
+@pytest.fixture(scope="session")
+def reverse_folder(train_once):
+    chance = random.Random(0)
+    pairs = [(chance.choice(phrase.english), phrase.spanish) for phrase in PHRASES[:1200]]
+    return train_once("reverse", pairs, source_language="en", target_language="es", epochs=10)
+
+
+@pytest.fixture(scope="session")
+def paraphraser_folder(train_once):
+    chance = random.Random(0)
     pairs = [chance.sample(phrase.english, 2) for phrase in PHRASES if len(phrase.english) > 1]
-    corpus = write_pairs(folder / "pairs.tsv", pairs)
-    return train_micro(corpus, folder / "model", source_language="en", epochs=10).model
+    return train_once("paraphraser", pairs, source_language="en", epochs=10)
 
 
-@pytest.fixture(scope="session", params=["t5", "t5-untied", "bart"])
+@pytest.fixture(scope="session", params=["t5", "t5-untied", "bart", "marian", "m2m100", "nllb"])
 def hugging_face_folder(request, tmp_path_factory):
     """A small random model of a real class, with a tokenizer of that class's kind."""
     from tests.hugging_face import write_random_model  # noqa: PLC0415 (slow to import)
 
-    return write_random_model(request.param, tmp_path_factory.mktemp(request.param))
+    return write_random_model(request.param, tmp_path_factory.mktemp("hub") / request.param)

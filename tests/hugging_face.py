@@ -1,5 +1,9 @@
 """Hugging Face models that need no download."""
 
+import json
+import warnings
+
+import sentencepiece
 import torch
 import transformers
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
@@ -38,19 +42,66 @@ def bart_tokenizer():
     return tokenizer
 
 
-def write_random_model(kind, folder):
-    torch.manual_seed(0)
-    tokenizer = bart_tokenizer() if kind == "bart" else t5_tokenizer()
-    size = tokenizer.get_vocab_size() + 3
+def sentencepiece_file(path, texts):
+    """Returns its pieces, in another order than its own, as fairseq and Marian list them."""
+    with path.open("wb") as file:
+        sentencepiece.SentencePieceTrainer.train(
+            sentence_iterator=iter(texts), model_writer=file, vocab_size=120, minloglevel=2
+        )
+    model = sentencepiece.SentencePieceProcessor(model_file=str(path))
+    return {model.id_to_piece(number) for number in range(3, 120)}
+
+
+def numbered(pieces, folder):
+    (folder / "vocab.json").write_text(json.dumps({piece: n for n, piece in enumerate(pieces)}))
+    return str(folder / "vocab.json")
+
+
+def tokenizer_of(kind, folder):
+    specials = ["<s>", "<pad>", "</s>", "<unk>"]
+    if kind == "marian":
+        files = folder / "source.spm", folder / "target.spm"
+        pieces = sentencepiece_file(files[0], TEXTS[0::2]) | sentencepiece_file(
+            files[1], TEXTS[1::2]
+        )
+        listed = ["</s>", "<unk>", ">>eng<<", ">>deu<<", ">>spa<<", *sorted(pieces), "<pad>"]
+        return transformers.MarianTokenizer(*map(str, files), numbered(listed, folder))
+    if kind == "m2m100":
+        file = folder / "sentencepiece.bpe.model"
+        listed = [*specials, *sorted(sentencepiece_file(file, TEXTS))]
+        return transformers.M2M100Tokenizer(numbered(listed, folder), str(file))
+    if kind == "nllb":
+        learnt = Tokenizer(models.BPE())
+        learnt.pre_tokenizer = pre_tokenizers.Metaspace()
+        trainer = trainers.BpeTrainer(vocab_size=200, special_tokens=specials, show_progress=False)
+        learnt.train_from_iterator(TEXTS, trainer)
+        model = json.loads(learnt.to_str())["model"]
+        return transformers.NllbTokenizer(model["vocab"], list(map(tuple, model["merges"])))
+    return transformers.PreTrainedTokenizerFast(
+        tokenizer_object=bart_tokenizer() if kind == "bart" else t5_tokenizer(),
+        pad_token="<pad>",
+        eos_token="</s>",
+        unk_token="<unk>",
+    )
+
+
+def model_of(kind, size):
+    shape = {"layers": 2, "attention_heads": 2, "ffn_dim": 64}
+    sides = {f"{side}_{key}": n for side in ("encoder", "decoder") for key, n in shape.items()}
+    sides |= {"d_model": 32, "init_std": 0.2}
     if kind == "bart":
-        shape = {"layers": 2, "attention_heads": 2, "ffn_dim": 64}
-        sides = {f"{side}_{key}": n for side in ("encoder", "decoder") for key, n in shape.items()}
-        config = transformers.BartConfig(vocab_size=size, d_model=32, init_std=0.2, **sides)
-        model = transformers.BartForConditionalGeneration(config)
-        model.final_logits_bias.normal_()
+        config = transformers.BartConfig(vocab_size=size + 3, **sides)
+    elif kind == "marian":
+        last = size - 1
+        ids = {"pad_token_id": last, "decoder_start_token_id": last, "eos_token_id": 0}
+        config = transformers.MarianConfig(
+            vocab_size=size, activation_function="swish", scale_embedding=True, **sides, **ids
+        )
+    elif kind in ("m2m100", "nllb"):
+        config = transformers.M2M100Config(vocab_size=size + 108, **sides)
     else:
         config = transformers.T5Config(
-            vocab_size=size,
+            vocab_size=size + 3,
             d_model=32,
             d_kv=8,
             d_ff=64,
@@ -60,12 +111,19 @@ def write_random_model(kind, folder):
             feed_forward_proj="gated-gelu" if kind == "t5-untied" else "relu",
             tie_word_embeddings=kind == "t5",
         )
-        model = transformers.T5ForConditionalGeneration(config)
-        if kind == "t5-untied":
-            model.lm_head.weight = torch.nn.Parameter(torch.randn(size, 32) * 0.2)
-    model.save_pretrained(folder)
-    specials = {"pad_token": "<pad>", "eos_token": "</s>", "unk_token": "<unk>"}
-    transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, **specials).save_pretrained(
-        folder
-    )
+    model = transformers.AutoModelForSeq2SeqLM.from_config(config)
+    if kind == "t5-untied":
+        model.lm_head.weight = torch.nn.Parameter(torch.randn(size + 3, 32) * 0.2)
+    if kind in ("bart", "marian"):
+        model.final_logits_bias.normal_()
+    return model
+
+
+def write_random_model(kind, folder):
+    torch.manual_seed(0)
+    folder.mkdir()
+    with warnings.catch_warnings(action="ignore"):
+        tokenizer = tokenizer_of(kind, folder)
+    tokenizer.save_pretrained(folder)
+    model_of(kind, len(tokenizer)).save_pretrained(folder)
     return folder

@@ -11,9 +11,12 @@ import transformers
 from manyways.models.recipe import Recipe
 from manyways.models.vocabulary import Vocabularies, learn_vocabulary
 from manyways.networks.dropout import Dropout
-from manyways.networks.pretrained import download_pretrained, restore_pretrained
+from manyways.corpus.languages import LanguagePair
+from manyways.networks.hugging_face import load_hugging_face
+from manyways.networks.positions import sinusoids
+from manyways.networks.pretrained import restore_pretrained
 from manyways.networks.storage import weights_of
-from manyways.networks.transformer import Transformer, sinusoids
+from manyways.networks.transformer import Transformer
 from manyways.ragged import Ragged
 from tests.support import MICRO, PAIRS
 
@@ -35,8 +38,8 @@ def native(request):
 
 @pytest.fixture(scope="module")
 def pretrained(hugging_face_folder):
-    network = download_pretrained(str(hugging_face_folder), dropout=0.0).eval()
-    return network, Vocabularies(network.vocabulary, network.vocabulary)
+    network = load_hugging_face(str(hugging_face_folder), LanguagePair("es", "en")).eval()
+    return network, network.vocabularies
 
 
 def encoded(vocabularies):
@@ -50,7 +53,7 @@ def plain_transformer(network, source, prefix):
     width, heads = network.recipe.width, network.recipe.heads
 
     def embed(table, tokens):
-        return table(torch.tensor(tokens)) * width**0.5 + sinusoids(len(tokens), width)
+        return table(torch.tensor(tokens)) * width**0.5 + sinusoids(len(tokens), network.recipe)
 
     def attend(module, parts, causal=False):
         split = [part.unflatten(1, (heads, -1)).transpose(0, 1) for part in parts]
@@ -138,7 +141,7 @@ def test_the_pretrained_runtime_gives_the_same_log_probabilities(pretrained, tmp
 def test_a_wrapped_and_restored_network_gives_hugging_faces_logits(pretrained, hugging_face_folder):
     network, vocabularies = pretrained
     weights = {name: weight.clone() for name, weight in weights_of(network).items()}
-    restored = restore_pretrained(network.config_text(), weights, vocabularies.target, 0.0).eval()
+    restored = restore_pretrained(network.config_text(), weights, vocabularies, 0.0).eval()
     original = transformers.AutoModelForSeq2SeqLM.from_pretrained(hugging_face_folder).eval()
     source, prefix, _ = encoded(vocabularies)
     expected = [
@@ -146,8 +149,25 @@ def test_a_wrapped_and_restored_network_gives_hugging_faces_logits(pretrained, h
         for one, other in zip(source.lists(), prefix.lists(), strict=True)
     ]
     actual = restored.logits(restored(source, prefix))
-    torch.testing.assert_close(actual, torch.cat(expected), atol=1e-4, rtol=1e-4)
+    # The last piece is Marian's padding, which Hugging Face bans only while it generates.
+    torch.testing.assert_close(actual[:, :-1], torch.cat(expected)[:, :-1], atol=1e-4, rtol=1e-4)
     assert weights_of(restored).keys() == weights.keys()
+
+
+@pytest.mark.filterwarnings("ignore:Recommended")
+def test_text_is_cut_and_tagged_as_hugging_face_does(pretrained, hugging_face_folder):
+    _, vocabularies = pretrained
+    kind = hugging_face_folder.name
+    tags = {"m2m100": ("es", "en"), "nllb": ("spa_Latn", "eng_Latn")}.get(kind, ())
+    tokenizer = transformers.AutoTokenizer.from_pretrained(
+        hugging_face_folder, **dict(zip(("src_lang", "tgt_lang"), tags, strict=False))
+    )
+    before = ">>eng<< " if kind == "marian" else ""
+    before = "translate Spanish to English: " if kind.startswith("t5") else before
+    expected = tokenizer([before + text for text in SOURCES], text_target=TARGETS)
+    assert vocabularies.source.encode(SOURCES) == expected["input_ids"]
+    assert vocabularies.target.encode(TARGETS) == expected["labels"]
+    assert [vocabularies.target.decode(ids) for ids in expected["labels"]] == TARGETS
 
 
 def test_dropout_keeps_the_mean_and_changes_its_mask():

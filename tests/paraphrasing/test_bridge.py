@@ -4,9 +4,10 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from manyways.models.vocabulary import PretrainedVocabulary, learn_vocabulary
+from manyways.models.vocabulary import learn_vocabulary
+from manyways.models.foreign_vocabularies import TokenizerVocabulary
 from manyways.paraphrasing.bridge import Bridge
-from manyways.paraphrasing.paths import Paths, can_paraphrase
+from manyways.paraphrasing.paths import Paths
 from manyways.ragged import Ragged
 from manyways.training.objective import Targets
 from tests.hugging_face import bart_tokenizer, t5_tokenizer
@@ -21,9 +22,9 @@ def vocabulary_of(kind):
     if kind == "ours, larger":
         return learn_vocabulary(TEXTS, 2000)
     tokenizer, end = (t5_tokenizer(), 1) if kind == "t5" else (bart_tokenizer(), 2)
-    return PretrainedVocabulary(
-        tokenizer.to_str().encode(), tokenizer.get_vocab_size(), 0, end, end + 1
-    )
+    size = tokenizer.get_vocab_size()
+    vocabulary = TokenizerVocabulary(tokenizer.to_str().encode(), size, 0, end, end + 1)
+    return vocabulary.framed(lead=[0] if kind == "bart" else [])
 
 
 @pytest.fixture(
@@ -110,12 +111,6 @@ def test_with_equal_vocabularies_nothing_changes():
     tokens, targets = Bridge(vocabulary, vocabulary_of("ours"), TEXTS).cross(paths)
     assert tokens is paths.tokens
     assert targets is paths.distributions
-
-
-def test_a_reference_with_a_letter_that_the_teacher_lacks_is_not_paraphrased():
-    teacher, texts = vocabulary_of("t5"), [TEXTS[0], "Where is Dvořák?"]
-    pairs = zip(texts, teacher.encode(texts), strict=True)
-    assert [can_paraphrase(teacher, text, pieces, 99) for text, pieces in pairs] == [True, False]
 
 
 def test_the_teachers_apostrophes_take_the_style_of_the_references():

@@ -47,3 +47,15 @@ def test_smoothing_is_pytorchs():
     )
     loss = cross_entropy(states, weight, None, [Targets.smoothed(tokens, 0.2)])
     assert loss.item() == pytest.approx(expected.item(), rel=1e-5)
+
+
+@pytest.mark.parametrize("offset", [-200.0, 200.0])
+def test_logits_beyond_the_range_of_exp_change_nothing(offset):
+    torch.manual_seed(0)
+    states, weight = torch.randn(ROWS, WIDTH, requires_grad=True), torch.randn(PIECES, WIDTH)
+    targets = [targets_of("smoothed")]
+    usual = cross_entropy(states, weight, None, targets)
+    moved = cross_entropy(states, weight, torch.full((PIECES,), offset), targets)
+    assert moved.item() == pytest.approx(usual.item(), rel=1e-4)
+    gradients = [torch.autograd.grad(loss, states) for loss in (usual, moved)]
+    torch.testing.assert_close(*gradients, atol=1e-3, rtol=1e-3)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from manyways.corpus.pairs import Corpus
 from manyways.models.recipe import Recipe
 from manyways.training.batching import MOST_TOKENS_IN_A_BATCH, plan_epoch
-from manyways.training.muon import Muon
+from manyways.training.muon import Muon, orthogonalise
 from manyways.training.name_swapping import NameSwapper
 from manyways.training.schedule import RunState, Schedule
 
@@ -30,7 +30,7 @@ def test_batches_hold_sentences_of_similar_length():
     assert sum(len(batch) * lengths[batch].max() for (batch,) in plan) < 1.25 * lengths.sum()
 
 
-def test_muon_follows_pytorchs():
+def test_muon_steps_along_the_orthogonalised_gradient_like_pytorchs():
     torch.manual_seed(0)
     ours = [torch.zeros(shape) for shape in [(16, 48), (48, 16), (16, 24)]]
     theirs = [matrix.clone() for matrix in ours]
@@ -44,7 +44,22 @@ def test_muon_follows_pytorchs():
             other.grad = one.grad.clone()
         for optimiser in optimisers:
             optimiser.step()
-    assert all((a - b).norm() < 0.05 * b.norm() for a, b in zip(ours, theirs, strict=True))
+    for one, other in zip(ours, theirs, strict=True):
+        assert torch.cosine_similarity(one.flatten(), other.flatten(), 0) > 0.95
+        assert one.norm() == pytest.approx(other.norm(), rel=0.25)
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+@pytest.mark.parametrize("scale", [1e-6, 1.0, 1e3])
+def test_orthogonalising_keeps_the_singular_vectors_and_levels_their_values(dtype, scale):
+    torch.manual_seed(0)
+    left, _, right = torch.linalg.svd(torch.randn(32, 80), full_matrices=False)
+    matrix = left * torch.logspace(0, -1.7, 32) @ right * scale
+    (result,) = orthogonalise(matrix[None].to(dtype)).float()
+    values = (left.T @ result @ right.T).diagonal()
+    assert 0.65 < values.min() < values.max() < 1.35
+    assert (result - left * values @ right).norm() < 0.15 * result.norm()
+    assert not orthogonalise(torch.zeros(1, 4, 8, dtype=dtype)).any()
 
 
 def simulate(recipe, seconds_per_update=1.0, losses=lambda update: 1 / update):

@@ -21,6 +21,7 @@ def test_a_fine_tuned_network_learns_resumes_and_teaches(hugging_face_folder, tm
     history, later = (ModelFolder(tmp_path / name).manifest.outcome.history for name in "12")
     assert later[-1].loss < history[-1].loss < history[0].loss - 0.5
 
+    assert Translator(first.model).translate("hello")
     bitext = write_pairs(tmp_path / "bitext.tsv", PAIRS[:30])
     for mode, shared in (("bank", False), ("exact", True)):
         recipe = {"share_teacher_vocabulary": shared}

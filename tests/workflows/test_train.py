@@ -149,7 +149,7 @@ def test_fine_tuning_learns_the_new_and_leaves_the_earlier_model(translator_fold
     assert files_of(earlier) == before
     with pytest.raises(InputError, match="width comes from that model"):
         train_micro(tmp_path / "new.tsv", tmp_path / "wider", init=earlier, recipe={"width": 64})
-    with pytest.raises(InputError, match="same folder as --init"):
+    with pytest.raises(InputError, match="holds the model given as --init"):
         train_micro(tmp_path / "new.tsv", earlier, init=earlier, overwrite=True)
 
 

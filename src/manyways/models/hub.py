@@ -33,7 +33,7 @@ def open_model(
     if is_hugging_face(name):
         if not (source_language and target_language):
             raise InputError(
-                f"{name} is not a manyways model folder. If it is a Hugging Face model, "
+                f"{name} is not a model folder. If it is a Hugging Face model, "
                 "name its languages with --from and --to."
             )
         return _converted(str(name), LanguagePair.of(source_language, target_language), prompt)

@@ -50,7 +50,6 @@ class Recipe(BaseModel):
     label_smoothing: Rate = 0.1
     name_swapping: Share = 0.5
     piece_splitting: Share = 0.0
-    x: dict = {}
     head_start: bool = True
     freeze_embeddings: bool = False
 

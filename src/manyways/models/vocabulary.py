@@ -129,7 +129,6 @@ def learn_vocabulary(texts: Sequence[str], size: int) -> SentencePieceVocabulary
         sentence_iterator=iter(texts),
         model_writer=stored,
         vocab_size=max(size, _SPECIAL_AND_BYTE_PIECES + alphabet + alphabet // 4 + 1),
-        model_type=__import__("os").environ.get("VT", "bpe"),
         hard_vocab_limit=False,
         byte_fallback=True,
         character_coverage=0.9995,

@@ -49,7 +49,6 @@ class References:
     smoothing: float = 0.0
     swapper: NameSwapper | None = None
     splitter: PieceSplitter | None = None
-    tsplitter: PieceSplitter | None = None
 
     def encode_sources(self, texts: list[str], random: np.random.Generator) -> Ragged:
         source = Ragged.of(self.vocabularies.source.encode(texts))
@@ -61,8 +60,6 @@ class References:
             pairs = [self.swapper.swap(source, target, random) for source, target in pairs]
         source = self.encode_sources([source for source, _ in pairs], random)
         target = Ragged.of(self.vocabularies.target.encode([target for _, target in pairs]))
-        if self.tsplitter:
-            target = self.tsplitter.split(target, random)
         prefix = target.shifted(self.vocabularies.target.start)
         return Batch(source, prefix, [Targets.smoothed(target.tokens, self.smoothing)])
 

@@ -1,0 +1,149 @@
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from filelock import FileLock
+
+import manyways
+from manyways import InputError
+from manyways.experiments.data import Data
+from manyways.experiments.plan import read_plan
+from manyways.experiments.results import read_result
+from tests.support import MICRO, PAIRS, PHRASES, UNSEEN, run, write_pairs
+
+RECIPE = ", ".join(f"{key} = {value!r}" for key, value in MICRO.items())
+PLAN = f"""title = "Fish & <chips>"
+seeds = [1, 2]
+
+[models.teacher]
+train = "paraphrases.tsv"
+from = "en"
+to = "en"
+epochs = 1
+recipe = {{ {RECIPE} }}
+
+[corpora.phrases]
+train = "$PHRASES/pairs.tsv"
+test = "test.tsv"
+from = "es"
+to = "en"
+pairs = [40, "all"]
+
+[methods.brief]
+epochs = 1
+recipe = {{ {RECIPE} }}
+
+[methods.taught]
+paraphraser = "teacher"
+epochs = 6
+recipe = {{ {RECIPE}, smrt_paths = 1, smrt_probability = 0.1 }}
+"""
+
+
+def write_plan(folder, text=PLAN):
+    write_pairs(folder / "pairs.tsv", PAIRS[:200])
+    write_pairs(folder / "test.tsv", [("<script>hola</script>", "<b>Hello</b>"), *UNSEEN])
+    write_pairs(folder / "paraphrases.tsv", [(p.english[0], p.english[-1]) for p in PHRASES[:100]])
+    (folder / "plan.toml").write_text(text, encoding="utf-8")
+    return folder / "plan.toml"
+
+
+@pytest.fixture(autouse=True)
+def in_own_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("PHRASES", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+
+
+def rows_of(markdown):
+    return [line.strip("| ").split(" | ") for line in markdown.splitlines() if line[:2] == "| "]
+
+
+def test_a_grid_runs_in_parts_and_ends_in_one_report(tmp_path):
+    plan, runs = write_plan(tmp_path), tmp_path / "plan-runs"
+    first = manyways.experiment(plan, only=["*/40/brief"], threads=1)
+    assert len(first.missing) == 6
+    assert "6 runs not done" in first.markdown
+    assert not (runs / "teacher.shared").exists()
+
+    shutil.rmtree(runs / "phrases/40/brief/1/model")
+    (runs / "phrases/all/brief/2").mkdir(parents=True)
+    with FileLock(runs / "phrases/all/brief/2/.lock"):
+        assert manyways.experiment(plan, threads=1).missing == ("phrases/all/brief/2",)
+    assert not (runs / "phrases/40/brief/1/model").exists()
+    done = run("experiment", plan, "--threads", 1)
+    assert "not done" not in done.stdout
+
+    rows = rows_of((runs / "plan.md").read_text(encoding="utf-8"))
+    (taught,) = (row for row in rows if row[:3] == ["phrases", "181", "taught"])
+    references = ["<b>Hello</b>", *(english for _, english in UNSEEN)]
+    systems = [
+        manyways.score(
+            references,
+            *(
+                read_result(runs / f"phrases/all/{name}/{seed}").translations
+                for name in ("brief", "taught")
+            ),
+        ).systems[1]
+        for seed in (1, 2)
+    ]
+    assert re.fullmatch(rf"{(systems[0].bleu + systems[1].bleu) / 2:.1f} ± \d+\.\d ▲▲", taught[3])
+    assert taught[4] == f"{systems[0].p_value:.3f}, {systems[1].p_value:.3f}"
+    assert re.fullmatch(r"sampling \d+ s, training \d+ s \(1 thread\)", taught[-1])
+    assert rows[-1][:2] == ["taught", "brief"]
+
+    page = first.report.read_text(encoding="utf-8")
+    assert page.count("<polyline") == 2
+    assert "&lt;script&gt;hola" in page
+    assert "<h1>Fish &amp; &lt;chips&gt;</h1>" in page
+    assert not re.search(r"<script|<b>|src=|href=", page)
+
+
+def test_a_changed_plan_is_refused_unless_it_may_overwrite(tmp_path):
+    options = {"only": ["phrases/40/brief/1"], "threads": 1}
+    manyways.experiment(write_plan(tmp_path), **options)
+    plan = write_plan(tmp_path, PLAN.replace("brief]\nepochs = 1", "brief]\nepochs = 2"))
+    with pytest.raises(InputError, match="other data or settings"):
+        manyways.experiment(plan, **options)
+    manyways.experiment(plan, **options, overwrite=True)
+    assert read_result(tmp_path / "plan-runs/phrases/40/brief/1").epochs == 2
+
+
+def test_one_failed_run_does_not_stop_the_others(tmp_path):
+    plan = write_plan(tmp_path, PLAN.replace('= "teacher"', '= "./missing"'))
+    with pytest.raises(InputError, match=r"phrases/40/taught/1: .*missing is not a model folder"):
+        manyways.experiment(plan, only=["*/40/taught/1", "*/40/brief/1"], threads=1)
+    assert "brief" in rows_of((tmp_path / "plan-runs/plan.md").read_text(encoding="utf-8"))[2]
+
+
+def test_smaller_training_sets_lie_inside_larger_ones_and_apart_from_validation(tmp_path):
+    plan = write_plan(tmp_path)
+    data = Data.read(read_plan(plan).corpora["phrases"], plan)
+    small, large, whole = (set(data.training_pairs(pairs)) for pairs in (20, 90, "all"))
+    assert small < large < whole
+    assert (len(small), whole & set(data.valid)) == (20, set())
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("paraphraser =", "parafraser =", "line 23: 'parafraser' is not a key.*'paraphraser'"),
+        ("smrt_paths", "smrt_path", "line 25: 'smrt_path' is not a recipe key"),
+        ("epochs = 6", "epochs = 0", "line 24: 0 is not allowed"),
+        ('from = "es"\n', "", r"line 11: corpora\.phrases\.from is missing"),
+        ("pairs = [", 'methods = ["breif"]\npairs = [', "line 16: there is no.*'brief'"),
+        ("epochs = 6", "mono = true", "line 11: taught back-translates"),
+        ("[methods.brief]", '[methods."../brief"]', "not allowed"),
+        ("[40,", "[4000,", "asks for 4,000 pairs"),
+        ("$PHRASES", "$UNSET_FOLDER", "Set that environment variable"),
+    ],
+)
+def test_a_mistake_in_the_plan_is_found_before_any_training(tmp_path, old, new, message):
+    with pytest.raises(InputError, match=message):
+        manyways.experiment(write_plan(tmp_path, PLAN.replace(old, new)))
+    assert not (tmp_path / "plan-runs").exists()
+
+
+def test_the_shipped_plans_are_valid():
+    plans = sorted((Path(__file__).parents[2] / "benchmarks" / "plans").glob("*.toml"))
+    assert min(len(list(read_plan(plan).cells())) for plan in plans) > 1

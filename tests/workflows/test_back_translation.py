@@ -1,0 +1,109 @@
+import json
+from collections import Counter
+from pkgutil import resolve_name
+
+import numpy as np
+import pytest
+
+from manyways import InputError, Translator
+from manyways.corpus.pairs import Corpus
+from manyways.models.folder import ModelFolder
+from manyways.models.recipe import Recipe
+from manyways.training.mixture import Mixture
+from manyways.workflows import back_translation
+from manyways.workflows.preparation import references_of
+from tests.support import PAIRS, PHRASES, UNSEEN, train_micro, write_pairs
+
+
+@pytest.fixture
+def mono(tmp_path):
+    path = tmp_path / "mono.en"
+    path.write_text("".join(f"{english}\n" for _, english in PAIRS[150:800]), encoding="utf-8")
+    return path
+
+
+def outcome(result):
+    return ModelFolder(result.model).manifest.outcome
+
+
+@pytest.mark.parametrize("extra_pairs", [7, 200])
+def test_a_mixture_is_one_to_one_and_reaches_every_extra_example(translator_folder, extra_pairs):
+    sides = ModelFolder(translator_folder).vocabularies
+    main, extra = PAIRS[:20], PAIRS[20 : 20 + extra_pairs]
+    mixture = Mixture(*(references_of(Corpus.of(part), sides, Recipe()) for part in (main, extra)))
+    seen, random = Counter(), np.random.default_rng(0)
+    for _ in range(150):
+        batch = mixture.batch(np.arange(len(mixture.lengths)), random)
+        seen.update(map(sides.source.decode, batch.source.lists()))
+    assert {seen[source] for source, _ in main} == {150}
+    assert sum(seen[source] for source, _ in extra) == 150 * len(main)
+    assert min(seen[source] for source, _ in extra) > 0
+
+
+def test_monolingual_text_helps_a_model_with_few_pairs(mono, tmp_path):
+    corpus = write_pairs(tmp_path / "pairs.tsv", PAIRS[:100])
+    options = {"valid": write_pairs(tmp_path / "valid.tsv", UNSEEN), "epochs": 25}
+    options["recipe"] = {"batch_tokens": 200, "validate_every": 100}
+    plain = train_micro(corpus, tmp_path / "plain", **options)
+    mixed = train_micro(corpus, tmp_path / "mixed", mono=mono, **options)
+    assert outcome(mixed).validation_loss < outcome(plain).validation_loss - 0.05
+    reverse = Translator(mixed.model / ModelFolder(mixed.model).manifest.parts["reverse"])
+    assert (reverse.source_language, reverse.target_language) == ("en", "es")
+
+
+@pytest.mark.parametrize("stage", ["reverse model", "second block", "second bank"])
+def test_each_stage_goes_on_to_the_same_weights(
+    small_corpus, mono, paraphraser_folder, tmp_path, monkeypatch, empty_cache, stage
+):
+    monkeypatch.setattr(back_translation, "BLOCK_SENTENCES", 100)
+    options = {"mono": mono, "paraphraser": paraphraser_folder, "overwrite": True}
+    options["recipe"] = {"monolingual_ratio": 2, "smrt_paths": 2}
+    place, fatal_call = {
+        "reverse model": ("training.optimiser.Optimiser.step", 3),
+        "second block": ("workflows.back_translation.write_file", 2),
+        "second bank": ("paraphrasing.bank_files.BankFiles.append", 3),
+    }[stage]
+    with monkeypatch.context() as patch:
+        interrupt_call(patch, f"manyways.{place}", fatal_call)
+        with pytest.raises(KeyboardInterrupt):
+            train_micro(small_corpus, tmp_path / "stopped", **options)
+    reverse_weights = tmp_path / "stopped/reverse/weights.safetensors"
+    written = stage != "reverse model" and reverse_weights.stat().st_mtime_ns
+    results = [
+        train_micro(small_corpus, tmp_path / name, **options) for name in ("stopped", "whole")
+    ]
+    assert written in (False, reverse_weights.stat().st_mtime_ns)
+    assert len({(result.model / "weights.safetensors").read_bytes() for result in results}) == 1
+    assert outcome(results[0]).stage_seconds.keys() == {"back-translation", "sampling", "training"}
+    banks = [json.loads(file.read_bytes()) for file in empty_cache.rglob("bank.json")]
+    sizes = {(bank["whole"]["references"], bank["settings"]["paths"]) for bank in banks}
+    assert sizes == {(135, 2), (270, 1)}
+
+
+def interrupt_call(patch, name, fatal_call):
+    original, calls = resolve_name(name), iter(range(1, 10**6))
+
+    def interrupted(*arguments):
+        if next(calls) == fatal_call:
+            raise KeyboardInterrupt
+        return original(*arguments)
+
+    patch.setattr(name, interrupted)
+
+
+def test_validation_sentences_are_never_back_translated(small_corpus, tmp_path):
+    valid, mono = write_pairs(tmp_path / "valid.tsv", UNSEEN), tmp_path / "mono.en"
+    mono.write_text("".join(f"{english.upper()}\n" for _, english in UNSEEN), encoding="utf-8")
+    with pytest.raises(InputError, match="already in the corpus or its validation set"):
+        train_micro(small_corpus, tmp_path / "model", valid=valid, mono=mono)
+    assert not (tmp_path / "model").exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("\n123\n", "no usable sentences"), (f"{PHRASES[0].spanish}\tHello\n", "is a table")],
+)
+def test_a_file_that_is_not_running_text_is_refused(small_corpus, tmp_path, text, message):
+    (tmp_path / "mono").write_text(text, encoding="utf-8")
+    with pytest.raises(InputError, match=message):
+        train_micro(small_corpus, tmp_path / "model", mono=tmp_path / "mono")
