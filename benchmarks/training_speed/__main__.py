@@ -1,7 +1,6 @@
 """Time each tool in turn, and print our ratio to the fastest peer at 1 thread on the last line."""
 
 import argparse
-import os
 import subprocess
 import tempfile
 import time
@@ -10,21 +9,22 @@ from pathlib import Path
 
 import torch
 
+from benchmarks import peers
 from benchmarks.training_speed import tools
-from benchmarks.training_speed.workload import FEED_FORWARD_WIDTH, WIDTH, Workload
+from benchmarks.training_speed.workload import RECIPE, Workload
 from manyways.training.hardware import Hardware
 
-WARMUP_UPDATES = 4
+# Long enough for each tool's memory to stop growing.
+WARMUP_UPDATES = 8
 
 
 def measure(tool: tools.Tool, folder: Path, threads: int, updates: int) -> tuple[float, float]:
     """Real target tokens a second and in an update, by our clock, once the tool has warmed up."""
-    environment = os.environ | {"OMP_NUM_THREADS": str(threads), "MKL_NUM_THREADS": str(threads)}
     times, tokens, last_lines = [], [], deque[str](maxlen=20)
     with subprocess.Popen(
         tool.command,
         cwd=folder,
-        env=environment,
+        env=peers.environment(threads),
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         encoding="utf-8",
@@ -46,11 +46,11 @@ def measure(tool: tools.Tool, folder: Path, threads: int, updates: int) -> tuple
 def matrix_operations_per_second(hardware: Hardware) -> float:
     """The best of several tries at the workload's largest product, in the type that we train in."""
     dtype = torch.bfloat16 if hardware.has_bfloat16 else torch.float32
-    states = torch.randn(2048, WIDTH, dtype=dtype)
-    weight = torch.randn(FEED_FORWARD_WIDTH, WIDTH, dtype=dtype)
+    states = torch.randn(2048, RECIPE.width, dtype=dtype)
+    weight = torch.randn(RECIPE.feed_forward_width, RECIPE.width, dtype=dtype)
     seconds = []
     with hardware.in_use():
-        for _ in range(50):
+        for _ in range(200):
             began = time.perf_counter()
             torch.nn.functional.linear(states, weight)
             seconds.append(time.perf_counter() - began)

@@ -8,10 +8,10 @@ import pytest
 import torch
 import transformers
 
+from manyways.corpus.languages import LanguagePair
 from manyways.models.recipe import Recipe
 from manyways.models.vocabulary import Vocabularies, learn_vocabulary
 from manyways.networks.dropout import Dropout
-from manyways.corpus.languages import LanguagePair
 from manyways.networks.hugging_face import load_hugging_face
 from manyways.networks.positions import sinusoids
 from manyways.networks.pretrained import restore_pretrained

@@ -4,8 +4,8 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from manyways.models.vocabulary import learn_vocabulary
 from manyways.models.foreign_vocabularies import TokenizerVocabulary
+from manyways.models.vocabulary import learn_vocabulary
 from manyways.paraphrasing.bridge import Bridge
 from manyways.paraphrasing.paths import Paths
 from manyways.ragged import Ragged

@@ -16,6 +16,7 @@ from manyways.paraphrasing import bank, sampling
 from manyways.paraphrasing.bank import open_bank
 from manyways.paraphrasing.exact import ExactPaths
 from manyways.paraphrasing.paths import faithful
+from manyways.paraphrasing.sampling import PathSampler, SamplingSettings
 from manyways.paraphrasing.smrt import SimulatedReferences
 from manyways.paraphrasing.sparse import LIKELIEST, sparsify_
 from manyways.paraphrasing.teacher import Teacher, open_teacher
@@ -161,14 +162,15 @@ def test_a_bank_is_cached_by_teacher_text_and_settings(
     assert len(list((empty_cache / "banks").iterdir())) == 4
 
 
-def test_paths_that_share_a_prefix_are_still_drawn_independently(teacher, exact, full_bank):
-    def frequencies(paths):
-        _, drawn = paths.draw(ALL.repeat(200), np.random.default_rng(0))
-        return Counter(drawn.texts(teacher.vocabulary))
+def test_paths_that_share_a_prefix_are_as_varied_as_paths_drawn_apart(teacher):
+    def distinct(copies, paths):
+        settings = SamplingSettings(paths, top_k=10, temperature=1.0, known_pieces_only=False)
+        texts = [text for text in CORPUS.targets for _ in range(copies)]
+        drawn = PathSampler(teacher, CORPUS.targets, settings).sample(texts, texts, 0, whole=False)
+        assert len(drawn.tokens) == 24 * len(CORPUS)
+        return len(set(drawn.texts(teacher.vocabulary)))
 
-    shared, fresh = frequencies(full_bank), frequencies(exact)
-    assert len(fresh) > 2 * len(CORPUS)
-    assert (shared - fresh).total() < 0.2 * fresh.total()
+    assert distinct(1, 24) == pytest.approx(distinct(24, 1), rel=0.1)
 
 
 @pytest.mark.parametrize("mode", ["bank", "exact"])

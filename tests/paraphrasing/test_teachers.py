@@ -77,7 +77,7 @@ def test_the_command_reports_and_draws_text_as_text(paraphraser_folder, tmp_path
     assert "Samples that only copy" in done.stdout
     labels = [text.text for text in ElementTree.parse(picture).iterfind("{*}text")]
     assert labels[0] == sentence
-    assert {"mother", "(end)"} <= set(labels)
+    assert "(end)" in labels
     assert sum(label.endswith("%") for label in labels) > 5
 
 

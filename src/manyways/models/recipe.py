@@ -50,6 +50,7 @@ class Recipe(BaseModel):
     label_smoothing: Rate = 0.1
     name_swapping: Share = 0.5
     piece_splitting: Share = 0.0
+    guided_alignment: Annotated[float, Field(ge=0)] = 0.5
     head_start: bool = True
     freeze_embeddings: bool = False
 

@@ -41,6 +41,10 @@ class Network(nn.Module, ABC):
     def write_runtime(self, folder: Path, quantization: str) -> None:
         """Write this network into an existing, empty folder as a CTranslate2 model."""
 
+    def with_alignment(self, source: Ragged, prefix: Ragged) -> tuple[Tensor, Tensor]:
+        """The states, and `[pairs, target position, source position]` attention to be guided."""
+        raise NotImplementedError
+
     def config_text(self) -> str | None:
         """What describes a network that no recipe does."""
         return None

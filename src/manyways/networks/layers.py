@@ -39,6 +39,7 @@ class _Attention(_Residual):
         super().__init__(recipe)
         self.head_width = recipe.width // recipe.heads
         self.output = nn.Linear(recipe.width, recipe.width)
+        self.softmax = nn.Softmax(-1)
         self.attention_dropout = Dropout(recipe.attention_dropout)
 
     def attend(self, queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor) -> Tensor:
@@ -46,7 +47,7 @@ class _Attention(_Residual):
         # small and come in countless shapes, so they stay in float32.
         scale = self.head_width**-0.5
         scores = torch.baddbmm(mask, queries.float(), keys.float().mT, alpha=scale)
-        return (self.attention_dropout(scores.softmax(-1)) @ values.float()).to(values.dtype)
+        return (self.attention_dropout(self.softmax(scores)) @ values.float()).to(values.dtype)
 
 
 class SelfAttention(_Attention):

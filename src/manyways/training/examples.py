@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
+from torch import Tensor
 
 from manyways.corpus.pairs import Corpus, Texts
 from manyways.models.vocabulary import Vocabularies, Vocabulary
@@ -15,11 +16,15 @@ from manyways.training.piece_splitting import PieceSplitter
 
 @dataclass(frozen=True)
 class Batch:
-    """The decoder reads `prefix`, and `targets` say what should follow each of its tokens."""
+    """The decoder reads `prefix`, and `targets` say what should follow each of its tokens.
+
+    `guide` says where attention should look, as `[pairs, target position, source position]`.
+    """
 
     source: Ragged
     prefix: Ragged
     targets: list[Targets]
+    guide: Tensor | None = None
 
     @classmethod
     def join(cls, batches: list["Batch"]) -> "Batch":

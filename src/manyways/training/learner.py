@@ -15,6 +15,7 @@ from manyways.training.objective import cross_entropy
 from manyways.training.team import Team
 
 VALIDATION_BATCH_TOKENS = 1500
+_LEAST_ATTENTION = 1e-6
 
 
 class _NetworkWithLoss(nn.Module):
@@ -25,8 +26,14 @@ class _NetworkWithLoss(nn.Module):
         self.network = network
 
     def forward(self, batch: Batch) -> Tensor:
-        states = self.network(batch.source, batch.prefix)
-        return cross_entropy(states, *self.network.output_layer(), batch.targets)
+        if batch.guide is None:
+            states = self.network(batch.source, batch.prefix)
+            return cross_entropy(states, *self.network.output_layer(), batch.targets)
+        states, attention = self.network.with_alignment(batch.source, batch.prefix)
+        straying = -(batch.guide.to(attention) * (attention + _LEAST_ATTENTION).log()).sum()
+        loss = cross_entropy(states, *self.network.output_layer(), batch.targets)
+        # Only its gradient counts, so that training and validation losses can be compared.
+        return loss + (straying - straying.detach())
 
 
 class Learner:

@@ -45,6 +45,7 @@ PAPER: Settings = {
     "activation_dropout": 0.2,
     "label_smoothing": 0.2,
     "name_swapping": 0.0,
+    "guided_alignment": 0.0,
     "head_start": False,
     "optimiser": "adamw",
     "learning_rate": 1e-3,
@@ -65,13 +66,14 @@ PAPER: Settings = {
     "length_penalty": 1.2,
 }
 
-FINE_TUNING: Settings = {"learning_rate": 1e-3, "warmup_updates": 20}
+FINE_TUNING: Settings = {"learning_rate": 1e-3, "warmup_updates": 20, "guided_alignment": 0.0}
 
 # Dropout is slow in these networks, and a fine-tuning that a CPU can afford sees little text twice.
 PRETRAINED: Settings = {
     "dropout": 0.0,
     "label_smoothing": 0.0,
     "name_swapping": 0.0,
+    "guided_alignment": 0.0,
     "freeze_embeddings": True,
     "optimiser": "adamw",
     "learning_rate": 3e-4,
@@ -143,6 +145,8 @@ def recipe_for_fine_tuning(job: Job, model: ModelFolder | None) -> Recipe:
         if job.settings[key] != shape.get(key):
             raise InputError(f"With --init, {key} comes from that model. Leave it out.")
     if not shape:
+        if job.settings.get("guided_alignment"):
+            raise InputError("guided_alignment is not for pretrained networks. Leave it out.")
         return _resolve(job, PRETRAINED)
     return _resolve(job, _for_the_job(job, shape["size"]) | FINE_TUNING | shape)
 

@@ -11,6 +11,7 @@ from manyways.networks.interface import Network
 from manyways.networks.storage import begin_folder
 from manyways.progress import counted, log
 from manyways.storage import remove
+from manyways.training.alignment import Guided
 from manyways.training.checkpoints import Checkpoints
 from manyways.training.examples import Examples, References
 from manyways.training.loop import Trainer
@@ -59,7 +60,8 @@ def _train(run: Run, folder: ModelFolder, resuming: bool, started: float) -> Non
     if sentences is not None:
         reverse, began = ModelFolder(folder.reverse_folder), time.monotonic()
         log.info("First the reverse model, which translates the monolingual text.")
-        complete(back_translation.reverse_run(run, corpus, held_out), reverse, False, began)
+        with team.leader_holds(claiming.claim(reverse)):
+            complete(back_translation.reverse_run(run, corpus, held_out), reverse, False, began)
         synthetic, stage_seconds["back-translation"] = back_translation.translate_back(
             run, folder, sentences, deadline(BACK_TRANSLATING_SHARE)
         )
@@ -72,6 +74,8 @@ def _train(run: Run, folder: ModelFolder, resuming: bool, started: float) -> Non
         extra = _synthetic_references(synthetic, references, recipe)
         uses = len(references.corpus) / len(extra.corpus)
         examples = Mixture(examples, teaching.examples(extra, end, uses))
+    if recipe.guided_alignment:
+        examples = Guided(examples, references, recipe.guided_alignment)
     if teaching.sampling_seconds:
         stage_seconds["sampling"] = teaching.sampling_seconds
     log.info(
