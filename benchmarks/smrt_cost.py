@@ -15,7 +15,7 @@ import manyways
 from manyways.corpus.languages import LanguagePair
 from manyways.paraphrasing.bank import open_bank
 from manyways.paraphrasing.teacher import open_teacher
-from manyways.training.alignment import Guided
+from manyways.training.guidance import with_guidance
 from manyways.training.batching import plan_epoch
 from manyways.training.hardware import Hardware
 from manyways.training.learner import Learner
@@ -38,7 +38,9 @@ def measure(run: Run) -> None:
     network = new_network(run.corpus, recipe, None)
     references = references_of(run.corpus, network.vocabularies, recipe)
     examples = {
-        mode: Guided(Teaching(own, choose_recipe(own)).examples(references, np.inf), references, recipe.guided_alignment)
+        mode: with_guidance(
+            Teaching(own, choose_recipe(own)).examples(references, np.inf), references, recipe
+        )
         for mode, own in runs.items()
     }
     optimiser = Optimiser(network, recipe, getattr(torch, recipe.precision))

@@ -15,7 +15,13 @@ from tests.support import MICRO, PAIRS, run, write_pairs, write_recipe
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="names Linux's loopback device")
 
 # Without randomness inside a batch, sharing it out changes only the order of the sums.
-NO_RANDOMNESS = {"dropout": 0, "name_swapping": 0, "smrt_probability": 1, "smrt_paths": 1}
+NO_RANDOMNESS = {
+    "dropout": 0,
+    "name_swapping": 0,
+    "word_swapping": 0,
+    "smrt_probability": 1,
+    "smrt_paths": 1,
+}
 OPTIONS = ["--from", "es", "--to", "en", "--threads", "1"]
 
 

@@ -49,7 +49,7 @@ class Recipe(BaseModel):
     activation_dropout: Rate = 0.0
     label_smoothing: Rate = 0.1
     name_swapping: Share = 0.5
-    piece_splitting: Share = 0.0
+    word_swapping: Share = 0.3
     guided_alignment: Annotated[float, Field(ge=0)] = 0.5
     head_start: bool = True
     freeze_embeddings: bool = False
@@ -71,7 +71,7 @@ class Recipe(BaseModel):
     minutes: Positive | None = None
     validation_pairs: Count = 1000
     validate_every: Count | None = None
-    patience: Count | None = 6
+    patience: Count | None = 10
     averaged_checkpoints: Count = 4
 
     smrt: Literal["bank", "exact"] = "bank"

@@ -101,12 +101,8 @@ class SentencePieceVocabulary(Vocabulary):
         ]
 
 
-def is_byte_piece(piece: str) -> bool:
-    return len(piece) == len("<0x00>") and piece.startswith("<0x") and piece.endswith(">")
-
-
 def spelling_of(piece: str) -> bytes:
-    if is_byte_piece(piece):
+    if len(piece) == len("<0x00>") and piece.startswith("<0x") and piece.endswith(">"):
         return bytes([int(piece[1:-1], 16)])
     return piece.replace(WORD_START, " ").encode()
 

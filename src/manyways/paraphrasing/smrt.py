@@ -6,7 +6,7 @@ from manyways.models.recipe import Recipe
 from manyways.models.vocabulary import Vocabulary
 from manyways.paraphrasing.bridge import Bridge
 from manyways.paraphrasing.paths import Paths, PathSource
-from manyways.ragged import Integers
+from manyways.ragged import Integers, Ragged
 from manyways.training.examples import Batch, References
 from manyways.training.objective import Targets
 
@@ -32,16 +32,15 @@ class SimulatedReferences:
             found, paths = self.paths.draw(indices[simulated], random)
             simulated[simulated] = found
             if found.any():
-                parts.append(self._simulated_batch(indices[simulated], paths, random))
+                parts.append(self._simulated_batch(indices[simulated], paths))
         if not simulated.all():
             parts.append(self.references.batch(indices[~simulated], random))
         return Batch.join(parts)
 
-    def _simulated_batch(
-        self, indices: Integers, paths: Paths, random: np.random.Generator
-    ) -> Batch:
+    def _simulated_batch(self, indices: Integers, paths: Paths) -> Batch:
         references = self.references
-        sources = references.encode_sources(list(references.corpus.sources.take(indices)), random)
+        texts = list(references.corpus.sources.take(indices))
+        sources = Ragged.of(references.vocabularies.source.encode(texts))
         tokens, targets = self.bridge.cross(paths)
         if self.recipe.smrt_targets == "sampled":
             targets = Targets.smoothed(tokens.tokens, references.smoothing)

@@ -1,16 +1,15 @@
-"""Guided alignment (Garg et al. 2019): telling attention which source piece to look at.
+"""Which source piece each target piece translates, by IBM Model 1, drawn to the diagonal.
 
-Word-based statistics find a rare word's translation from one or two sentences, where a network
-would rather learn those sentences by heart. The guide is IBM Model 1, drawn to the diagonal.
+Such statistics find a rare word's translation from one or two sentences, where a network would
+rather learn those sentences by heart.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
-import torch
 
 from manyways.ragged import Integers, Ragged, spans
-from manyways.training.examples import Batch, Examples, References
+from manyways.training.examples import References
 
 ITERATIONS = 5
 DIAGONAL_PULL = 3.0
@@ -28,7 +27,7 @@ class _Links:
 
     keys: Integers
     targets: Integers
-    source_positions: Integers
+    sources: Integers
     priors: np.ndarray
 
 
@@ -38,10 +37,10 @@ class Aligner:
         self.source_size, self.target_size = len(sides.source), len(sides.target)
         most_pairs = int(MOST_LINKS / np.mean(references.lengths**2.0)) + 1
         corpus = references.corpus.sample(most_pairs)
-        sources = Ragged.of(sides.source.encode(list(corpus.sources)))
-        targets = Ragged.of(sides.target.encode(list(corpus.targets)))
-        frequencies = np.bincount(targets.tokens, minlength=self.target_size) + 0.1
-        self.unaligned = UNALIGNED_WEIGHT * frequencies / frequencies.sum()
+        sources = self.sources = Ragged.of(sides.source.encode(list(corpus.sources)))
+        targets = self.targets = Ragged.of(sides.target.encode(list(corpus.targets)))
+        uses = np.bincount(targets.tokens, minlength=self.target_size) + 0.1
+        self.frequencies = uses / uses.sum()
         same = np.array([sides.target.ids.get(piece, -1) for piece in sides.source.pieces])
         copy_keys = (same * self.source_size + np.arange(len(same)))[same >= 0]
 
@@ -53,7 +52,7 @@ class Aligner:
         probabilities[copies] += 0.01
         for _ in range(ITERATIONS):
             shares = self._shares(links, probabilities[entries], targets)
-            counts = np.bincount(entries, shares, len(keys))
+            counts = np.bincount(entries, shares, len(keys)).astype(float)
             counts[copies] += COPY_COUNT
             totals = np.bincount(source_of, counts, self.source_size) + SPREAD_COUNT
             self.floors = SPREAD_COUNT / self.target_size / totals
@@ -61,16 +60,13 @@ class Aligner:
         kept = counts >= min(_LEAST_COUNT, counts.max())
         self.keys, self.probabilities = keys[kept], probabilities[kept]
 
-    def guide(self, sources: Ragged, targets: Ragged) -> np.ndarray:
-        """`[pairs, target position, source position]`. A row sums to at most 1."""
+    def align(self, sources: Ragged, targets: Ragged) -> tuple[Integers, Integers, np.ndarray]:
+        """Places in the two, and the share of the target piece that the source piece explains."""
         links = self._links(sources, targets)
         entries = np.searchsorted(self.keys, links.keys).clip(max=len(self.keys) - 1)
         floors = self.floors[links.keys % self.source_size]
         found = np.where(self.keys[entries] == links.keys, self.probabilities[entries], floors)
-        guide = np.zeros((len(sources), targets.lengths.max(), sources.lengths.max()), np.float32)
-        places = targets.rows[links.targets], targets.positions[links.targets]
-        guide[*places, links.source_positions] = self._shares(links, found, targets)
-        return guide
+        return links.sources, links.targets, self._shares(links, found, targets)
 
     def _links(self, sources: Ragged, targets: Ragged) -> _Links:
         widths = sources.lengths[targets.rows]
@@ -80,28 +76,15 @@ class Aligner:
         priors = np.exp(-DIAGONAL_PULL * np.abs(distances))
         priors /= np.bincount(in_target, priors)[in_target]
         keys = targets.tokens[in_target] * self.source_size + sources.tokens[in_source]
-        return _Links(keys, in_target, sources.positions[in_source], priors)
+        return _Links(keys, in_target, in_source, priors)
 
     def _shares(self, links: _Links, probabilities: np.ndarray, targets: Ragged) -> np.ndarray:
         joint = probabilities * links.priors
-        totals = np.bincount(links.targets, joint) + self.unaligned[targets.tokens]
+        totals = (
+            np.bincount(links.targets, joint) + UNALIGNED_WEIGHT * self.frequencies[targets.tokens]
+        )
         return joint / totals[links.targets]
 
 
 def _relative_places(sequences: Ragged) -> np.ndarray:
     return ((sequences.positions + 0.5) / sequences.lengths[sequences.rows]).astype(np.float32)
-
-
-class Guided:
-    """Any examples, with a guide of this weight for attention."""
-
-    def __init__(self, examples: Examples, references: References, weight: float) -> None:
-        self.examples, self.lengths, self.weight = examples, examples.lengths, weight
-        self.aligner, self.end = Aligner(references), references.vocabularies.target.end
-
-    def batch(self, indices: Integers, random: np.random.Generator) -> Batch:
-        batch = self.examples.batch(indices, random)
-        following = np.roll(batch.prefix.tokens, -1)
-        following[batch.prefix.starts - 1] = self.end
-        guide = self.aligner.guide(batch.source, Ragged(following, batch.prefix.lengths))
-        return replace(batch, guide=torch.from_numpy(guide * self.weight))

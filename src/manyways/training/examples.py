@@ -11,7 +11,6 @@ from manyways.models.vocabulary import Vocabularies, Vocabulary
 from manyways.ragged import Integers, Ragged
 from manyways.training.name_swapping import NameSwapper
 from manyways.training.objective import Targets
-from manyways.training.piece_splitting import PieceSplitter
 
 
 @dataclass(frozen=True)
@@ -53,17 +52,12 @@ class References:
     lengths: Integers
     smoothing: float = 0.0
     swapper: NameSwapper | None = None
-    splitter: PieceSplitter | None = None
-
-    def encode_sources(self, texts: list[str], random: np.random.Generator) -> Ragged:
-        source = Ragged.of(self.vocabularies.source.encode(texts))
-        return self.splitter.split(source, random) if self.splitter else source
 
     def batch(self, indices: Integers, random: np.random.Generator) -> Batch:
         pairs = list(self.corpus.take(indices))
         if self.swapper:
             pairs = [self.swapper.swap(source, target, random) for source, target in pairs]
-        source = self.encode_sources([source for source, _ in pairs], random)
+        source = Ragged.of(self.vocabularies.source.encode([source for source, _ in pairs]))
         target = Ragged.of(self.vocabularies.target.encode([target for _, target in pairs]))
         prefix = target.shifted(self.vocabularies.target.start)
         return Batch(source, prefix, [Targets.smoothed(target.tokens, self.smoothing)])

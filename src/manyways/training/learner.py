@@ -1,5 +1,6 @@
 """The loss of a network on examples, and its gradients, summed over the team."""
 
+from collections.abc import Callable
 from contextlib import nullcontext
 
 import numpy as np
@@ -62,14 +63,28 @@ class Learner:
             tokens += weight * len(batch.prefix.tokens)
         return self._summed(total, tokens)
 
-    @torch.no_grad()
     def mean_loss(self, examples: Examples) -> float:
+        return self._mean(examples, self.loss)
+
+    def accuracy(self, examples: Examples) -> float:
+        """How often the likeliest piece is the reference's."""
+        network = self.loss.network
+
+        def right(batch: Batch) -> Tensor:
+            guesses = network.logits(network(batch.source, batch.prefix)).argmax(1).cpu()
+            pieces = torch.cat([part.pieces for part in batch.targets if part.pieces is not None])
+            return (guesses == pieces[:, 0]).sum()
+
+        return self._mean(examples, right)
+
+    @torch.no_grad()
+    def _mean(self, examples: Examples, summed: Callable[[Batch], Tensor]) -> float:
         self.loss.eval()
         batches = cut_by_length(examples.lengths, examples.lengths, VALIDATION_BATCH_TOKENS)
         total, tokens, random = 0.0, 0, np.random.default_rng(0)
         for indices in batches[self.team.rank :: self.team.size]:
             batch = examples.batch(indices, random)
-            total += self.loss(batch).item()
+            total += summed(batch).item()
             tokens += len(batch.prefix.tokens)
         total, tokens = self._summed(total, tokens)
         return total / tokens

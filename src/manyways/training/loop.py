@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,6 +26,7 @@ from manyways.training.team import Team
 MOST_SECONDS_BETWEEN_SAVES = 300
 # Averaging and translating the validation set take about as long as training on it this often.
 FINISH_IN_VALIDATION_EPOCHS = 2
+OVERCONFIDENCE = 1.1
 _PLANNING, _UPDATING = 0, 1
 
 
@@ -153,20 +154,31 @@ class Trainer:
         )
 
     def _finish(self) -> Trained:
-        """Publish the best checkpoint, or the average of the best few if that validates better."""
-        best = self.state.best(self.recipe.averaged_checkpoints)
+        """Publish the best checkpoint or an average of the best, unless the last is better."""
+        best, last = self.state.best(self.recipe.averaged_checkpoints), self.state.history[-1]
+        last_weights = {name: w.detach().clone() for name, w in self.optimiser.trained.items()}
         updates = [validation.update for validation in best]
         losses = {1: best[0].loss}
         for count in sorted({2, len(best)} & set(range(2, len(best) + 1))):
-            self._use_average_of(updates[:count])
+            self._use(self.checkpoints.average(updates[:count]))
             losses[count] = self.learner.mean_loss(self.validation)
         count = min(losses, key=losses.__getitem__)
-        self._use_average_of(updates[:count])
+        loss, weights = losses[count], self.checkpoints.average(updates[:count])
+        # Cooling down makes a model right more often, but also surer, which its loss holds
+        # against it.
+        if self.recipe.schedule == "cooldown" and loss < last.loss < loss * OVERCONFIDENCE:
+            accuracies = []
+            for candidate in (weights, last_weights):
+                self._use(candidate)
+                accuracies.append(self.learner.accuracy(self.validation))
+            if accuracies[1] > accuracies[0]:
+                count, loss, weights = 1, last.loss, last_weights
+        self._use(weights)
         self._publish()
         stopped_by = self.schedule.progress()[1]
         self._agree()
-        return Trained(self.state, stopped_by, count, losses[count])
+        return Trained(self.state, stopped_by, count, loss)
 
-    def _use_average_of(self, updates: list[int]) -> None:
-        set_weights(self.optimiser.network, self.checkpoints.average(updates))
+    def _use(self, weights: Mapping[str, torch.Tensor]) -> None:
+        set_weights(self.optimiser.network, weights)
         self.optimiser.refresh_worker()

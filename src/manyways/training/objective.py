@@ -50,6 +50,16 @@ class Targets:
         pieces = None if self.pieces is None else self.pieces[rows]
         return Targets(pieces, self.mass[rows], self.uniform)
 
+    def certain_(self, rows: Integers, tokens: Integers) -> "Targets":
+        """Move all the mass of these rows to one piece each."""
+        pieces, totals = torch.from_numpy(tokens).to(self.mass.device), self.mass[rows].sum(1)
+        self.mass[rows] = 0
+        if self.pieces is None:
+            self.mass[rows, pieces] = totals
+        else:
+            self.pieces[rows, 0], self.mass[rows, 0] = pieces, totals
+        return self
+
     def blocks(self, rows: int, device: torch.device) -> Iterator["Targets"]:
         for start in range(0, len(self), rows):
             pieces = None if self.pieces is None else self.pieces[start : start + rows].to(device)

@@ -46,6 +46,7 @@ PAPER: Settings = {
     "label_smoothing": 0.2,
     "name_swapping": 0.0,
     "guided_alignment": 0.0,
+    "word_swapping": 0.0,
     "head_start": False,
     "optimiser": "adamw",
     "learning_rate": 1e-3,
@@ -66,7 +67,12 @@ PAPER: Settings = {
     "length_penalty": 1.2,
 }
 
-FINE_TUNING: Settings = {"learning_rate": 1e-3, "warmup_updates": 20, "guided_alignment": 0.0}
+FINE_TUNING: Settings = {
+    "learning_rate": 1e-3,
+    "warmup_updates": 20,
+    "guided_alignment": 0.0,
+    "word_swapping": 0.0,
+}
 
 # Dropout is slow in these networks, and a fine-tuning that a CPU can afford sees little text twice.
 PRETRAINED: Settings = {
@@ -74,6 +80,7 @@ PRETRAINED: Settings = {
     "label_smoothing": 0.0,
     "name_swapping": 0.0,
     "guided_alignment": 0.0,
+    "word_swapping": 0.0,
     "freeze_embeddings": True,
     "optimiser": "adamw",
     "learning_rate": 3e-4,
@@ -91,6 +98,8 @@ _CHARACTERS_IN_A_PIECE = 3.5
 _OPERATIONS = {"tiny": 9e6, "small": 55e6, "base": 320e6}
 _LEAST_PIECES = {"base": 10e6, "small": 1e6}
 _EPOCHS_TO_PAY_OFF = 15
+# Paraphrases put off overfitting, and most of their gain comes in the epochs that this allows.
+_LONGER_WITH_A_TEACHER = 1.5
 _MINUTES_WITHOUT_A_BUDGET = 240
 
 
@@ -99,6 +108,7 @@ class Job:
     corpus: Corpus
     hardware: Hardware
     settings: Mapping[str, Any]
+    taught: bool = False
 
     @cached_property
     def pieces(self) -> float:
@@ -117,7 +127,7 @@ class Job:
 
 
 def choose_recipe(run: Run) -> Recipe:
-    job = Job(run.corpus, run.hardware, run.settings)
+    job = Job(run.corpus, run.hardware, run.settings, taught=run.teacher is not None)
     if not run.fine_tunes:
         return recipe_from_scratch(job)
     recipe = recipe_for_fine_tuning(job, run.initial_model)
@@ -168,13 +178,13 @@ def _resolve(job: Job, defaults: Settings) -> Recipe:
 
 def _for_the_job(job: Job, size: str) -> Settings:
     """A small corpus is read more often, and text that is read more often needs more dropout."""
-    epochs = round(_clamp(35 * (2e5 / job.pieces) ** 0.25, 10, 80))
+    epochs = round(_clamp(30 * (2e5 / job.pieces) ** 0.25, 10, 80))
     if "minutes" in job.settings:
         epochs *= 3
     expected = min(job.settings.get("epochs", epochs), job.affordable_pieces(size) / job.pieces)
     return {
-        "epochs": epochs,
-        "dropout": round(_clamp(0.1 * math.log2(expected / 8), 0.05, 0.3), 2),
+        "epochs": round(epochs * _LONGER_WITH_A_TEACHER) if job.taught else epochs,
+        "dropout": round(_clamp(0.1 * math.log2(expected / 7), 0.05, 0.3), 2),
         "batch_tokens": int(_clamp(job.pieces / 40, 250, 1500)),
     }
 

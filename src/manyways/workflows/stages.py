@@ -11,7 +11,7 @@ from manyways.networks.interface import Network
 from manyways.networks.storage import begin_folder
 from manyways.progress import counted, log
 from manyways.storage import remove
-from manyways.training.alignment import Guided
+from manyways.training.guidance import with_guidance
 from manyways.training.checkpoints import Checkpoints
 from manyways.training.examples import Examples, References
 from manyways.training.loop import Trainer
@@ -74,8 +74,7 @@ def _train(run: Run, folder: ModelFolder, resuming: bool, started: float) -> Non
         extra = _synthetic_references(synthetic, references, recipe)
         uses = len(references.corpus) / len(extra.corpus)
         examples = Mixture(examples, teaching.examples(extra, end, uses))
-    if recipe.guided_alignment:
-        examples = Guided(examples, references, recipe.guided_alignment)
+    examples = with_guidance(examples, references, recipe)
     if teaching.sampling_seconds:
         stage_seconds["sampling"] = teaching.sampling_seconds
     log.info(

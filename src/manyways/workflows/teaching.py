@@ -12,17 +12,7 @@ from manyways.paraphrasing.smrt import SimulatedReferences
 from manyways.progress import counted, log
 from manyways.training.examples import Examples, References
 from manyways.training.name_swapping import NameSwapper
-from manyways.training.piece_splitting import PieceSplitter
 from manyways.workflows.run import Run
-
-
-def varied(references: References, recipe: Recipe) -> References:
-    swapper, splitter = None, None
-    if recipe.name_swapping:
-        swapper = NameSwapper(references.corpus, recipe.name_swapping)
-    if recipe.piece_splitting:
-        splitter = PieceSplitter(references.vocabularies.source, recipe.piece_splitting)
-    return replace(references, smoothing=recipe.label_smoothing, swapper=swapper, splitter=splitter)
 
 
 @dataclass
@@ -42,7 +32,10 @@ class Teaching:
     def examples(self, references: References, deadline: float, uses: float = 1.0) -> Examples:
         """`uses` is how often an epoch takes each reference. Fewer uses need fewer paths."""
         run, recipe, texts = self.run, self.recipe, references.corpus.targets
-        references = varied(references, recipe)
+        swapper = (
+            NameSwapper(references.corpus, recipe.name_swapping) if recipe.name_swapping else None
+        )
+        references = replace(references, smoothing=recipe.label_smoothing, swapper=swapper)
         if run.teacher is None:
             return references
         paths: PathSource
