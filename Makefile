@@ -3,7 +3,7 @@ DATA ?= ../shared/data
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install demo test bench-train
+.PHONY: install demo test bench-train bench-quality
 
 install: $(INSTALLED)
 
@@ -24,3 +24,6 @@ test: $(INSTALLED)
 
 bench-train: $(INSTALLED)
 	@$(BIN)/python -m benchmarks.training_speed $(DATA)/bitext/globalvoices-sw-en/train
+
+bench-quality: $(INSTALLED)
+	@$(BIN)/python -m benchmarks.time_to_quality $(DATA)/bitext/globalvoices-id-en

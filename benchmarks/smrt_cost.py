@@ -15,8 +15,8 @@ import manyways
 from manyways.corpus.languages import LanguagePair
 from manyways.paraphrasing.bank import open_bank
 from manyways.paraphrasing.teacher import open_teacher
-from manyways.training.guidance import with_guidance
 from manyways.training.batching import plan_epoch
+from manyways.training.guidance import with_guidance
 from manyways.training.hardware import Hardware
 from manyways.training.learner import Learner
 from manyways.training.optimiser import Optimiser

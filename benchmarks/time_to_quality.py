@@ -24,6 +24,8 @@ from manyways.storage import cache_folder, remove
 # The peers get our network for this corpus, since a larger one would finish even fewer epochs.
 RECIPE = Recipe(dropout=0.1, batch_tokens=1000, learning_rate=3e-3, warmup_updates=300)
 VALIDATION_PAIRS = 200
+# The peers translate slowly on a CPU, so all tools get the same random part of the test set.
+TEST_PAIRS = 500
 
 
 @dataclass(frozen=True)
@@ -36,13 +38,16 @@ class Job:
     def read(self, part: str) -> Corpus:
         return manyways.read_corpus(self.data / part, source_language="id", target_language="en")
 
+    def test(self) -> Corpus:
+        return self.read("test").sample(TEST_PAIRS)
+
     def write_pieces(self) -> Vocabulary:
         train, valid = self.read("train"), self.read("valid").sample(VALIDATION_PAIRS)
         vocabulary = learn_vocabulary([*train.sources, *train.targets], RECIPE.vocabulary_size)
         files = {
             "source": train.sources,
             "target": train.targets,
-            "test": self.read("test").sources,
+            "test": self.test().sources,
         }
         files |= {"valid-source": valid.sources, "valid-target": valid.targets}
         for name, texts in files.items():
@@ -112,7 +117,7 @@ def ours(job: Job) -> tuple[float, list[str]]:
     job.start(sys.executable, "-m", "manyways", "train", *data, *options.split()).wait()
     seconds = time.monotonic() - began
     translator = manyways.Translator(job.folder / "model", threads=job.threads)
-    return seconds, translator.translate(job.read("test").sources)
+    return seconds, translator.translate(job.test().sources)
 
 
 TOOLS: dict[str, Callable[[Job], tuple[float, list[str]]]] = {
@@ -130,7 +135,7 @@ def measure(data: Path, threads: int, tool: str, minutes: float) -> float:
         folder.mkdir(parents=True)
         result.write_text(json.dumps(TOOLS[tool](job)))
     seconds, translations = json.loads(result.read_text())
-    (scores,) = manyways.score(list(job.read("test").targets), translations).systems
+    (scores,) = manyways.score(list(job.test().targets), translations).systems
     print(
         f"{tool:9}{seconds / 60:5.1f} min {scores.bleu:5.1f} BLEU {scores.chrf:5.1f} chrF",
         flush=True,

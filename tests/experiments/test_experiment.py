@@ -102,12 +102,16 @@ def test_a_grid_runs_in_parts_and_ends_in_one_report(tmp_path):
 
 def test_a_changed_plan_is_refused_unless_it_may_overwrite(tmp_path):
     options = {"only": ["phrases/40/brief/1"], "threads": 1}
-    manyways.experiment(write_plan(tmp_path), **options)
+    manyways.experiment(write_plan(tmp_path), only=["phrases/40/*/1"], threads=1)
+    teacher = tmp_path / "plan-runs/teacher.shared/model/weights.safetensors"
+    trained = teacher.stat().st_mtime_ns
     plan = write_plan(tmp_path, PLAN.replace("brief]\nepochs = 1", "brief]\nepochs = 2"))
     with pytest.raises(InputError, match="other data or settings"):
         manyways.experiment(plan, **options)
     manyways.experiment(plan, **options, overwrite=True)
     assert read_result(tmp_path / "plan-runs/phrases/40/brief/1").epochs == 2
+    manyways.experiment(plan, only=["phrases/40/taught/2"], threads=1, overwrite=True)
+    assert teacher.stat().st_mtime_ns == trained
 
 
 def test_one_failed_run_does_not_stop_the_others(tmp_path):

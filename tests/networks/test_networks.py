@@ -154,6 +154,17 @@ def test_a_wrapped_and_restored_network_gives_hugging_faces_logits(pretrained, h
     assert weights_of(restored).keys() == weights.keys()
 
 
+def test_a_padded_batch_gives_the_gradients_of_its_sentences_alone(pretrained):
+    network, vocabularies = pretrained
+    source, prefix, _ = encoded(vocabularies)
+    together = network(source, prefix)
+    alone = torch.cat([network(source.take([row]), prefix.take([row])) for row in range(9)])
+    direction, weights = torch.randn_like(alone), network.hidden_matrices()
+    gradients = (torch.autograd.grad(states, weights, direction) for states in (together, alone))
+    for found, wanted in zip(*gradients, strict=True):
+        assert (found - wanted).norm() <= 1e-3 * wanted.norm()
+
+
 @pytest.mark.filterwarnings("ignore:Recommended")
 def test_text_is_cut_and_tagged_as_hugging_face_does(pretrained, hugging_face_folder):
     _, vocabularies = pretrained

@@ -119,7 +119,7 @@ def test_an_imported_folder_keeps_its_tags_and_prompt(hugging_face_folder, tmp_p
 
 def test_a_language_that_the_model_lacks_gets_the_list_of_those_it_has(tmp_path):
     hub = write_random_model("marian", tmp_path / "hub")
-    with pytest.raises(InputError, match="does not know 'fi'. It has: eng, deu, spa"):
+    with pytest.raises(InputError, match=r"does not know 'fi'\. It has: eng, deu, spa"):
         Translator(hub, source_language="es", target_language="fi")
     with pytest.raises(InputError, match="--from and --to"):
         Translator(hub)

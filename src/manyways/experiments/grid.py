@@ -40,7 +40,8 @@ def experiment(
     folder = Path(out or f"{plan_file.stem}-runs")
     runner = Runner(read_plan(plan_file), plan_file, folder, threads, device, overwrite)
     cells = _chosen(list(runner.plan.cells()), [only] if isinstance(only, str) else only)
-    waiting = [cell for cell in cells if runner.result(cell) is None]
+    done = {cell for cell in runner.plan.cells() if runner.result(cell)}
+    waiting = [cell for cell in cells if cell not in done]
     for cell in waiting:
         runner.data(cell.corpus).training_pairs(cell.pairs)
     failures = []

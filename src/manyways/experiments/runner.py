@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -102,16 +103,22 @@ class Runner:
         if name in within:
             raise InputError(f"In {self.plan_file}, the model {name} needs itself. Name another.")
         planned, folder = self.plan.models[name], ModelFolder(self.out / f"{name}.shared" / "model")
-        options = self._options(planned, (*within, name))
+        train_it = partial(
+            train,
+            self._files(planned.train),
+            source_language=planned.source_language,
+            target_language=planned.target_language,
+            valid=self._files(planned.valid) or None,
+            out=folder.path,
+            **self._options(planned, (*within, name)),
+        )
         with _lock(folder.path.parent, wait=True):
-            train(
-                self._files(planned.train),
-                source_language=planned.source_language,
-                target_language=planned.target_language,
-                valid=self._files(planned.valid) or None,
-                out=folder.path,
-                **options,
-            )
+            try:
+                train_it(overwrite=False)  # A model that the plan has not changed is kept.
+            except InputError:
+                if not self.overwrite:
+                    raise
+                train_it(overwrite=True)
         return str(folder)
 
     def _files(self, names: list[str] | None) -> list[str]:

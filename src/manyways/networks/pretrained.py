@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from manyways.models.vocabulary import Vocabularies
 from manyways.networks.conversion import save_spec
 from manyways.networks.interface import Decoding, Network
+from manyways.networks.unpadding import skipping_padding
 from manyways.ragged import Ragged
 
 # CTranslate2's loader for Marian drops the start piece, which fine-tuning may have trained.
@@ -41,9 +42,9 @@ class Pretrained(Network):
     def forward(self, source: Ragged, prefix: Ragged) -> Tensor:
         tokens, real = self.padded(source)
         prefix_tokens, real_prefix = self.padded(prefix)
-        states, _ = self.run(
-            input_ids=tokens, attention_mask=real, decoder_input_ids=prefix_tokens, use_cache=False
-        )
+        inputs = {"input_ids": tokens, "attention_mask": real, "decoder_input_ids": prefix_tokens}
+        with skipping_padding(self.model, real, real_prefix):
+            states, _ = self.run(**inputs, use_cache=False)
         return states[real_prefix]
 
     def run(self, **inputs: Any) -> tuple[Tensor, Any]:

@@ -15,12 +15,17 @@ from manyways.workflows.run import Run
 
 Settings = dict[str, Any]
 
+# Word alignments are learnt from a sample, which says too little of a large corpus.
+_WITHOUT_ALIGNMENTS: Settings = {"guided_alignment": 0.0, "word_swapping": 0.0}
+
 SIZES: dict[str, Settings] = {
     "tiny": {},
     "small": {"encoder_layers": 4, "decoder_layers": 3, "width": 256, "feed_forward_width": 1024}
-    | {"vocabulary_size": 8000, "learning_rate": 2e-3, "batch_tokens": 3000},
+    | {"vocabulary_size": 8000, "learning_rate": 2e-3, "batch_tokens": 3000}
+    | _WITHOUT_ALIGNMENTS,
     "base": {"encoder_layers": 6, "decoder_layers": 6, "width": 512, "feed_forward_width": 2048}
-    | {"heads": 8, "vocabulary_size": 16_000, "learning_rate": 1e-3, "batch_tokens": 8000},
+    | {"heads": 8, "vocabulary_size": 16_000, "learning_rate": 1e-3, "batch_tokens": 8000}
+    | _WITHOUT_ALIGNMENTS,
 }
 
 PUBLISHED_SAMPLING: Settings = {
@@ -56,6 +61,7 @@ PAPER: Settings = {
     "clip_norm": 0.0,
     "batch_tokens": 16_000,
     "epochs": 200,
+    "monolingual_ratio": 1,
     "validation_pairs": 2000,
     "validate_every": None,
     "patience": None,

@@ -31,6 +31,8 @@ def import_model(
     languages, path = LanguagePair.of(source_language, target_language), Path(out)
     if path.exists() and not (path.is_dir() and not any(path.iterdir())):
         raise InputError(f"{path} already exists. Choose another --out.")
+    if ModelFolder(source).manifest_file.exists():
+        raise InputError(f"{source} is a model folder already. Use it as it is.")
     network: Network
     if checkpoint := find_checkpoint(Path(source)):
         if prompt:

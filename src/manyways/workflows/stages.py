@@ -11,9 +11,9 @@ from manyways.networks.interface import Network
 from manyways.networks.storage import begin_folder
 from manyways.progress import counted, log
 from manyways.storage import remove
-from manyways.training.guidance import with_guidance
 from manyways.training.checkpoints import Checkpoints
 from manyways.training.examples import Examples, References
+from manyways.training.guidance import with_guidance
 from manyways.training.loop import Trainer
 from manyways.training.mixture import Mixture
 from manyways.workflows import back_translation, claiming, defaults, preparation, report
