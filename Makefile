@@ -20,7 +20,7 @@ test: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
+	OMP_NUM_THREADS=1 OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses 2 --dist worksteal
 
 bench-train: $(INSTALLED)
 	@$(BIN)/python -m benchmarks.training_speed $(DATA)/bitext/globalvoices-sw-en/train

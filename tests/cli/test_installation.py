@@ -19,6 +19,7 @@ def test_the_demo_runs_from_an_installed_wheel(tmp_path):
         [*pip, "install", "--no-deps", "--target", site, *tmp_path.glob("*.whl")], check=True
     )
     assert (site / "manyways" / "py.typed").exists()
+    assert (site / "manyways" / "experiments" / "report.html").exists()
 
     def python(*arguments):
         environment = os.environ | {"PYTHONPATH": str(site), "HF_HUB_OFFLINE": "1"}
@@ -26,7 +27,7 @@ def test_the_demo_runs_from_an_installed_wheel(tmp_path):
         return subprocess.check_output(command, cwd=tmp_path, env=environment, encoding="utf-8")
 
     assert python("-c", "import manyways; print(manyways.__file__)").startswith(str(site))
-    report = python("-m", "manyways", "demo")
+    report = python("-m", "manyways", "demo", "--threads", "1")
     scores = dict(re.findall(r"^(plain|smrt) +([\d.]+) ±", report, re.MULTILINE))
     assert float(scores["plain"]) > 50
     assert float(scores["smrt"]) > 50

@@ -17,7 +17,7 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX sig
 def training(small_corpus, tmp_path_factory):
     settings = MICRO | {"validate_every": 7, "patience": 99, "batch_tokens": 200}
     recipe = write_recipe(tmp_path_factory.mktemp("recipe") / "micro.toml", settings)
-    options = ["--from", "es", "--to", "en", "--epochs", "8", "--threads", "2"]
+    options = ["--from", "es", "--to", "en", "--epochs", "8", "--threads", "1"]
     return ["train", small_corpus, *options, "--recipe", recipe]
 
 

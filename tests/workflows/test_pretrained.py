@@ -39,7 +39,7 @@ def test_a_folder_with_another_kind_of_model_is_refused(small_corpus, tmp_path):
 
 def test_flan_t5_becomes_a_paraphraser(tmp_path):
     corpus = write_pairs(tmp_path / "pairs.tsv", PARAPHRASES[:60])
-    options = ENGLISH | {"threads": None, "epochs": 2, "recipe": {"batch_tokens": 100}}
+    options = ENGLISH | {"epochs": 2, "recipe": {"batch_tokens": 100}}
     try:
         result = manyways.train(
             corpus, out=tmp_path / "model", init="google/flan-t5-small", **options
