@@ -93,10 +93,12 @@ def test_mistakes_get_a_message_and_their_exit_status(tmp_path, arguments, statu
 
 
 @pytest.mark.parametrize("command", ["translate", "paraphrase", "score", "--help"])
-def test_only_training_imports_torch(translator_folder, small_corpus, command):
-    arguments = {"score": [small_corpus, small_corpus], "--help": []}.get(
-        command, [translator_folder]
-    )
+def test_only_training_imports_torch(translator_folder, paraphraser_folder, small_corpus, command):
+    arguments = {
+        "translate": [translator_folder],
+        "paraphrase": [paraphraser_folder],
+        "score": [small_corpus, small_corpus],
+    }.get(command, [])
     done = subprocess.run(
         [sys.executable, "-X", "importtime", "-m", "manyways", command, *arguments],
         input="hola",

@@ -86,5 +86,5 @@ def test_threads_can_share_a_translator(translator):
 
 def test_languages_are_checked_against_the_model(translator_folder):
     assert Translator(translator_folder, source_language="Spanish").target_language == "en"
-    with pytest.raises(InputError, match="translates es to en only"):
+    with pytest.raises(InputError, match="turns es into en, not en into es"):
         Translator(translator_folder, source_language="en", target_language="es")
