@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
@@ -8,10 +9,17 @@ from safetensors.torch import load_file
 
 import manyways
 from manyways import InputError, Translator
+from manyways.corpus.languages import LanguagePair
 from manyways.corpus.pairs import Corpus
 from manyways.models.folder import ModelFolder
+from manyways.networks.storage import load_network
+from manyways.paraphrasing.teacher import open_teacher
 from manyways.training.hardware import Hardware
-from manyways.workflows.defaults import Job, recipe_from_scratch
+from manyways.training.learner import Learner
+from manyways.training.team import ALONE
+from manyways.workflows.defaults import Job, choose_recipe, recipe_from_scratch
+from manyways.workflows.preparation import references_of
+from manyways.workflows.run import Run
 from tests.support import PAIRS, UNSEEN, train_micro, write_pairs
 
 
@@ -202,3 +210,27 @@ def test_the_default_size_grows_with_the_corpus_and_the_time():
         return recipe_from_scratch(job).size
 
     assert [size(1), size(100), size(100, minutes=5)] == ["tiny", "small", "tiny"]
+
+
+def test_the_defaults_follow_the_teacher_and_a_paraphrasers_budget(paraphraser_folder):
+    given = Corpus.of(PAIRS[:2000] * 20), {}, {}, Hardware.choose("cpu", 1), ALONE
+    plain = Run(LanguagePair("es", "en"), *given)
+    taught = replace(plain, teacher=open_teacher(paraphraser_folder, "en"))
+    assert choose_recipe(taught).epochs == round(1.5 * choose_recipe(plain).epochs)
+
+    def selected(languages, minutes):
+        run = Run(LanguagePair(*languages), *given, hugging_face_name="owner/model")
+        return choose_recipe(replace(run, settings={"minutes": minutes})).selected_pieces
+
+    assert selected(("en", "en"), 2) == pytest.approx(2 * selected(("en", "en"), 1), abs=1)
+    assert selected(("en", "en"), 600) is selected(("es", "en"), 1) is None
+
+
+def test_accuracy_counts_the_pieces_that_are_guessed_right(translator_folder):
+    folder = ModelFolder(translator_folder)
+    learner, (sources, targets) = Learner(load_network(folder), ALONE), zip(*UNSEEN, strict=True)
+    right, mismatched = (
+        learner.accuracy(references_of(Corpus.of(pairs), folder.vocabularies, folder.recipe))
+        for pairs in (UNSEEN, zip(sources, reversed(targets), strict=True))
+    )
+    assert 1 >= right > 0.95 > mismatched + 0.1

@@ -101,7 +101,7 @@ PRETRAINED: Settings = {
 
 _CHARACTERS_IN_A_PIECE = 3.5
 # For each size, the operations to train on one piece, and the least corpus that it is chosen for.
-_OPERATIONS = {"tiny": 9e6, "small": 55e6, "base": 320e6}
+_OPERATIONS = {"tiny": 9e6, "small": 55e6, "base": 320e6, "paper": 260e6, "pretrained": 330e6}
 _LEAST_PIECES = {"base": 10e6, "small": 1e6}
 _EPOCHS_TO_PAY_OFF = 15
 # Paraphrases put off overfitting, and most of their gain comes in the epochs that this allows.
@@ -129,7 +129,7 @@ class Job:
         if self.hardware.device.type == "cuda":
             per_second = 5e12
         minutes = self.settings.get("minutes") or _MINUTES_WITHOUT_A_BUDGET
-        return per_second * 60 * minutes / _OPERATIONS.get(size, _OPERATIONS["base"])
+        return per_second * 60 * minutes / _OPERATIONS[size]
 
 
 def choose_recipe(run: Run) -> Recipe:
@@ -138,7 +138,8 @@ def choose_recipe(run: Run) -> Recipe:
         return recipe_from_scratch(job)
     recipe = recipe_for_fine_tuning(job, run.initial_model)
     is_paraphraser = run.languages.source == run.languages.target
-    if is_paraphraser and recipe.minutes and recipe.selected_pieces is None:
+    is_native = run.initial_model and run.initial_model.manifest.network == "transformer"
+    if is_paraphraser and not is_native and recipe.minutes and recipe.selected_pieces is None:
         # Twice the nominal speed, so that a fast machine has enough to read.
         pieces = math.ceil(2 * job.affordable_pieces("pretrained"))
         if pieces < job.pieces:
