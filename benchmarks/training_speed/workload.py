@@ -25,6 +25,7 @@ RECIPE = Recipe(
     dropout=0.3,
     name_swapping=0.0,
     word_swapping=0.0,
+    placeholders=0.0,
     guided_alignment=0.0,
     optimiser="adamw",
     learning_rate=5e-4,

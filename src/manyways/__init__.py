@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from manyways.paraphrasing.inspection import ParaphraserReport, judge_paraphraser
     from manyways.paraphrasing.paraphrase import paraphrase
     from manyways.scoring.metrics import Scores, SystemScore, score
+    from manyways.translation.results import Translation
     from manyways.translation.translator import Translator
     from manyways.workflows.demo import demo
     from manyways.workflows.importing import import_model
@@ -31,6 +32,7 @@ __all__ = [
     "Scores",
     "SystemScore",
     "TrainingResult",
+    "Translation",
     "Translator",
     "demo",
     "experiment",
@@ -59,6 +61,7 @@ _MODULES = {
     "Scores": "scoring.metrics",
     "SystemScore": "scoring.metrics",
     "TrainingResult": "workflows.train",
+    "Translation": "translation.results",
     "Translator": "translation.translator",
     "demo": "workflows.demo",
     "paraphrase": "paraphrasing.paraphrase",

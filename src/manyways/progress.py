@@ -20,7 +20,7 @@ log.addHandler(_StderrHandler())
 log.setLevel(log.level or logging.INFO)
 log.propagate = False
 
-Show = Callable[[float, str], None]
+Show = Callable[[float | None, str], None]
 
 
 def duration(seconds: float) -> str:
@@ -36,21 +36,29 @@ def counted(number: int, noun: str) -> str:
 
 
 @contextmanager
-def progress(title: str, already_done: float = 0.0) -> Iterator[Show]:
-    """Yield `show(fraction, detail)`: a live bar on a terminal, an occasional line elsewhere."""
+def progress(title: str, already_done: float = 0.0, quiet: bool = False) -> Iterator[Show]:
+    """Yield `show(fraction, detail)`: a live bar on a terminal, an occasional line elsewhere.
+
+    The fraction is None while the end is unknown. With `quiet`, results that go to a terminal are
+    progress enough.
+    """
+    if quiet and sys.stdout.isatty():
+        yield lambda _fraction, _detail: None
+        return
     started = last_line = time.monotonic()
 
-    def describe(fraction: float, detail: str) -> str:
-        if fraction <= already_done:
+    def describe(fraction: float | None, detail: str) -> str:
+        if fraction is None or fraction <= already_done:
             return detail
         left = (time.monotonic() - started) * max(0, 1 - fraction) / (fraction - already_done)
         return f"{detail}, about {duration(left)} left"
 
-    def show_line(fraction: float, detail: str) -> None:
+    def show_line(fraction: float | None, detail: str) -> None:
         nonlocal last_line
         if time.monotonic() - last_line >= SECONDS_BETWEEN_LINES:
             last_line = time.monotonic()
-            log.info("%s: %.0f%%, %s", title, 100 * min(fraction, 1), describe(fraction, detail))
+            share = "" if fraction is None else f"{min(fraction, 1):.0%}, "
+            log.info("%s: %s%s", title, share, describe(fraction, detail))
 
     if not (sys.stderr.isatty() and log.isEnabledFor(logging.INFO)):
         yield show_line

@@ -8,8 +8,8 @@ from typer import Option
 
 import manyways
 from manyways.cli import options
-from manyways.cli.streams import line_writer
 from manyways.corpus.lines import TextFile
+from manyways.corpus.output import line_writer
 from manyways.progress import log
 
 

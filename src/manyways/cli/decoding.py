@@ -3,45 +3,60 @@
 from collections.abc import Iterable
 from contextlib import ExitStack
 from itertools import chain
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Literal
 
-from typer import Option
+from typer import Argument, Option
 
 import manyways
 from manyways.cli import options
-from manyways.cli.streams import input_file, line_writer
+from manyways.corpus.lines import TextFile
+from manyways.corpus.output import line_writer
+from manyways.errors import InputError
 
 
 def translate(
     model: options.Model,
-    text: options.Input = "-",
+    text: Annotated[
+        str, Argument(metavar="[INPUT]", help="A text file, a document, or - for standard input.")
+    ] = "-",
     output: options.Output = None,
-    source_language: Annotated[
-        str | None, Option("--from", metavar="LANGUAGE", help="For a Hugging Face model.")
-    ] = None,
-    target_language: Annotated[
-        str | None, Option("--to", metavar="LANGUAGE", help="For a Hugging Face model.")
-    ] = None,
+    source_language: options.ModelSource = None,
+    target_language: options.ModelTarget = None,
     prompt: options.Prompt = None,
-    beam: Annotated[int | None, Option(min=1, help="Beam size; 1 is the fastest.")] = None,
+    glossary: options.Glossary = None,
+    alternatives: Annotated[
+        int, Option(min=0, help="Up to this many other wordings of each line, as JSON Lines.")
+    ] = 0,
+    as_json: Annotated[
+        bool, Option("--json", "--jsonl", help="Write JSON Lines, with each sentence's confidence.")
+    ] = False,
+    kind: Annotated[
+        Literal["text", "html", "srt", "vtt", "docx", "po", "xliff"] | None,
+        Option("--format", help="By default, INPUT's name and content tell."),
+    ] = None,
+    beam: options.Beam = None,
     threads: options.Threads = None,
     device: options.Device = "cpu",
     encoding: options.Encoding = None,
 ) -> None:
-    """Translate text: one line out for each line in."""
+    """Translate text, one line out for each line in, or a document into the same form."""
     translator = manyways.Translator(
         model,
         source_language=source_language,
         target_language=target_language,
         prompt=prompt,
+        glossary=glossary,
         beam=beam,
         threads=threads,
         device=device,
+        encoding=encoding,
     )
-    source = input_file(text, encoding)
-    with line_writer(output, source) as write:
-        for lines in source.batches():
-            write(translator.stream(lines))
+    if glossary and output and Path(output).exists() and Path(output).samefile(glossary):
+        raise InputError(f"Writing to {output} would overwrite the glossary. Choose another file.")
+    translator.translate_file(
+        text, output or "-", format=kind, as_json=as_json, alternatives=alternatives
+    )
 
 
 def paraphrase(
@@ -71,7 +86,7 @@ def paraphrase(
     from manyways.paraphrasing import paraphrase as sampling  # noqa: PLC0415 (keeps --help quick)
 
     recipe = sampling.sampling_recipe(samples, top_k, temperature, seed)
-    teacher, source = sampling.open_teacher(model, language, prompt), input_file(text, encoding)
+    teacher, source = sampling.open_teacher(model, language, prompt), TextFile.named(text, encoding)
     with line_writer(output, source) as write, ExitStack() as stack:
         draw = stack.enter_context(line_writer(lattice, source)) if lattice else None
         batches: Iterable[list[str]] = source.batches()

@@ -8,8 +8,8 @@ Corpora = Annotated[
     list[str],
     Argument(
         metavar="CORPUS...",
-        help="A TSV, CSV or JSON Lines file of pairs, the prefix of two line-aligned files "
-        "(data/train for data/train.id and data/train.en), or opus:NAME@VERSION.",
+        help="A file of pairs (TSV, CSV, xlsx, JSON Lines, TMX, XLIFF, PO), the prefix of two "
+        "line-aligned files (data/train for data/train.id and data/train.en), or opus:NAME.",
     ),
 ]
 Model = Annotated[
@@ -26,6 +26,16 @@ Source = Annotated[
     str, Option("--from", metavar="LANGUAGE", help="Source language: id, Welsh, ...")
 ]
 Target = Annotated[str, Option("--to", metavar="LANGUAGE", help="Target language.")]
+ModelSource = Annotated[
+    str | None, Option("--from", metavar="LANGUAGE", help="For a Hugging Face model.")
+]
+ModelTarget = Annotated[
+    str | None, Option("--to", metavar="LANGUAGE", help="For a Hugging Face model.")
+]
+Beam = Annotated[int | None, Option(min=1, help="Beam size; 1 is the fastest.")]
+Glossary = Annotated[
+    str | None, Option(metavar="FILE", help="Two columns: terms, and what they must become.")
+]
 Output = Annotated[
     str | None, Option("--output", "-o", metavar="FILE", help="Write here, not to standard output.")
 ]

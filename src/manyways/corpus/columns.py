@@ -55,10 +55,20 @@ class ColumnFinder:
         header = cells[skipped - 1] if skipped else None
         for number, row in chain(sample[skipped:], table):
             padded = row + [""] * (max(source, target) + 1 - len(row))
-            fault = "has more cells than the others" if any(map(str.strip, row[width:])) else None
+            fault = (
+                "the row has more cells than the others"
+                if any(map(str.strip, row[width:]))
+                else None
+            )
             if header and [cell.strip() for cell in row] == header:
-                fault = "repeats the header"
+                fault = "the row repeats the header"
             yield Row(number, padded[source], padded[target], fault)
+
+    def has_header(self, sample: list[Cells]) -> bool:
+        """One that names both sides."""
+        cells = [[clean(cell) for cell in row] for _, row in sample]
+        tops = enumerate(cells[:HEADER_WITHIN_ROWS])
+        return any(self._by_both_names(row, cells[index + 1 :]) for index, row in tops)
 
     def _layout(self, cells: list[list[str]]) -> tuple[int, int, int]:
         """How many rows the title and header take, and the source and target columns."""

@@ -11,6 +11,7 @@ import langcodes
 from manyways.errors import InputError
 
 _LONGEST_LABEL = 40
+_MOST_LABELS = 1000
 # Words that surround a language in column headers, as in `source_en` or `English text`.
 _FILLER = re.compile(
     r"(?<![^\W_])(text|sentences?|source|src|target|tgt|trg|translation|original)(?![^\W_])",
@@ -83,6 +84,11 @@ def is_unspaced(tag: str) -> bool:
     return base_language(tag) in ("zh", "yue", "ja", "th", "lo", "km", "my", "bo")
 
 
+def is_right_to_left(tag: str) -> bool:
+    script = langcodes.Language.get(tag).maximize().script if langcodes.tag_is_valid(tag) else None
+    return script in ("Arab", "Hebr", "Thaa", "Syrc", "Nkoo", "Adlm", "Rohg")
+
+
 def english_name(tag: str) -> str:
     return langcodes.Language.get(tag).language_name() if langcodes.tag_is_valid(tag) else tag
 
@@ -93,6 +99,41 @@ def best_matches(wanted: str, labels: Sequence[str]) -> list[int]:
     exact = [index for index, tag in enumerate(tags) if tag == wanted]
     base = base_language(wanted)
     return exact or [index for index, tag in enumerate(tags) if base_language(tag) == base]
+
+
+class LanguagesSeen:
+    """Finds a pair's two sides among the labelled texts of each unit of a file."""
+
+    def __init__(self, wanted: LanguagePair) -> None:
+        self.wanted, self.matched = wanted, False
+        self._labels: dict[str, None] = {}
+        self._fitting: list[set[str]] = [set(), set()]
+
+    def sides(self, labels: Sequence[str | None]) -> tuple[int, int] | None:
+        """None stands for a language that the file does not state, and fits either side."""
+        new = [label for label in labels if label is not None and label not in self._labels]
+        if new and len(self._labels) < _MOST_LABELS:
+            self._labels |= dict.fromkeys(new[:_MOST_LABELS])
+            # Judged against the whole file, so that pt-PT never stands in where there is pt-BR.
+            known = list(self._labels)
+            self._fitting = [
+                {known[index] for index in best_matches(language, known)}
+                for language in (self.wanted.source, self.wanted.target)
+            ]
+        sources, targets = (
+            [index for index, label in enumerate(labels) if label is None or label in fitting]
+            for fitting in self._fitting
+        )
+        found = next(((a, b) for a in sources for b in targets if a != b), None)
+        self.matched |= found is not None
+        return found
+
+    def check(self, file: str) -> None:
+        if self._labels and not self.matched:
+            raise InputError(
+                f"{file} has no pairs of '{self.wanted.source}' and '{self.wanted.target}'. It "
+                f"has: {', '.join(filter(None, self._labels))}. Choose --from and --to among these."
+            )
 
 
 def is_surely_a_language(label: str) -> bool:

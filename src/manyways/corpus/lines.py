@@ -3,20 +3,23 @@
 import codecs
 import gzip
 import io
+import os
 import re
+import stat
 import sys
 import unicodedata
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 
 from manyways.errors import InputError
+from manyways.storage import PathLike
 
 MAX_LINE_CHARACTERS = 10_000_000
-CHUNK_BYTES = 1 << 16
+CHUNK_BYTES = 1 << 18
 
 _GZIP_MARK = b"\x1f\x8b"
 _BYTE_ORDER_MARKS = (
@@ -26,6 +29,7 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
     (codecs.BOM_UTF8, "utf-8-sig"),
 )
+_NOT_LEGACY = ("utf", "unicode", "raw", "idna")
 _SPACES_AND_CONTROLS = re.compile("[\x00-\x20\x7f-\x9f\u2028\u2029]+")
 
 
@@ -38,7 +42,7 @@ def clean(text: str) -> str:
 
 @dataclass(frozen=True)
 class TextFile:
-    """A plain or gzipped text file, or standard input when `path` is None.
+    """A plain or gzipped text file, `data` in memory, or else standard input.
 
     `encoding` is for files that are not in a Unicode encoding, so one value serves a mixed set.
     """
@@ -46,6 +50,68 @@ class TextFile:
     path: Path | None
     encoding: str | None = None
     shown_as: str | None = None
+    data: bytes | None = field(default=None, repr=False)
+
+    @classmethod
+    def named(cls, name: PathLike, encoding: str | None = None) -> "TextFile":
+        """As users name one, with `-` for standard input."""
+        return cls(None if str(name) == "-" else Path(name), encoding)
+
+    @property
+    def can_be_reread(self) -> bool:
+        return self.data is not None or (self.path is not None and self.path.is_file())
+
+    @property
+    def size(self) -> int | None:
+        """In bytes, where it is known before the file is read: not for a pipe or gzip."""
+        with suppress(OSError):
+            status = self.path.stat() if self.path else os.fstat(sys.stdin.fileno())
+            if stat.S_ISREG(status.st_mode) and not str(self).endswith(".gz"):
+                return status.st_size
+        return None
+
+    def head(self) -> str:
+        """The start, decoded well enough to tell a format by, whatever the encoding."""
+        start = next(self._chunks(), b"")
+        return start.decode(_marked(start) or _unmarked_utf16(start) or "utf-8", errors="replace")
+
+    def declaring(self, declaration: re.Pattern[str]) -> "TextFile":
+        """With the legacy encoding that the file names in itself, unless the user named one."""
+        if not self.encoding and (found := declaration.match(self.head()[:8192])):
+            with suppress(LookupError, ValueError):
+                name = codecs.lookup(found[1]).name
+                if "<a b>".encode(name) == b"<a b>" and not name.startswith(_NOT_LEGACY):
+                    # Files that claim Latin-1 nearly always mean this superset of it.
+                    is_western = name in ("ascii", "iso8859-1")
+                    return replace(self, encoding="windows-1252" if is_western else name)
+        return self
+
+    @property
+    def utf8_mark(self) -> bytes:
+        """What a UTF-8 copy should start with: a byte order mark if this file has one."""
+        return codecs.BOM_UTF8 if _marked(next(self._chunks(), b"")) else b""
+
+    def check_size(self, most_bytes: int) -> None:
+        for _ in self._chunks_within(most_bytes):
+            pass
+
+    def content(self, most_bytes: int) -> bytes:
+        return b"".join(self._chunks_within(most_bytes))
+
+    def text(self, most_bytes: int) -> str:
+        """Whole, with its line ends as they are."""
+        self.check_size(most_bytes)
+        text = "".join(self.texts())
+        if "\x00" in text:
+            raise self._not_text(text.count("\n", 0, text.index("\x00")) + 1)
+        return text
+
+    def _chunks_within(self, most_bytes: int) -> Iterator[bytes]:
+        total = 0
+        for chunk in self._chunks():
+            if (total := total + len(chunk)) > most_bytes:
+                raise InputError(f"{self} is over the limit of {most_bytes >> 20} MB. Divide it.")
+            yield chunk
 
     def __str__(self) -> str:
         return self.shown_as or str(self.path or "standard input")
@@ -56,7 +122,7 @@ class TextFile:
     def batches(self) -> Iterator[list[str]]:
         """The lines without their ends, as they arrive, so that a pipe is never waited on."""
         pending, count, line_end = "", 0, None
-        for text in self._texts():
+        for text in self.texts():
             pending += text
             if line_end is None and "\n" in text:
                 line_end = "\n"
@@ -76,12 +142,15 @@ class TextFile:
         for number, line in enumerate(lines, before + 1):
             self._check_length(line, number)
             if "\x00" in line:
-                raise InputError(
-                    f"{self}, line {number}: this holds NUL bytes, so it is not plain text. "
-                    "Save it as UTF-8 text, or name its encoding with --encoding."
-                )
+                raise self._not_text(number)
         if lines:
             yield [line.rstrip("\r").replace("\r", " ") for line in lines]
+
+    def _not_text(self, line: int) -> InputError:
+        return InputError(
+            f"{self}, line {line}: this holds NUL bytes, so it is not plain text. "
+            "Save it as UTF-8 text, or name its encoding with --encoding."
+        )
 
     def _check_length(self, line: str, number: int) -> None:
         if len(line) > MAX_LINE_CHARACTERS:
@@ -90,7 +159,8 @@ class TextFile:
                 "characters. Put each sentence or paragraph on a line of its own."
             )
 
-    def _texts(self) -> Iterator[str]:
+    def texts(self) -> Iterator[str]:
+        """Decoded, in chunks."""
         chunks = self._chunks()
         first = next(chunks, b"")
         encoding = self._choose_encoding(first)
@@ -115,9 +185,8 @@ class TextFile:
                 f"{self} is a zip archive or an Office file, not text. "
                 "Unpack it, or save it as CSV or plain text."
             )
-        for mark, encoding in _BYTE_ORDER_MARKS:
-            if head.startswith(mark):
-                return encoding
+        if encoding := _marked(head):
+            return encoding
         if self.encoding is None:
             return _unmarked_utf16(head) or "utf-8"
         try:
@@ -127,24 +196,38 @@ class TextFile:
                 f"'{self.encoding}' is not a known encoding. "
                 "Try a name such as utf-8, windows-1252 or shift_jis."
             ) from None
-        can_reread = self.path is not None and self.path.is_file()
-        return "utf-8" if _is_utf8(self._chunks() if can_reread else [head]) else self.encoding
+        is_utf8 = _is_utf8(self._chunks() if self.can_be_reread else [head])
+        return "utf-8" if is_utf8 else self.encoding
 
     def _chunks(self) -> Iterator[bytes]:
+        with self.opened() as stream:
+            yield from iter(lambda: stream.read1(CHUNK_BYTES), b"")
+
+    @contextmanager
+    def opened(self) -> Iterator[io.BufferedIOBase]:
+        """Its bytes, unpacked if they are gzipped."""
         try:
             with ExitStack() as stack:
                 stream: io.BufferedIOBase
-                if self.path is None:
+                if self.data is not None:
+                    stream = io.BufferedReader(io.BytesIO(self.data))  # type: ignore[type-var]
+                elif self.path is None:
                     stream = sys.stdin.buffer  # type: ignore[assignment]
                 else:
                     stream = stack.enter_context(self.path.open("rb"))
                 if isinstance(stream, io.BufferedReader) and stream.peek(2)[:2] == _GZIP_MARK:
                     stream = stack.enter_context(gzip.GzipFile(fileobj=stream))
-                yield from iter(lambda: stream.read1(CHUNK_BYTES), b"")
+                yield stream
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise InputError(f"{self} is a damaged gzip file ({error}). Copy it again.") from None
         except OSError as error:
-            raise InputError(f"Cannot read {self}: {error.strerror}. Check the path.") from None
+            raise InputError(
+                f"Cannot read {self}: {error.strerror or error}. Check the path."
+            ) from None
+
+
+def _marked(head: bytes) -> str | None:
+    return next((encoding for mark, encoding in _BYTE_ORDER_MARKS if head.startswith(mark)), None)
 
 
 def _unmarked_utf16(head: bytes) -> str | None:

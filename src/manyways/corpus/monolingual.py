@@ -1,7 +1,6 @@
 """Text in one language, a sentence on each line."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from manyways.corpus.lines import TextFile, clean
 from manyways.corpus.pairs import Texts
@@ -12,7 +11,7 @@ from manyways.progress import counted, log
 
 def read_monolingual(names: Sequence[str], encoding: str | None) -> Texts:
     """What was left out is logged."""
-    files = (TextFile(None if name == "-" else Path(name), encoding) for name in names)
+    files = (TextFile.named(name, encoding) for name in names)
     return Texts.of(sentence for file in files for sentence in _sentences(file))
 
 

@@ -14,7 +14,7 @@ from manyways.ragged import Integers
 
 
 class Row(NamedTuple):
-    """What a reader found at one line. `fault` is set when its two sides cannot be told apart."""
+    """What a reader found at one line. `fault` is set to say why it is no pair."""
 
     line: int
     source: str

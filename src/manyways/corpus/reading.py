@@ -1,22 +1,16 @@
 """From what the user names as a corpus to clean pairs, and a report of the rest."""
 
 import os
-import shutil
-import sys
-import tempfile
 from array import array
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
 
-from manyways.corpus.aligned import files_for_prefix, files_named_for, read_aligned
-from manyways.corpus.columns import ColumnChoice, ColumnFinder, parse_columns
-from manyways.corpus.delimited import read_cells
-from manyways.corpus.json_lines import is_json_lines, read_json_lines
+from manyways.corpus.columns import parse_columns
+from manyways.corpus.formats import Reader
 from manyways.corpus.languages import LanguagePair
-from manyways.corpus.lines import TextFile, clean
+from manyways.corpus.lines import clean
 from manyways.corpus.opus import SCHEME, fetch
 from manyways.corpus.pairs import Corpus, Row, stable_hash
 from manyways.errors import InputError
@@ -39,10 +33,12 @@ def read_corpus(
 ) -> Corpus:
     """The `(source, target)` pairs that training would see. What was left out is logged."""
     languages = LanguagePair.of(source_language, target_language)
-    choice = parse_columns(columns)
+    reader = Reader(languages, encoding, parse_columns(columns))
+    names = corpus_names(corpus)
+    paths = [fetch(name, languages) if name.startswith(SCHEME) else Path(name) for name in names]
 
     def pairs() -> Iterator[tuple[str, str]]:
-        for name, rows in _parts(corpus_names(corpus), languages, encoding, choice):
+        for name, rows in reader.parts(paths):
             yield from _usable_pairs(name, rows)
 
     return Corpus.of(pairs())
@@ -53,44 +49,6 @@ def corpus_names(corpus: CorpusNames) -> list[str]:
     if not names:
         raise InputError("No corpus was given. Name a file of pairs, or a prefix of two files.")
     return [str(name) for name in names]
-
-
-def _parts(
-    names: list[str], languages: LanguagePair, encoding: str | None, choice: ColumnChoice
-) -> Iterator[tuple[str, Iterator[Row]]]:
-    waiting = [fetch(name, languages) if name.startswith(SCHEME) else Path(name) for name in names]
-    while waiting:
-        path = waiting.pop(0)
-        sides = files_named_for(path, waiting[0], languages) if waiting else None
-        if sides:
-            waiting.pop(0)
-        elif str(path) != "-" and (path.is_dir() or not path.exists()):
-            sides = files_for_prefix(path, languages)
-        if sides:
-            source, target = (TextFile(side, encoding) for side in sides)
-            yield f"{source} and {target}", read_aligned(source, target)
-        else:
-            with ExitStack() as stack:
-                file = _rereadable(path, encoding, stack)
-                yield str(file), _file_rows(file, ColumnFinder(str(file), languages, choice))
-
-
-def _rereadable(path: Path, encoding: str | None, stack: ExitStack) -> TextFile:
-    """Finding a table's layout takes several passes, which a pipe does not allow."""
-    from_stdin = str(path) == "-"
-    if path.is_file() and not from_stdin:
-        return TextFile(path, encoding)
-    copy = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "piped"
-    pipe = sys.stdin.buffer if from_stdin else stack.enter_context(path.open("rb"))
-    with copy.open("wb") as file:
-        shutil.copyfileobj(pipe, file)
-    return TextFile(copy, encoding, shown_as="standard input" if from_stdin else str(path))
-
-
-def _file_rows(file: TextFile, finder: ColumnFinder) -> Iterator[Row]:
-    if next(filter(str.strip, file), "").lstrip().startswith(("<?xml", "<tmx", "<xliff")):
-        raise InputError(f"{file} is XML, which is not read. Export it as TSV, CSV or JSON Lines.")
-    return read_json_lines(file, finder) if is_json_lines(file) else finder.rows(read_cells(file))
 
 
 class Findings:
@@ -112,7 +70,7 @@ def _usable_pairs(name: str, rows: Iterator[Row]) -> Iterator[tuple[str, str]]:
     for row in rows:
         source, target = clean(row.source), clean(row.target)
         if row.fault:
-            note(f"dropped, the row {row.fault}", row.line)
+            note(f"dropped, {row.fault}", row.line)
         elif not (source and target):
             if source or target:
                 note("dropped, one side is empty", row.line)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import zlib
 from functools import cached_property
 from pathlib import Path
 
@@ -9,10 +10,13 @@ from manyways.errors import InputError
 from manyways.models.foreign_vocabularies import ListedVocabulary, TokenizerVocabulary
 from manyways.models.manifest import FORMAT_VERSION, Manifest, VocabularyEntry
 from manyways.models.recipe import Recipe, make_recipe
+from manyways.models.trimmed_vocabulary import TrimmedVocabulary
 from manyways.models.vocabulary import SentencePieceVocabulary, Vocabularies, Vocabulary
 from manyways.storage import PathLike, write_file
 
-_FOREIGN_KINDS = {kind.suffix: kind for kind in (TokenizerVocabulary, ListedVocabulary)}
+_FOREIGN_KINDS = {
+    kind.suffix: kind for kind in (TokenizerVocabulary, ListedVocabulary, TrimmedVocabulary)
+}
 VOCABULARY_FILES = [
     name + suffix
     for name in ("vocabulary", "source-vocabulary", "target-vocabulary")
@@ -27,6 +31,7 @@ class ModelFolder:
         self.weights_file = self.path / "weights.safetensors"
         self.pretrained_config_file = self.path / "pretrained-config.json"
         self.runtime_folder = self.path / "runtime"
+        self.shortlist_file = self.runtime_folder / "vmap.txt"
         self.card_file = self.path / "README.md"
         self.curve_file = self.path / "learning-curve.svg"
         self.checkpoint_folder = self.path / "checkpoint"
@@ -82,8 +87,11 @@ class ModelFolder:
             self.manifest.target_vocabulary,
         )
         source = self._read_vocabulary(source_entry)
-        joint = source_entry == target_entry
-        return Vocabularies(source, source if joint else self._read_vocabulary(target_entry))
+        if source_entry == target_entry:
+            return Vocabularies(source, source)
+        if source_entry.file == target_entry.file:
+            return Vocabularies(source, source.framed(target_entry.prompt, target_entry.lead))
+        return Vocabularies(source, self._read_vocabulary(target_entry))
 
     def _read_vocabulary(self, entry: VocabularyEntry) -> Vocabulary:
         try:
@@ -93,7 +101,7 @@ class ModelFolder:
                 vocabulary = kind(stored, entry.size, entry.start, entry.end, entry.unknown)
             else:
                 vocabulary = SentencePieceVocabulary(stored)
-        except (OSError, RuntimeError, ValueError, KeyError):
+        except (OSError, RuntimeError, ValueError, KeyError, zlib.error):
             raise self.damaged(f"{entry.file} cannot be read") from None
         return vocabulary.framed(entry.prompt, entry.lead)
 

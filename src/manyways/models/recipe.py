@@ -50,12 +50,14 @@ class Recipe(BaseModel):
     label_smoothing: Rate = 0.1
     name_swapping: Share = 0.5
     word_swapping: Share = 0.3
+    placeholders: Share = 0.08
     guided_alignment: Annotated[float, Field(ge=0)] = 0.5
     head_start: bool = True
     freeze_embeddings: bool = False
 
     optimiser: Literal["muon", "adamw"] = "muon"
     learning_rate: Positive = 5e-3
+    relative_rates: bool = False
     schedule: Literal["cooldown", "inverse_sqrt"] = "cooldown"
     warmup_updates: Count = 60
     weight_decay: Annotated[float, Field(ge=0)] = 0.1
@@ -86,6 +88,11 @@ class Recipe(BaseModel):
 
     beam: Count = 4
     length_penalty: Annotated[float, Field(ge=0)] = 1.0
+
+    @property
+    def aligning_heads(self) -> int:
+        """Of the last layer. The others stay free to look around."""
+        return (self.heads + 1) // 2
 
     @model_validator(mode="after")
     def _heads_divide_width(self) -> Self:

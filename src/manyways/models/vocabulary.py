@@ -3,6 +3,7 @@
 import copy
 import hashlib
 import io
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -11,6 +12,8 @@ from typing import Self
 
 import sentencepiece
 
+from manyways.corpus.spans import PLACEHOLDERS
+
 WORD_START = "▁"
 # Control pieces: no text is ever cut into them, so users' text cannot be mistaken for one.
 RESERVED_PIECES = (
@@ -18,6 +21,7 @@ RESERVED_PIECES = (
     *(f"<placeholder{number}>" for number in range(16)),
     *(f"<tag{number}>" for number in range(15)),
 )
+_PLACEHOLDER = re.compile(f"([{PLACEHOLDERS}])")
 _SPECIAL_AND_BYTE_PIECES = 3 + len(RESERVED_PIECES) + 256
 SMALLEST_VOCABULARY = _SPECIAL_AND_BYTE_PIECES + 100
 
@@ -28,6 +32,8 @@ class Vocabulary(ABC):
     suffix: str
     prompt = ""
     lead: tuple[int, ...] = ()
+    # The pieces that the characters of PLACEHOLDERS are cut into. Each starts a word.
+    placeholders: tuple[int, ...] = ()
 
     def __init__(
         self, stored: bytes, pieces: list[str], start: int, end: int, unknown: int | None
@@ -90,15 +96,33 @@ class SentencePieceVocabulary(Vocabulary):
         model = self._model = sentencepiece.SentencePieceProcessor(model_proto=stored)
         pieces = model.id_to_piece(list(range(model.get_piece_size())))
         super().__init__(stored, pieces, model.bos_id(), model.eos_id(), model.unk_id())
+        first = pieces.index("<placeholder0>")
+        self.placeholders = tuple(range(first, first + len(PLACEHOLDERS)))
 
     def _cut(self, texts: list[str]) -> list[list[int]]:
-        return self._model.encode(texts, num_threads=1)
+        return [
+            self._cut_around_placeholders(text) if _PLACEHOLDER.search(text) else pieces
+            for text, pieces in zip(texts, self._model.encode(texts, num_threads=1), strict=True)
+        ]
+
+    def _cut_around_placeholders(self, text: str) -> list[int]:
+        first, *others = _PLACEHOLDER.split(text)
+        pieces = self._model.encode(first)
+        for placeholder, after in zip(others[::2], others[1::2], strict=True):
+            # In front of it, the rest is cut as in mid-sentence: without a space of its own.
+            cut = self._model.encode(placeholder + after)
+            start = len(self._model.encode(placeholder))
+            pieces += [self.placeholders[PLACEHOLDERS.index(placeholder)], *cut[start:]]
+        return pieces
 
     def _spell_pieces(self) -> list[bytes]:
-        return [
+        spellings = [
             b"" if self._model.is_control(number) or number == self.unknown else spelling_of(piece)
             for number, piece in enumerate(self.pieces)
         ]
+        for number, character in zip(self.placeholders, PLACEHOLDERS, strict=True):
+            spellings[number] = f" {character}".encode()
+        return spellings
 
 
 def spelling_of(piece: str) -> bytes:
@@ -115,6 +139,10 @@ class Vocabularies:
     @property
     def joint(self) -> bool:
         return self.source is self.target
+
+    @property
+    def have_placeholders(self) -> bool:
+        return bool(self.source.placeholders and self.target.placeholders)
 
 
 def learn_vocabulary(texts: Sequence[str], size: int) -> SentencePieceVocabulary:

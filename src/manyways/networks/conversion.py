@@ -20,7 +20,11 @@ def write_transformer(
     layers = (recipe.encoder_layers, recipe.decoder_layers)
     activation = specs.Activation.RELU if recipe.activation == "relu" else specs.Activation.GELU
     spec = specs.TransformerSpec.from_config(
-        layers, recipe.heads, pre_norm=recipe.norm == "pre", activation=activation
+        layers,
+        recipe.heads,
+        pre_norm=recipe.norm == "pre",
+        activation=activation,
+        alignment_heads=recipe.aligning_heads,
     )
     spec.encoder.embeddings[0].weight = _array(network.source_embeddings.weight)
     spec.decoder.embeddings.weight = _array(network.target_embeddings.weight)

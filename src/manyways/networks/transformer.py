@@ -47,13 +47,12 @@ class Transformer(Network):
         return self.decoder_norm(states)[: len(prefix.tokens)]
 
     def with_alignment(self, source: Ragged, prefix: Ragged) -> tuple[Tensor, Tensor]:
-        """Half of the last layer's heads align, and the others stay free to look around."""
         attention = self.decoder[-1].get_submodule("cross_attention.softmax")
         weights: list[Tensor] = []
         with attention.register_forward_hook(lambda _, __, output: weights.append(output)):
             states = self(source, prefix)
-        heads = self.recipe.heads
-        return states, weights[0].unflatten(0, (-1, heads))[:, : (heads + 1) // 2].mean(1)
+        by_head = weights[0].unflatten(0, (-1, self.recipe.heads))
+        return states, by_head[:, : self.recipe.aligning_heads].mean(1)
 
     def _pack(self, sequences: Ragged) -> Packed:
         return Packed(sequences, self.recipe.heads, like=self.target_embeddings.weight)

@@ -8,7 +8,7 @@ from manyways.machine import thread_count
 from manyways.models.recipe import Recipe, make_recipe
 from manyways.paraphrasing.teacher import Teacher, open_teacher
 from manyways.storage import PathLike
-from manyways.translation.lines import translate_lines
+from manyways.translation.engine import Engine
 from manyways.translation.runtime import RuntimeDecoder, load_runtime, seed_sampling
 
 MAX_SAMPLES = 1000
@@ -48,18 +48,19 @@ class TextSampler:
     def __init__(self, teacher: Teacher, recipe: Recipe, threads: int | None) -> None:
         self.teacher, self.samples, self.threads = teacher, recipe.smrt_paths, threads
         seed_sampling(recipe.seed)
-        self.decoder = RuntimeDecoder(
+        decoder = RuntimeDecoder(
             teacher.writer,
             load_runtime(teacher.writer, "cpu", workers=1, threads_each=thread_count(threads)),
-            beam_size=1,
+            beam=1,
             sampling_topk=min(recipe.smrt_top_k, len(teacher.vocabulary)),
             sampling_temperature=recipe.smrt_temperature,
         )
+        self.engine = Engine(teacher.writer, decoder)
 
     def sample(self, lines: Iterable[str]) -> Iterator[list[str]]:
         remaining = iter(lines)
         while window := list(islice(remaining, _SAMPLES_AT_ONCE // self.samples)):
             inputs = self.teacher.inputs([line.replace("\n", " ") for line in window], self.threads)
             repeated = [line for line in inputs for _ in range(self.samples)]
-            drawn = iter(translate_lines(repeated, self.teacher.writer, self.decoder))
+            drawn = iter(self.engine.texts(repeated))
             yield from (list(islice(drawn, self.samples)) for _ in window)

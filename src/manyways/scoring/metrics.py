@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from pathlib import Path
 from typing import Any
 
 from sacrebleu.metrics import BLEU, CHRF
@@ -99,7 +98,7 @@ def _p_value(result: Any, baseline: Any) -> float | None:
 
 def _read(lines: Lines, name: str, encoding: str | None) -> tuple[str, list[str]]:
     if isinstance(lines, str | os.PathLike):
-        file = TextFile(None if str(lines) == "-" else Path(lines), encoding)
+        file = TextFile.named(lines, encoding)
         return str(file), [clean(line) for line in file]
     return name, [clean(line) for line in lines]
 

@@ -7,6 +7,7 @@ import numpy as np
 from torch import Tensor
 
 from manyways.corpus.pairs import Corpus, Texts
+from manyways.corpus.spans import masked_pair
 from manyways.models.vocabulary import Vocabularies, Vocabulary
 from manyways.ragged import Integers, Ragged
 from manyways.training.name_swapping import NameSwapper
@@ -52,9 +53,12 @@ class References:
     lengths: Integers
     smoothing: float = 0.0
     swapper: NameSwapper | None = None
+    masks_spans: bool = False
 
     def batch(self, indices: Integers, random: np.random.Generator) -> Batch:
         pairs = list(self.corpus.take(indices))
+        if self.masks_spans:
+            pairs = [masked_pair(source, target) for source, target in pairs]
         if self.swapper:
             pairs = [self.swapper.swap(source, target, random) for source, target in pairs]
         source = Ragged.of(self.vocabularies.source.encode([source for source, _ in pairs]))

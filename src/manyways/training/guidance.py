@@ -9,11 +9,13 @@ from manyways.models.recipe import Recipe
 from manyways.ragged import Integers, Ragged
 from manyways.training.alignment import Aligner
 from manyways.training.examples import Batch, Examples, References
+from manyways.training.placeholders import PlaceholderPlanter
+from manyways.training.word_matches import WordMatcher, changed
 from manyways.training.word_swapping import WordSwapper
 
 
 def with_guidance(examples: Examples, references: References, recipe: Recipe) -> Examples:
-    wanted = recipe.guided_alignment or recipe.word_swapping
+    wanted = recipe.guided_alignment or recipe.word_swapping or references.masks_spans
     return _Guided(examples, references, recipe) if wanted else examples
 
 
@@ -21,22 +23,26 @@ class _Guided:
     """Guided alignment (Garg et al. 2019) tells attention which source piece to look at."""
 
     def __init__(self, examples: Examples, references: References, recipe: Recipe) -> None:
-        self.examples, self.lengths, self.weight = (
-            examples,
-            examples.lengths,
-            recipe.guided_alignment,
-        )
-        self.aligner, self.end = Aligner(references), references.vocabularies.target.end
-        self.swapper = None
-        if recipe.word_swapping:
-            self.swapper = WordSwapper(self.aligner, references.vocabularies, recipe.word_swapping)
+        self.examples, self.lengths = examples, examples.lengths
+        self.weight, vocabularies = recipe.guided_alignment, references.vocabularies
+        self.aligner, self.end = Aligner(references), vocabularies.target.end
+        self.matcher = WordMatcher(self.aligner, vocabularies)
+        rate = recipe.word_swapping
+        self.swapper = WordSwapper(self.matcher, rate) if rate else None
+        self.planter = None
+        if references.masks_spans:
+            self.planter = PlaceholderPlanter(vocabularies, recipe.placeholders)
 
     def batch(self, indices: Integers, random: np.random.Generator) -> Batch:
         batch = self.examples.batch(indices, random)
         targets = Ragged(np.roll(batch.prefix.tokens, -1), batch.prefix.lengths)
         targets.tokens[targets.starts - 1] = self.end
-        if self.swapper:
-            batch, targets = self.swapper.swap(batch, targets, random)
+        if self.swapper or self.planter:
+            matches = self.matcher.matches(batch.source, targets)
+            changes = self.swapper.changes(matches, random) if self.swapper else {}
+            if self.planter:
+                changes |= self.planter.changes(matches, batch.source, targets, random)
+            batch, targets = changed(batch, targets, changes)
         if not self.weight:
             return batch
         sources = batch.source

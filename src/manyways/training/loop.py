@@ -27,6 +27,7 @@ MOST_SECONDS_BETWEEN_SAVES = 300
 # Averaging and translating the validation set take about as long as training on it this often.
 FINISH_IN_VALIDATION_EPOCHS = 2
 OVERCONFIDENCE = 1.1
+ACCURACY_BY_CHANCE = 0.01
 _PLANNING, _UPDATING = 0, 1
 
 
@@ -171,7 +172,7 @@ class Trainer:
             for candidate in (weights, last_weights):
                 self._use(candidate)
                 accuracies.append(self.learner.accuracy(self.validation))
-            if accuracies[1] > accuracies[0]:
+            if accuracies[1] > accuracies[0] - ACCURACY_BY_CHANCE:
                 count, loss, weights = 1, last.loss, last_weights
         self._use(weights)
         self._publish()

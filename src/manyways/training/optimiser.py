@@ -14,6 +14,10 @@ from manyways.training.muon import Muon
 ADAM_BETAS = (0.9, 0.98)
 
 
+def _typical_size(weight: Tensor) -> float:
+    return max(weight.detach().square().mean().sqrt().item(), 0.01)
+
+
 class Optimiser:
     """`worker` runs the forward and backward passes; `network` keeps the float32 weights.
 
@@ -34,8 +38,11 @@ class Optimiser:
         rate, decay = recipe.learning_rate, recipe.weight_decay
         hidden = network.hidden_matrices() if recipe.optimiser == "muon" else []
         rest = [p for p in self.trained.values() if not any(p is matrix for matrix in hidden)]
+        groups = [{"params": rest}]
+        if recipe.relative_rates:
+            groups = [{"params": [p], "size": _typical_size(p)} for p in rest]  # type: ignore[dict-item]
         self._methods: list[torch.optim.Optimizer] = [
-            torch.optim.AdamW(rest, rate, ADAM_BETAS, weight_decay=decay, fused=True)
+            torch.optim.AdamW(groups, rate, ADAM_BETAS, weight_decay=decay, fused=True)
         ]
         if hidden:
             self._methods.append(Muon(hidden, rate, decay, dtype))
@@ -55,7 +62,8 @@ class Optimiser:
         for weight, gradient in zip(weights, gradients, strict=True):
             weight.grad = gradient.mul_(clipping / tokens)
         for method in self._methods:
-            method.param_groups[0]["lr"] = rate
+            for group in method.param_groups:
+                group["lr"] = rate * group.get("size", 1)
             method.step()
         for weight in (*weights, *self._working):
             weight.grad = None
@@ -78,7 +86,10 @@ class Optimiser:
 
     def set_moments(self, moments: Mapping[str, Tensor]) -> None:
         owners = {
-            id(p): method for method in self._methods for p in method.param_groups[0]["params"]
+            id(p): method
+            for method in self._methods
+            for group in method.param_groups
+            for p in group["params"]
         }
         for full_name, value in moments.items():
             name, key = full_name.split("/")

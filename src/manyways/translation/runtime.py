@@ -1,20 +1,49 @@
 """Decoding with CTranslate2."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any, Protocol
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple, Protocol
 
 import ctranslate2
+import numpy as np
 
 from manyways.errors import InputError
 from manyways.machine import check_device
 from manyways.models.folder import ModelFolder
 
-BATCH_PIECES = 1024
+# Source pieces, times the beam.
+BATCH_PIECES = 2048
+GPU_BATCH_PIECES = 16_384
+# A batch shares one shortlist, and that of a few sentences lacks too much.
+FEWEST_FOR_A_SHORTLIST = 8
+
+
+class Wishes(NamedTuple):
+    """With `least_beam`, the whole beam comes back. `confidence` is 1 unless `scores`."""
+
+    least_beam: int = 0
+    scores: bool = False
+    attention: bool = False
+
+
+class Request(NamedTuple):
+    source: list[int]
+    most_pieces: int
+    wishes: Wishes
+
+
+class Hypothesis(NamedTuple):
+    """`confidence` is the geometric mean of the pieces' probabilities."""
+
+    pieces: list[int]
+    confidence: float = 1.0
+    attention: np.ndarray | None = None
 
 
 class Decoder(Protocol):
-    def __call__(self, sources: Sequence[list[int]], limits: Sequence[int]) -> list[list[int]]:
-        """An output for each source, of at most its own limit of pieces."""
+    def __call__(self, requests: Sequence[Request]) -> Callable[[], list[list[Hypothesis]]]:
+        """Start on these. The function waits for each one's hypotheses, the best first."""
 
 
 def load_runtime(folder: ModelFolder, device: str, workers: int, threads_each: int = 1) -> Any:
@@ -57,31 +86,58 @@ def similar_lengths(lengths: Sequence[int], batch_pieces: int) -> Iterator[list[
 class RuntimeDecoder:
     """Beam search or sampling, as `options` for `translate_batch` say."""
 
-    def __init__(self, folder: ModelFolder, runtime: Any, **options: Any) -> None:
-        self.vocabularies, self.runtime = folder.vocabularies, runtime
-        self.options = {"disable_unk": True, "max_input_length": 0, **options}
+    def __init__(self, folder: ModelFolder, runtime: Any, beam: int, **options: Any) -> None:
+        self.vocabularies, self.runtime, self.beam = folder.vocabularies, runtime, beam
+        self.has_shortlist = folder.shortlist_file.exists()
+        self.batch_pieces = BATCH_PIECES if runtime.device == "cpu" else GPU_BATCH_PIECES
+        self.options = {"disable_unk": True, "max_input_length": 0, "length_penalty": 1, **options}
 
-    def __call__(self, sources: Sequence[list[int]], limits: Sequence[int]) -> list[list[int]]:
-        outputs: list[list[int]] = [[] for _ in sources]
-        ids = self.vocabularies.target.ids
-        batches = list(similar_lengths([len(source) for source in sources], BATCH_PIECES))
-        started = [
-            self.start([sources[index] for index in batch], max(limits[index] for index in batch))
-            for batch in batches
+    def __call__(self, requests: Sequence[Request]) -> Callable[[], list[list[Hypothesis]]]:
+        alike = defaultdict(list)
+        for index, request in enumerate(requests):
+            alike[request.wishes].append(index)
+        started = {}
+        for wishes, indices in alike.items():
+            lengths = [len(requests[index].source) for index in indices]
+            # Even a short job gives each worker a share.
+            share = math.ceil(max(lengths) * len(lengths) / self.runtime.num_translators)
+            most = self.batch_pieces // max(self.beam, wishes.least_beam)
+            for batch in similar_lengths(lengths, min(most, share)):
+                results = self._start([requests[indices[place]] for place in batch])
+                started.update(zip((indices[place] for place in batch), results, strict=True))
+        return lambda: [
+            self._hypotheses(started.pop(index).result(), request)
+            for index, request in enumerate(requests)
         ]
-        for batch, results in zip(batches, started, strict=True):
-            for index, result in zip(batch, results, strict=True):
-                pieces = result.result().hypotheses[0][: limits[index]]
-                outputs[index] = [ids[piece] for piece in pieces]
-        return outputs
 
-    def start(self, sources: Sequence[list[int]], limit: int) -> list[Any]:
+    def _start(self, batch: Sequence[Request]) -> list[Any]:
         pieces, target = self.vocabularies.source.pieces, self.vocabularies.target
-        lead = [target.pieces[number] for number in target.lead]
+        lead, wishes = [target.pieces[number] for number in target.lead], batch[0].wishes
+        beam = max(self.beam, wishes.least_beam)
         return self.runtime.translate_batch(
-            [[pieces[number] for number in source] for source in sources],
-            [lead] * len(sources) if lead else None,
-            max_decoding_length=limit,
+            [[pieces[number] for number in request.source] for request in batch],
+            [lead] * len(batch) if lead else None,
+            max_decoding_length=max(request.most_pieces for request in batch),
+            beam_size=beam,
+            num_hypotheses=beam if wishes.least_beam else 1,
+            return_scores=wishes.scores,
+            return_attention=wishes.attention,
+            use_vmap=self.has_shortlist and len(batch) >= FEWEST_FOR_A_SHORTLIST,
             asynchronous=True,
             **self.options,
         )
+
+    def _hypotheses(self, result: Any, request: Request) -> list[Hypothesis]:
+        ids, scores, attentions = self.vocabularies.target.ids, result.scores, result.attention
+        hypotheses = []
+        for number, written in enumerate(result.hypotheses):
+            pieces = [ids[piece] for piece in written[: request.most_pieces]]
+            confidence, attention = 1.0, None
+            if request.wishes.scores:
+                length = len(written) + 1
+                total = scores[number] * length ** self.options["length_penalty"]
+                confidence = math.exp(min(total / length, 0))
+            if request.wishes.attention and pieces:
+                attention = np.array(attentions[number][: len(pieces)])
+            hypotheses.append(Hypothesis(pieces, confidence, attention))
+        return hypotheses

@@ -1,23 +1,42 @@
-"""Cutting a line into parts that a model can translate, and counting its words."""
+"""Cutting text into sentences that a model can translate, and into words."""
+
+from collections.abc import Iterator
 
 import regex
 import sentencex
 
-from manyways.corpus.languages import base_language
-from manyways.models.vocabulary import Vocabulary
+from manyways.corpus.spans import PLACEHOLDERS
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 _WORD = regex.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED}]+")
-_ENDS_WITHOUT_SPACE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\u3001\u3002\uff01\uff1f]$")
+_SPACED_LETTER = rf"(?:(?![{_UNSPACED}])[\p{{L}}\p{{N}}])"
+_TOKEN = regex.compile(
+    rf"""[{PLACEHOLDERS}]
+    |{_SPACED_LETTER}(?:{_SPACED_LETTER}|[\p{{M}}\u200c\u200d]|['’](?=\p{{L}})|[.,:](?=\d))*+
+    |[^ ]\p{{M}}*+""",
+    regex.VERBOSE,
+)
+_IS_SPACED_LETTER = regex.compile(rf"{_SPACED_LETTER}|\p{{M}}(?<![{_UNSPACED}])")
+_TAKES_NO_SPACE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\u3001\u3002\uff01\uff1f]")
 # From the most to the least natural place to cut: after a clause, a word, a character.
 _CUTS = tuple(
     regex.compile(pattern)
-    for pattern in (r"[.!?;:,\u060c\u0964] |[\u3001\u3002\uff0c\uff1b]", r"\s", r"\X", r"(?s).")
+    for pattern in (r"[.!?;:,\u060c\u0964] |[\u3001\u3002\uff0c\uff1b]", r" ", r"\X", r"(?s).")
 )
+_MAY_END_INSIDE = regex.compile(r"[\p{Sentence_Terminal}…;\u037e].")
 
 
 def has_letters(text: str) -> bool:
     return any(map(str.isalpha, text))
+
+
+def joins_a_word(character: str) -> bool:
+    """Whether this letter or digit would run into one beside it."""
+    return bool(_IS_SPACED_LETTER.match(character))
+
+
+def takes_no_space(character: str) -> bool:
+    return bool(_TAKES_NO_SPACE.match(character))
 
 
 def count_words(text: str) -> int:
@@ -26,34 +45,35 @@ def count_words(text: str) -> int:
 
 
 def first_words(text: str, count: int) -> str:
-    words = list(_WORD.finditer(text))
-    return text if len(words) <= count else text[: words[count - 1].end()]
+    if len(text) <= count or count_words(text) <= count:
+        return text
+    return text[: list(_WORD.finditer(text))[count - 1].end()]
 
 
-def split_line(line: str, language: str, vocabulary: Vocabulary, most_pieces: int) -> list[str]:
-    """Sentences, with any that is longer than `most_pieces` cut further. No text is lost."""
-    sentences = [sentence.strip() for sentence in sentencex.segment(base_language(language), line)]
-    if "".join("".join(sentences).split()) != "".join(line.split()):
-        sentences = [line]
-    parts, waiting = [], [sentence for sentence in reversed(sentences) if sentence]
-    while waiting:
-        text = waiting.pop()
-        if len(text) == 1 or len(vocabulary.encode([text])[0]) <= most_pieces:
-            parts.append(text)
-        else:
-            waiting += reversed(_halves(text))
-    return parts
+def token_spans(text: str) -> list[tuple[int, int]]:
+    """The words, placeholders and punctuation marks, none of which a tag may cut."""
+    return [found.span() for found in _TOKEN.finditer(text)]
 
 
-def _halves(text: str) -> tuple[str, str]:
+def sentence_spans(text: str, language: str) -> Iterator[tuple[int, int]]:
+    """Of text with single spaces. Only spaces lie outside them."""
+    sentences = sentencex.segment(language, text) if _MAY_END_INSIDE.search(text) else [text]
+    if "".join(sentences).replace(" ", "") != text.replace(" ", ""):
+        sentences = [text]
+    end = 0
+    for sentence in filter(None, (sentence.strip(" ") for sentence in sentences)):
+        start = end + text.startswith(" ", end)
+        if not text.startswith(sentence, start):
+            yield start, len(text.rstrip(" "))
+            return
+        end = start + len(sentence)
+        yield start, end
+
+
+def halves(text: str) -> list[tuple[int, int]]:
     first, last, middle = len(text) // 5, len(text) - 1 - len(text) // 5, len(text) // 2
     for pattern in _CUTS:
         if cuts := [match.end() for match in pattern.finditer(text, first, last)]:
             cut = min(cuts, key=lambda place: abs(place - middle))
-            return text[:cut].strip(), text[cut:].strip()
+            return [(0, len(text[:cut].rstrip(" "))), (cut + text.startswith(" ", cut), len(text))]
     raise ValueError(f"{text!r} is too short to cut")
-
-
-def join_parts(parts: list[str]) -> str:
-    spaced = (part if _ENDS_WITHOUT_SPACE.search(part) else f"{part} " for part in parts if part)
-    return "".join(spaced).rstrip(" ")

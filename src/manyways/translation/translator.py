@@ -1,21 +1,32 @@
 """The public `Translator`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import overload
 
+from manyways.corpus.languages import LanguagePair
+from manyways.corpus.lines import TextFile
+from manyways.corpus.spans import joined
+from manyways.documents.formats import format_of
 from manyways.errors import InputError
 from manyways.machine import thread_count
 from manyways.models.hub import open_model
 from manyways.storage import PathLike
-from manyways.translation.lines import translate_lines
+from manyways.translation.engine import Engine, Job, Order, segment_of
+from manyways.translation.files import WINDOW_LINES, translate_lines, translate_whole
+from manyways.translation.glossary import Glossary
+from manyways.translation.results import Translation, translation_of
 from manyways.translation.runtime import RuntimeDecoder, load_runtime
 
 MAX_BEAM = 64
+MAX_ALTERNATIVES = MAX_BEAM - 1
 
 
 class Translator:
-    """Translates with a model folder, without PyTorch. One instance can serve many threads."""
+    """Translates with a model folder, without PyTorch. One instance can serve many threads.
+
+    `glossary` is a file of pairs, or a mapping, of terms and their required translations.
+    """
 
     def __init__(
         self,
@@ -24,21 +35,27 @@ class Translator:
         source_language: str | None = None,
         target_language: str | None = None,
         prompt: str | None = None,
+        glossary: PathLike | Mapping[str, str] | None = None,
         beam: int | None = None,
         threads: int | None = None,
         device: str = "cpu",
+        encoding: str | None = None,
     ) -> None:
-        folder = self._folder = open_model(model, source_language, target_language, prompt)
+        folder = open_model(model, source_language, target_language, prompt)
         self.source_language = folder.manifest.source_language
         self.target_language = folder.manifest.target_language
+        self._languages = LanguagePair(self.source_language, self.target_language)
+        self._encoding = encoding
         if beam is not None and not 1 <= beam <= MAX_BEAM:
             raise InputError(f"A beam of {beam} is not possible. Choose from 1 to {MAX_BEAM}.")
-        self._decoder = RuntimeDecoder(
+        terms = None if glossary is None else Glossary.read(glossary, self._languages, encoding)
+        decoder = RuntimeDecoder(
             folder,
             load_runtime(folder, device, workers=thread_count(threads)),
-            beam_size=beam or folder.recipe.beam,
+            beam or folder.recipe.beam,
             length_penalty=folder.recipe.length_penalty,
         )
+        self._engine = Engine(folder, decoder, terms)
 
     @overload
     def translate(self, text: str) -> str: ...  # type: ignore[overload-overlap]
@@ -46,17 +63,70 @@ class Translator:
     def translate(self, text: Iterable[str]) -> list[str]: ...
     def translate(self, text: str | Iterable[str]) -> str | list[str]:
         """Translate one text or several. Line breaks stay where they are."""
-        if isinstance(text, str):
-            return next(self.stream([text]))
-        return list(self.stream(text))
+        translations = list(self.stream(text))
+        return translations[0] if isinstance(text, str) else translations
 
-    def stream(self, texts: Iterable[str], *, window: int = 1024) -> Iterator[str]:
+    def stream(self, texts: Iterable[str], *, window: int = 2 * WINDOW_LINES) -> Iterator[str]:
         """Translate lazily and in order, reading at most `window` texts ahead."""
         if window < 1:
             raise InputError(f"A window of {window} texts is not possible. Choose at least 1.")
-        remaining = iter([texts] if isinstance(texts, str) else texts)
-        while batch := [text.split("\n") for text in islice(remaining, window)]:
-            flat = [line for lines in batch for line in lines]
-            translated = iter(translate_lines(flat, self._folder, self._decoder))
-            for lines in batch:
-                yield "\n".join(islice(translated, len(lines)))
+        return (joined(job.best()) for job in self._jobs(texts, window))
+
+    @overload
+    def review(self, text: str, *, alternatives: int = 0) -> Translation: ...  # type: ignore[overload-overlap]
+    @overload
+    def review(self, text: Iterable[str], *, alternatives: int = 0) -> list[Translation]: ...
+    def review(
+        self, text: str | Iterable[str], *, alternatives: int = 0
+    ) -> Translation | list[Translation]:
+        """Translate, with each sentence's confidence and up to so many other wordings."""
+        _check(alternatives)
+        jobs = self._jobs(text, 2 * WINDOW_LINES, alternatives, scores=True)
+        translations = list(map(translation_of, jobs))
+        return translations[0] if isinstance(text, str) else translations
+
+    def translate_file(
+        self,
+        source: PathLike,
+        output: PathLike,
+        *,
+        format: str | None = None,
+        as_json: bool = False,
+        alternatives: int = 0,
+    ) -> None:
+        """Translate lines of text, or a document. `-` is standard input or output.
+
+        With `as_json` or `alternatives`, each line of text comes out as `review` sees it, in JSON.
+        """
+        _check(alternatives)
+        file, name = TextFile.named(source, self._encoding), None if output == "-" else str(output)
+        kind, in_detail = format_of(file, format), as_json or alternatives > 0
+        if kind == "text":
+            translate_lines(self._engine, file, name, alternatives if in_detail else None)
+        elif in_detail:
+            raise InputError(
+                f"{file} is a document, which has no place for alternatives or confidences. "
+                "Leave out --json and --alternatives."
+            )
+        else:
+            translate_whole(self._engine, self._languages, file, name, kind)
+
+    def _jobs(
+        self, texts: Iterable[str], window: int, alternatives: int = 0, scores: bool = False
+    ) -> Iterator[Job]:
+        """One half of the window is cut into pieces while the other is decoded."""
+        remaining, started = iter([texts] if isinstance(texts, str) else texts), []
+        while half := list(islice(remaining, max(window // 2, 1))):
+            orders = [Order(segment_of(text), alternatives, scores) for text in half]
+            started.append(self._engine.start(orders))
+            if len(started) == min(window, 2):
+                yield from started.pop(0)()
+        for wait in started:
+            yield from wait()
+
+
+def _check(alternatives: int) -> None:
+    if not 0 <= alternatives <= MAX_ALTERNATIVES:
+        raise InputError(
+            f"{alternatives} alternatives are not possible. Choose from 0 to {MAX_ALTERNATIVES}."
+        )

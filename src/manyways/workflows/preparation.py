@@ -97,7 +97,8 @@ def references_of(corpus: Corpus, vocabularies: Vocabularies, recipe: Recipe) ->
         log.warning(
             "Left out %s of over %d pieces.", counted(too_long, "pair"), recipe.longest_sentence
         )
-    return References(corpus.take(fitting), vocabularies, lengths[fitting])
+    masks_spans = recipe.placeholders > 0 and vocabularies.have_placeholders
+    return References(corpus.take(fitting), vocabularies, lengths[fitting], masks_spans=masks_spans)
 
 
 def warn_of_unknown_letters(corpus: Corpus, vocabularies: Vocabularies) -> None:

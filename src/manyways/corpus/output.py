@@ -1,0 +1,47 @@
+"""Standard output, or the file named in its place."""
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from manyways.corpus.lines import TextFile
+from manyways.errors import InputError
+from manyways.storage import replacing
+
+
+@contextmanager
+def output_stream(name: str | None, *sources: TextFile) -> Iterator[BinaryIO]:
+    """A file takes its place only when complete, so a failed run leaves an earlier one alone."""
+    if name in (None, "-", "/dev/stdout"):
+        sys.stdout.flush()
+        yield sys.stdout.buffer
+        return
+    path = Path(str(name))
+    if any(_is_the_input(path, source) for source in sources):
+        raise InputError(f"Writing to {name} would overwrite the input. Choose another file.")
+    with ExitStack() as stack:
+        if path.is_file() or not path.exists():
+            path = stack.enter_context(replacing(path.resolve()))
+        yield stack.enter_context(path.open("wb"))
+
+
+@contextmanager
+def line_writer(name: str | None, *sources: TextFile) -> Iterator[Callable[[Iterable[str]], None]]:
+    with output_stream(name, *sources) as stream:
+
+        def write(lines: Iterable[str]) -> None:
+            stream.writelines(f"{line}\n".encode(errors="backslashreplace") for line in lines)
+            stream.flush()
+
+        yield write
+
+
+def _is_the_input(path: Path, source: TextFile) -> bool:
+    try:
+        read = source.path.stat() if source.path else os.fstat(sys.stdin.fileno())
+        return path.is_file() and os.path.samestat(path.stat(), read)
+    except OSError:
+        return False

@@ -1,0 +1,116 @@
+"""The parts of a text that are not language: links, format fields, emoji and tags."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import regex
+
+# Unicode keeps these noncharacters for a program's own use. Each is one of a model's placeholders.
+PLACEHOLDERS = "\ufdd0\ufdd1\ufdd2\ufdd3"
+
+# HTML's elements that no sentence runs into or out of.
+BLOCK_TAGS = frozenset(
+    """address article aside blockquote body button caption dd details dialog div dl dt fieldset
+    figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hgroup hr html legend li link main
+    menu meta nav noscript ol optgroup option p pre script section select style summary table tbody
+    td template textarea tfoot th thead title tr ul""".split()  # noqa: SIM905
+)
+
+# A link may hold brackets in pairs, and leaves a sentence's last punctuation alone.
+_IN_LINK = r"[^\s<>\"“”«»()\[\]\u3000-\u303f\uff01-\uff1f]"
+_LINK = rf"""(?<![A-Za-z0-9])(?i:(?:https?|s?ftp|file)://|www\.|mailto:)
+    (?:{_IN_LINK}|\({_IN_LINK}*+\)|\[{_IN_LINK}*+\])+(?<![.,;:!?'’…])"""
+_ADDRESS = r"(?<![a-zA-Z0-9._%+-])[a-zA-Z0-9._%+-]++@[\p{Latin}\d-]++(?:\.[\p{Latin}\d-]++)++"
+_BRACES = r"[$%\#]?\{(?:[^{}]|\{(?:[^{}]|\{[^{}]{0,99}+\}){0,99}+\}){0,99}+\}"
+# Without the space flag, which would take the "% o" of "20% of".
+_PRINTF = r"""%%|(?<![\s(]\d{1,3}|^\d{1,3})%(?:\([^()\s]{1,99}+\)|\d++\$)?[-+\#0]*+(?:\d++|\*)?+
+    (?:\.(?:\d++|\*))?+(?:hh|ll|[hlLqjzt])?+[sdifeEgGxXocupraS@]|%[1-9](?!\d)"""
+_ENTITY = r"&(?:[A-Za-z]{2,8}|\#\d++|\#x[0-9A-Fa-f]++);"
+_ATTRIBUTE = r"""\s++[\w:.@-]++(?:\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'|[^\s"'<>]++))?+"""
+_TAG = rf"""<(?P<closes>/)?(?P<name>[A-Za-z][\w:-]*+|\d[\d:]*+)(?:\.[\w-]++)*+(?:=[^<>\s]++)?+
+    (?:{_ATTRIBUTE})*+\s*+(?P<empty>/)?>"""
+_PICTURE = r"\p{Extended_Pictographic}\p{Regional_Indicator}\p{Emoji_Modifier}"
+_EMOJI = rf"(?:(?:[0-9\#*]\ufe0f?\u20e3|[{_PICTURE}])[\ufe0e\ufe0f\u200d\U000e0020-\U000e007f]*+)++"
+_SPAN = regex.compile(
+    rf"""(?P<tag>{_TAG})|(?P<mark>{_EMOJI}|\{{\\[^{{}}]{{0,200}}+\}}|[{PLACEHOLDERS}])
+    |{_LINK}|{_ADDRESS}|{_BRACES}|{_PRINTF}|{_ENTITY}""",
+    regex.VERBOSE,
+)
+_MAY_HAVE_SPANS = regex.compile(rf"[<{{%@&\u20e3{PLACEHOLDERS}{_PICTURE}]|://|(?i:www\.|mailto:)")
+_FILLED_IN_TURN = regex.compile(r"%[^%({$]*[A-Za-z@]|\{(?:[:!][^{}]*)?\}")
+
+
+@dataclass(frozen=True, eq=False)
+class Code:
+    """Something among the text that must come out once, unchanged.
+
+    A `word` stands in the sentence as a name does, a `mark` sits between words, and `open` and
+    `close` of one `name` enclose some. `gap` says whether it parts words, or even sentences.
+    """
+
+    kind: Literal["word", "mark", "open", "close"]
+    content: Any
+    name: object = None
+    gap: Literal["none", "space", "stop"] = "none"
+    # Words with this flag keep their order, as %s and %d must.
+    in_turn: bool = False
+    # It was found in the text, and goes back there.
+    is_text: bool = False
+    # It is an element of a tree, so no other pair may cross it.
+    is_rigid: bool = False
+
+
+Segment = list[str | Code]
+
+
+def with_codes(text: str) -> Segment:
+    if not _MAY_HAVE_SPANS.search(text):
+        return [text]
+    parts: Segment = []
+    done = 0
+    for found in _SPAN.finditer(text):
+        parts += [text[done : found.start()], _code(found)]
+        done = found.end()
+    return [part for part in (*parts, text[done:]) if part]
+
+
+def _code(found: regex.Match[str]) -> Code:
+    if found["mark"] or found["empty"]:
+        return Code("mark", found[0], gap="space", is_text=True)
+    if not found["tag"]:
+        in_turn = bool(_FILLED_IN_TURN.fullmatch(found[0]))
+        return Code("word", found[0], in_turn=in_turn, is_text=True)
+    name = found["name"].lower()
+    if name in ("br", "img"):
+        return Code("mark", found[0], gap="space", is_text=True)
+    return Code(
+        "close" if found["closes"] else "open",
+        found[0],
+        name,
+        "stop" if name in BLOCK_TAGS else "none",
+        is_text=True,
+    )
+
+
+def joined(segment: Segment) -> str:
+    """Of a segment whose codes all hold text."""
+    return "".join(part if isinstance(part, str) else part.content for part in segment)
+
+
+def masked_pair(source: str, target: str) -> tuple[str, str]:
+    """As translating shows text to a model: with placeholders for words, and without the rest."""
+    in_source = [part for part in with_codes(source) if isinstance(part, Code)]
+    if not in_source:
+        return source, target
+    in_target = {part.content for part in with_codes(target) if isinstance(part, Code)}
+    masks: dict[str, str] = {}
+    for code in in_source:
+        if code.content in in_target and code.content not in masks:
+            number = sum(mask.strip() != "" for mask in masks.values()) % len(PLACEHOLDERS)
+            blank = "" if code.gap == "none" else " "
+            masks[code.content] = PLACEHOLDERS[number] if code.kind == "word" else blank
+
+    def masked(text: str) -> str:
+        return " ".join(_SPAN.sub(lambda found: masks.get(found[0], found[0]), text).split())
+
+    return masked(source) or source, masked(target) or target

@@ -1,0 +1,23 @@
+"""Translation memories in TMX, of any version and with any number of languages."""
+
+from collections.abc import Iterator
+
+from manyways.corpus.inline_codes import plain_text
+from manyways.corpus.languages import LanguagePair, LanguagesSeen
+from manyways.corpus.lines import TextFile
+from manyways.corpus.pairs import Row
+from manyways.corpus.xml_files import XML_LANG, child, elements, name_of
+
+
+def read_tmx(file: TextFile, languages: LanguagePair) -> Iterator[Row]:
+    seen = LanguagesSeen(languages)
+    for unit in elements(file, ["tu"]):
+        variants = [variant for variant in unit if name_of(variant) == "tuv"]
+        labels = [variant.get(XML_LANG) or variant.get("lang") or "" for variant in variants]
+        if sides := seen.sides(labels):
+            segments = [child(variants[side], "seg") for side in sides]
+            source, target = ("" if each is None else plain_text(each) for each in segments)
+            yield Row(unit.sourceline, source, target)
+        else:
+            yield Row(unit.sourceline, "", "", "the unit lacks one of the two languages")
+    seen.check(str(file))

@@ -1,0 +1,124 @@
+"""WMT's test sets: one XML file, or a source and a reference in SGML."""
+
+import html
+import re
+from collections.abc import Iterator
+from itertools import zip_longest
+from pathlib import Path
+
+from manyways.corpus.languages import LanguagePair, LanguagesSeen, known_tag
+from manyways.corpus.lines import TextFile
+from manyways.corpus.pairs import Row
+from manyways.corpus.xml_files import Element, elements, name_of
+from manyways.errors import InputError
+
+SGML_ROOTS = ("srcset", "refset", "tstset")
+_TAG = re.compile(r"<(/?)(doc|seg)\b([^<>]*)>", re.IGNORECASE)
+# The files are not XML: a bare ampersand is text.
+_REFERENCE = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d{1,7}|#x[0-9A-Fa-f]{1,6});")
+_ROLE_AND_LANGUAGE = re.compile(r"(.*[-.])(src|ref)\.([\w-]+)(\.sgml?(?:\.gz)?)")
+
+
+def read_wmt_xml(file: TextFile, languages: LanguagePair) -> Iterator[Row]:
+    seen = LanguagesSeen(languages)
+    for document in elements(file, ["doc"]):
+        sources = [side for side in document if name_of(side) == "src"]
+        references = [side for side in document if name_of(side) == "ref"]
+        for source in sources:
+            if not references:
+                yield Row(source.sourceline, "", "", "the document has no reference")
+            for reference in references:
+                if sides := seen.sides([source.get("lang"), reference.get("lang")]):
+                    translations = {
+                        each.get("id"): _text(each) for each in reference.iter("{*}seg")
+                    }
+                    for segment in source.iter("{*}seg"):
+                        texts = _text(segment), translations.get(segment.get("id"), "")
+                        yield Row(segment.sourceline, texts[sides[0]], texts[sides[1]])
+    seen.check(str(file))
+
+
+def _text(segment: Element) -> str:
+    return "".join(segment.itertext())
+
+
+def sgml_partner(path: Path, name: str) -> Path:
+    """The reference beside a source, or the source beside a reference."""
+    partners = []
+    if own := _ROLE_AND_LANGUAGE.fullmatch(path.name):
+        siblings = (_ROLE_AND_LANGUAGE.fullmatch(each.name) for each in path.parent.iterdir())
+        partners = [
+            each[0] for each in siblings if each and each[1] == own[1] and each[2] != own[2]
+        ]
+    if len(partners) != 1:
+        raise InputError(
+            f"{name} is SGML, which holds one language. Name the source and the reference file."
+        )
+    return path.with_name(partners[0])
+
+
+def read_sgml(files: tuple[TextFile, TextFile], languages: LanguagePair) -> Iterator[Row]:
+    seen = LanguagesSeen(languages)
+    sides = seen.sides([_language(file) for file in files])
+    seen.check(f"{files[0]} with {files[1]}")
+    source, target = (files[side] for side in sides or (0, 1))
+    # Documents may come in another order, so those that are early wait for their partners.
+    waiting: tuple[dict[tuple[str, str], tuple[int, str]], ...] = ({}, {})
+    for both in zip_longest(_segments(source), _segments(target)):
+        for side, found in enumerate(both):
+            if found:
+                key, line, text = found
+                waiting[side].setdefault(key, (line, text))
+                if key in waiting[1 - side]:
+                    line, text = waiting[0].pop(key)
+                    yield Row(line, text, waiting[1].pop(key)[1])
+    for file, other, unpaired in ((source, target, waiting[0]), (target, source, waiting[1])):
+        for (document, segment), (line, _) in unpaired.items():
+            raise InputError(
+                f"{file}, line {line}: segment {segment} of document '{document}' is not in "
+                f"{other}. Name the source and one reference of the same test set."
+            )
+
+
+def _attribute(name: str, text: str) -> str:
+    found = re.search(rf"""\b{name}\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""", text, re.IGNORECASE)
+    return found[found.lastindex or 0] if found else ""
+
+
+def _language(file: TextFile) -> str | None:
+    root = file.head().partition("<doc")[0]
+    named = _ROLE_AND_LANGUAGE.fullmatch(str(file))
+    stated = _attribute("srclang" if "<srcset" in root.lower() else "trglang", root)
+    labels = (named[3] if named else "", "" if stated == "any" else stated)
+    return next(filter(known_tag, labels), None)
+
+
+def _segments(file: TextFile) -> Iterator[tuple[tuple[str, str], int, str]]:
+    document, segment, first_line = "", "", 0
+    texts: list[str] | None = None
+    for number, line in enumerate(file, 1):
+        done = 0
+        for tag in _TAG.finditer(line):
+            if texts is not None and (tag[1], tag[2].lower()) != ("/", "seg"):
+                raise _unclosed(file, first_line)
+            if texts is not None:
+                text = " ".join([*texts, line[done : tag.start()]])
+                texts = None
+                yield (document, segment), first_line, _REFERENCE.sub(_character, text)
+            elif not tag[1] and tag[2].lower() == "doc":
+                document = _attribute("docid", tag[3])
+            elif not tag[1]:
+                segment, first_line, texts = _attribute("id", tag[3]), number, []
+            done = tag.end()
+        if texts is not None:
+            texts.append(line[done:])
+    if texts is not None:
+        raise _unclosed(file, first_line)
+
+
+def _character(reference: re.Match[str]) -> str:
+    return html.unescape(reference[0])
+
+
+def _unclosed(file: TextFile, line: int) -> InputError:
+    return InputError(f"{file}, line {line}: this <seg> is never closed. Add its </seg>.")

@@ -1,0 +1,91 @@
+"""XLIFF 1.2 and 2.0, with what Trados, memoQ and Wordfast add."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from manyways.corpus.inline_codes import plain_text
+from manyways.corpus.languages import LanguagePair, LanguagesSeen
+from manyways.corpus.lines import TextFile
+from manyways.corpus.pairs import Row
+from manyways.corpus.xml_files import XML_LANG, Element, child, elements, name_of
+
+UNITS = ("trans-unit", "unit")
+# How machine output is marked in 1.2 and in 2.0.
+MACHINE_MARKS = {"state": "needs-review-translation", "state-qualifier": "mt-suggestion"}
+MACHINE_MARKS_2 = {"state": "translated", "subState": "manyways:machine"}
+_UNTRANSLATED = ("new", "needs-translation")
+
+
+class Pair(NamedTuple):
+    """One segment. `holder` is the element that says what state it is in, if there is one."""
+
+    source: Element
+    target: Element | None
+    holder: Element | None
+
+    @property
+    def is_translated(self) -> bool:
+        """Tools often fill a target with its source, or with nothing but its codes."""
+        target = "" if self.target is None else plain_text(self.target).strip()
+        state = None if self.holder is None else self.holder.get("state")
+        is_open = state in (*_UNTRANSLATED, "initial")
+        return bool(target) and not (is_open and target == plain_text(self.source).strip())
+
+    @property
+    def is_unreviewed(self) -> bool:
+        marks = {} if self.holder is None else dict(self.holder.items())
+        return marks.get("state") in _UNTRANSLATED or any(
+            machine.items() <= marks.items() for machine in (MACHINE_MARKS, MACHINE_MARKS_2)
+        )
+
+
+def inherited(element: Element, *keys: str) -> str | None:
+    values = (each.get(key) for each in (element, *element.iterancestors()) for key in keys)
+    return next(filter(None, values), None)
+
+
+def languages_of(unit: Element) -> list[str | None]:
+    """The source's and the target's."""
+    target = child(unit, "target")
+    return [
+        inherited(unit, "source-language", "srcLang"),
+        inherited(unit, "target-language", "trgLang")
+        or (None if target is None else target.get(XML_LANG)),
+    ]
+
+
+def marked_segments(element: Element | None) -> dict[str, Element]:
+    marks = [] if element is None else element.iter("{*}mrk")
+    return {mark.get("mid"): mark for mark in marks if mark.get("mtype") == "seg"}
+
+
+def pairs_of(unit: Element) -> list[Pair]:
+    if inherited(unit, "translate") == "no":
+        return []
+    if name_of(unit) == "unit":
+        segments = (segment for segment in unit if name_of(segment) == "segment")
+        found = [Pair(child(each, "source"), child(each, "target"), each) for each in segments]
+        return [pair for pair in found if pair.source is not None]
+    source, target = child(unit, "source"), child(unit, "target")
+    sources, targets = marked_segments(child(unit, "seg-source")), marked_segments(target)
+    whole = [] if source is None else [Pair(source, target, target)]
+    if not sources or (not targets and any(pair.is_translated for pair in whole)):
+        return whole
+    return [Pair(mark, targets.get(name), target) for name, mark in sources.items()]
+
+
+def read_xliff(file: TextFile, languages: LanguagePair) -> Iterator[Row]:
+    seen = LanguagesSeen(languages)
+    for unit in elements(file, UNITS):
+        sides = seen.sides(languages_of(unit))
+        for pair in pairs_of(unit):
+            texts = plain_text(pair.source), "" if pair.target is None else plain_text(pair.target)
+            if sides is None:
+                yield Row(unit.sourceline, "", "", "the unit is in other languages")
+            elif not pair.is_translated and texts[0].strip():
+                yield Row(unit.sourceline, "", "", "the segment is not translated yet")
+            elif pair.is_unreviewed:
+                yield Row(unit.sourceline, "", "", "the segment is marked as an unreviewed draft")
+            else:
+                yield Row(unit.sourceline, texts[sides[0]], texts[sides[1]])
+    seen.check(str(file))

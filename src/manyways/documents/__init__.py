@@ -1,0 +1,1 @@
+"""Files whose text is translated, and whose other content is kept."""

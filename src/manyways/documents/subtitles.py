@@ -1,0 +1,98 @@
+"""SubRip and WebVTT. Only the lines of text in cues change."""
+
+import html
+import re
+from dataclasses import dataclass, field
+
+from manyways.corpus.spans import Code, Segment, joined, with_codes
+from manyways.documents.task import Task
+from manyways.documents.wraps import runs_on
+from manyways.errors import InputError
+
+_TIME = r"(?:(\d{1,4}):)?(\d{1,2}):(\d{1,2})(?:[.,:](\d{1,3}))?"
+_TIMING = re.compile(rf"\s*{_TIME}\s*-->\s*{_TIME}")
+_SPEAKER = re.compile(r"[-–—]\s*|>>\s*|&gt;&gt;\s*|(?=<v[ .])")
+# A sentence is followed through this many cues, across pauses of up to these seconds.
+MOST_CUES, LONGEST_PAUSE = 4, 2.0
+
+
+@dataclass
+class _Cue:
+    start: float
+    end: float
+    lines: list[int] = field(default_factory=list)
+
+
+def _seconds(hours: str | None, minutes: str, seconds: str, fraction: str | None) -> float:
+    return (int(hours or 0) * 60 + int(minutes)) * 60 + float(f"{seconds}.{fraction or 0}")
+
+
+def _cues(lines: list[str], name: str) -> list[_Cue]:
+    cues: list[_Cue] = []
+    is_open = False
+    for number, (line, following) in enumerate(zip(lines, [*lines[1:], ""], strict=True)):
+        if timing := _TIMING.match(line):
+            cues.append(_Cue(_seconds(*timing.groups()[:4]), _seconds(*timing.groups()[4:])))
+            is_open = True
+        elif "-->" in line and not is_open and line.lstrip()[:1].isdigit():
+            raise InputError(
+                f"{name}, line {number + 1}: this is not a cue's timing. "
+                "Write it like 00:01:02,500 --> 00:01:04,000."
+            )
+        elif line.strip().isdigit() and "-->" in following:
+            is_open = False
+        elif not line.strip():
+            # SubRip has nothing between cues, so text after a stray blank line is still text.
+            is_open &= not lines[0].startswith("WEBVTT")
+        elif is_open:
+            cues[-1].lines.append(number)
+    if not cues and any(map(str.strip, lines)) and not lines[0].startswith("WEBVTT"):
+        raise InputError(f"{name} has no cues, so it is not subtitles. Choose another --format.")
+    return [cue for cue in cues if cue.lines]
+
+
+def _passages(cues: list[_Cue], lines: list[str]) -> list[list[int]]:
+    """The lines of each run of cues that one sentence holds together."""
+    runs: list[list[_Cue]] = []
+    for cue in cues:
+        last = runs[-1][-1] if runs and len(runs[-1]) < MOST_CUES else None
+        is_near = last is not None and 0 <= cue.start - last.end <= LONGEST_PAUSE
+        if last and is_near and runs_on(lines[last.lines[-1]], lines[cue.lines[0]]):
+            runs[-1].append(cue)
+        else:
+            runs.append([cue])
+    return [[number for cue in run for number in cue.lines] for run in runs]
+
+
+def _segment(lines: list[str], is_vtt: bool) -> Segment:
+    parts: Segment = []
+    for number, line in enumerate(line.strip() for line in lines):
+        speaker = _SPEAKER.match(line)
+        if number:
+            parts.append(Code("mark", "\n", gap="stop" if speaker else "space"))
+        if speaker and speaker[0]:
+            parts.append(Code("mark", speaker[0], gap="stop"))
+        for part in with_codes(line[speaker.end() if speaker else 0 :]):
+            is_entity = is_vtt and isinstance(part, Code) and part.content[0] == "&"
+            is_plain = is_entity and html.unescape(joined([part])) not in "&<>"
+            parts.append(html.unescape(joined([part])) if is_plain else part)
+    return parts
+
+
+def translate(task: Task) -> bytes:
+    text = task.file.text(task.most_bytes)
+    line_end = next(iter(re.findall(r"\r\n|\n|\r", text[:4096])), "\n")
+    lines = re.split(r"\r*\n" if "\n" in line_end else "\r", text)
+    cues, is_vtt = _cues(lines, str(task.file)), text.startswith("WEBVTT")
+    passages = _passages(cues, lines)
+    segments = [_segment([lines[number] for number in passage], is_vtt) for passage in passages]
+    written: list[str | None] = list(lines)
+    for passage, segment, result in zip(passages, segments, task.translate(segments), strict=True):
+        if result != segment:
+            for number, line in zip(passage, joined(result).split("\n"), strict=True):
+                # A blank line would end the cue, and an arrow would start one.
+                written[number] = line.strip().replace("-->", "->") or None
+    for cue in cues:
+        if all(written[number] is None for number in cue.lines):
+            written[cue.lines[0]] = "…"
+    return task.file.utf8_mark + line_end.join(x for x in written if x is not None).encode()

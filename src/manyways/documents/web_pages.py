@@ -1,0 +1,209 @@
+"""HTML pages and fragments. Markup is copied as it was written, never rebuilt from a tree."""
+
+import html
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from html.parser import HTMLParser
+from itertools import groupby, pairwise
+
+from manyways.corpus.languages import is_right_to_left
+from manyways.corpus.spans import BLOCK_TAGS, Code, Segment, joined
+from manyways.documents.task import Task
+from manyways.errors import InputError
+
+_CHARSET = re.compile(
+    r"""(?is)(?:.*?<meta\b[^<>]*?charset|\s*<\?xml[^>]*?encoding)=["']?([\w.:-]+)"""
+)
+_NEVER_TEXT = ("script", "style", "pre", "textarea", "xmp")
+# Each stands in its sentence as a word.
+_KEPT_AS_WORDS = ("code", "kbd", "samp", "var", "tt", "math")
+_EMPTY = (
+    "area",
+    "base",
+    "br",
+    "col",
+    "embed",
+    "hr",
+    "img",
+    "input",
+    "link",
+    "meta",
+    "source",
+    "wbr",
+)
+_TEXT_ATTRIBUTES = ("alt", "title", "placeholder", "aria-label", "label")
+_TEXT_METAS = ("description", "og:title", "og:description", "twitter:title", "twitter:description")
+_ATTRIBUTE = re.compile(r"""(?<=[\s"'])([^\s"'=<>/]+)(\s*=\s*)("[^"]*"|'[^']*'|[^\s>]+)""")
+
+
+@dataclass
+class _Token:
+    """`kind` is text, start, end, empty, or other. `raw` is what will be written."""
+
+    kind: str
+    name: str = ""
+    attributes: dict[str, str] = field(default_factory=dict)
+    raw: str = ""
+
+    def set(self, key: str, value: str) -> None:
+        def replaced(found: re.Match[str]) -> str:
+            is_it = found[1].lower() == key
+            return f'{found[1]}{found[2]}"{html.escape(value)}"' if is_it else found[0]
+
+        if key in self.attributes:
+            self.raw = _ATTRIBUTE.sub(replaced, self.raw)
+        else:
+            self.raw = f'{self.raw[:-1]} {key}="{html.escape(value)}">'
+
+
+class _Tokeniser(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.found: list[tuple[tuple[int, int], _Token]] = []
+
+    def _note(self, kind: str, name: str = "", attributes: list | None = None) -> None:
+        values = {key: value or "" for key, value in attributes or ()}
+        self.found.append((self.getpos(), _Token(kind, name, values)))
+
+    def handle_starttag(self, tag: str, attrs: list) -> None:
+        self._note("empty" if tag in _EMPTY else "start", tag, attrs)
+
+    def handle_startendtag(self, tag: str, attrs: list) -> None:
+        self._note("empty", tag, attrs)
+
+    def handle_endtag(self, tag: str) -> None:
+        self._note("end", tag)
+
+    def handle_data(self, data: str) -> None:
+        self._note("text")
+
+    def handle_comment(self, data: str) -> None:
+        self._note("other")
+
+    handle_decl = handle_pi = unknown_decl = handle_comment  # type: ignore[assignment]
+
+
+def _tokens(page: str, name: str) -> list[_Token]:
+    tokeniser = _Tokeniser()
+    try:
+        tokeniser.feed(page)
+        tokeniser.close()
+    except (AssertionError, ValueError) as error:
+        line = tokeniser.getpos()[0]
+        raise InputError(f"{name}, line {line}: this is not HTML ({error}). Mend it.") from None
+    line_starts = [0, *(found.end() for found in re.finditer("\n", page))]
+    starts = [line_starts[line - 1] + column for (line, column), _ in tokeniser.found]
+    tokens = [_Token("other"), *(token for _, token in tokeniser.found)]
+    for token, (start, end) in zip(tokens, pairwise([0, *starts, len(page)]), strict=True):
+        token.raw = page[start:end]
+    return tokens
+
+
+def _with_kept_parts_whole(tokens: list[_Token]) -> Iterator[_Token]:
+    """What must not be translated becomes one token, of the kind word, mark or empty."""
+    ends, unclosed = {}, dict[str, list[int]]()
+    for number, token in enumerate(tokens):
+        if token.kind == "start":
+            unclosed.setdefault(token.name, []).append(number)
+        elif token.kind == "end" and unclosed.get(token.name):
+            ends[unclosed[token.name].pop()] = number
+    number = 0
+    while number < len(tokens):
+        token, end = tokens[number], ends.get(number)
+        attributes = token.attributes
+        is_refused = attributes.get("translate", "").lower() == "no" or (
+            "notranslate" in attributes.get("class", "").split()
+        )
+        if token.kind == "start" and end is None and (token.name in _NEVER_TEXT or is_refused):
+            later = (n for n in range(number + 1, len(tokens)) if tokens[n].name in BLOCK_TAGS)
+            end = (len(tokens) if token.name in _NEVER_TEXT else next(later, len(tokens))) - 1
+        kind = None
+        if is_refused or token.name in (*_NEVER_TEXT, *_KEPT_AS_WORDS):
+            kind = "word" if token.kind == "start" else None
+        elif token.name in ("svg", "rt", "rp") or (
+            token.name in ("sup", "sub") and end and _has_no_letters(tokens[number:end][:9])
+        ):
+            kind = "mark"
+        if kind and end is not None:
+            token = _Token(kind, token.name, raw="".join(t.raw for t in tokens[number : end + 1]))
+            number = end
+        elif is_refused:
+            token.attributes = {}
+        yield token
+        number += 1
+
+
+def _has_no_letters(tokens: list[_Token]) -> bool:
+    texts = (html.unescape(token.raw) for token in tokens if token.kind == "text")
+    return len(tokens) < 9 and not any(letter.isalpha() for text in texts for letter in text)
+
+
+def _segment(tokens: list[_Token]) -> Segment:
+    links, linked_only = 0, True
+    for token in tokens:
+        links += (token.name == "a") * {"start": 1, "end": -1}.get(token.kind, 0)
+        linked_only &= links > 0 or _has_no_letters([token])
+
+    def part(token: _Token) -> str | Code:
+        if token.kind == "text":
+            return html.unescape(token.raw)
+        if token.kind in ("start", "end"):
+            # Links with no words between them are a menu, not a sentence.
+            is_apart = (linked_only and token.name == "a") or token.name == "label"
+            kind = "open" if token.kind == "start" else "close"
+            return Code(kind, token, token.name, "stop" if is_apart else "none")
+        if token.kind == "word":
+            return Code("word", token)
+        return Code("mark", token, gap="space" if token.name in ("br", "img", "input") else "none")
+
+    return list(map(part, tokens))
+
+
+def _text_attributes(token: _Token) -> Iterator[str]:
+    attributes = token.attributes
+    yield from (key for key in _TEXT_ATTRIBUTES if attributes.get(key))
+    if token.name == "meta" and attributes.get("name", attributes.get("property")) in _TEXT_METAS:
+        yield from attributes.keys() & {"content"}
+    if token.name == "input" and attributes.get("type") in ("button", "submit", "reset"):
+        yield from attributes.keys() & {"value"}
+
+
+def translate_page(page: str, task: Task) -> str:
+    tokens = list(_with_kept_parts_whole(_tokens(page, str(task.file))))
+    groups = [list(group) for _, group in groupby(tokens, lambda token: token.name in BLOCK_TAGS)]
+    segments = [[] if group[0].name in BLOCK_TAGS else _segment(group) for group in groups]
+    places = [(token, key) for token in tokens for key in _text_attributes(token)]
+    results = task.translate([*segments, *([token.attributes[key]] for token, key in places)])
+    for (token, key), result in zip(places, results[len(segments) :], strict=True):
+        if (value := joined(result)) != token.attributes[key]:
+            token.set(key, value)
+    for root in (token for token in tokens if (token.kind, token.name) == ("start", "html")):
+        _set_language(root, task)
+    written = []
+    for group, segment, result in zip(groups, segments, results, strict=False):
+        if result == segment:
+            written += [token.raw for token in group]
+        else:
+            written += [_escaped(p) if isinstance(p, str) else p.content.raw for p in result]
+    return "".join(written)
+
+
+def _escaped(text: str) -> str:
+    return html.escape(text, quote=False).replace("\xa0", "&#160;")
+
+
+def _set_language(root: _Token, task: Task) -> None:
+    source, target = task.languages.source, task.languages.target
+    for key in root.attributes.keys() & {"lang", "xml:lang"}:
+        root.set(key, target)
+    if is_right_to_left(source) != is_right_to_left(target):
+        root.set("dir", "rtl" if is_right_to_left(target) else "ltr")
+
+
+def translate(task: Task) -> bytes:
+    page = translate_page(task.file.declaring(_CHARSET).text(task.most_bytes), task)
+    declared = _CHARSET.match(page[:4096])
+    if declared and declared[1].lower() != "utf-8":
+        page = page[: declared.start(1)] + "utf-8" + page[declared.end(1) :]
+    return task.file.utf8_mark + page.encode()

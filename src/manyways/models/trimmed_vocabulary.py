@@ -1,0 +1,63 @@
+"""A pretrained vocabulary with only the pieces that one pair of languages needs."""
+
+import json
+import zlib
+from collections.abc import Sequence
+from typing import Self
+
+from manyways.models.foreign_vocabularies import ListedVocabulary, TokenizerVocabulary
+from manyways.models.vocabulary import Vocabulary
+
+
+class TrimmedVocabulary(Vocabulary):
+    """The whole vocabulary cuts the text, and a piece that is gone is spelt with those that stay."""
+
+    suffix = ".trimmed"
+
+    def __init__(self, stored: bytes, size: int, start: int, end: int, unknown: int | None) -> None:
+        content = json.loads(zlib.decompress(stored))
+        kind = TokenizerVocabulary if content["suffix"] == ".json" else ListedVocabulary
+        self.whole: Vocabulary = kind(content["whole"].encode(), *content["numbers"])
+        self.kept: list[int] = content["kept"]
+        super().__init__(stored, [self.whole.pieces[old] for old in self.kept], start, end, unknown)
+        self._respelt: dict[int, tuple[int, ...]] = {
+            old: (new,) for new, old in enumerate(self.kept)
+        }
+
+    @classmethod
+    def of(cls, vocabulary: Vocabulary, kept: Sequence[int]) -> Self:
+        """`kept` must hold the special pieces."""
+        new = {old: number for number, old in enumerate(kept)}
+        whole = vocabulary
+        if isinstance(vocabulary, TrimmedVocabulary):
+            whole, kept = vocabulary.whole, [vocabulary.kept[number] for number in kept]
+        content = {
+            "suffix": whole.suffix,
+            "whole": whole.stored.decode(),
+            "numbers": [len(whole), whole.start, whole.end, whole.unknown],
+            "kept": list(kept),
+        }
+        unknown = None if vocabulary.unknown is None else new[vocabulary.unknown]
+        stored = zlib.compress(json.dumps(content).encode(), 9)
+        trimmed = cls(stored, len(kept), new[vocabulary.start], new[vocabulary.end], unknown)
+        return trimmed.framed(vocabulary.prompt, [new[piece] for piece in vocabulary.lead])
+
+    def _cut(self, texts: list[str]) -> list[list[int]]:
+        respelt = self._respelt
+        return [
+            [new for old in pieces for new in respelt.get(old) or self._respell(old)]
+            for pieces in self.whole._cut(texts)
+        ]
+
+    def _respell(self, old: int) -> tuple[int, ...]:
+        """The longest piece that fits, again and again."""
+        rest, pieces = self.whole.pieces[old], []
+        while rest:
+            length = next((n for n in range(len(rest), 0, -1) if rest[:n] in self.ids), 0)
+            pieces.append(self.ids[rest[:length]] if length else self.unknown or 0)
+            rest = rest[length or 1 :]
+        self._respelt[old] = tuple(pieces)
+        return self._respelt[old]
+
+    def _spell_pieces(self) -> list[bytes]:
+        return [self.whole.spellings[old] for old in self.kept]

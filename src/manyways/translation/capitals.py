@@ -1,0 +1,47 @@
+"""TEXT IN CAPITALS, which a model has seldom seen, as the same text in normal case."""
+
+import regex
+
+from manyways.models.vocabulary import Vocabulary
+
+_WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*(?:['’]\p{L}+)?")
+_RUN = regex.compile(r"(?<![\p{L}\p{M}])\p{Lu}[\p{Lu}\p{M}'’]++(?:,? \p{Lu}[\p{Lu}\p{M}'’]*+\b)++")
+# Shorter runs in a normal sentence are mostly abbreviations.
+_LEAST_RUN = 9
+_DOTLESS_I = ("tr", "az")
+
+
+def is_in_capitals(text: str) -> bool:
+    return text.isupper() and sum(map(str.isupper, text)) > 1
+
+
+def in_normal_case(text: str, language: str, vocabulary: Vocabulary) -> str:
+    """Each word gets the case in which the vocabulary knows it best, so names keep a capital."""
+    bare, first = vocabulary.framed(), _WORD.search(text)
+
+    def recased(word: str, start: int) -> str:
+        lower = (word.replace("I", "ı") if language in _DOTLESS_I else word).replace("İ", "i")
+        forms = [lower.lower(), word[0] + lower[1:].lower(), word]
+        # A lower number is a more frequent piece.
+        costs = [(len(pieces), sum(pieces)) for pieces in bare.encode(forms)]
+        best = min((0, 1), key=costs.__getitem__)
+        if costs[2][0] < costs[best][0]:
+            return word
+        return forms[1 if first and start == first.start() else best]
+
+    def recased_run(run: str, start: int) -> str:
+        return _WORD.sub(lambda word: recased(word[0], start + word.start()), run)
+
+    if is_in_capitals(text):
+        return recased_run(text, 0)
+    return _RUN.sub(
+        lambda run: recased_run(run[0], run.start()) if len(run[0]) >= _LEAST_RUN else run[0], text
+    )
+
+
+def has_capitals_to_lower(text: str) -> bool:
+    return is_in_capitals(text) or bool(_RUN.search(text))
+
+
+def in_capitals(text: str, language: str) -> str:
+    return (text.replace("i", "İ") if language in _DOTLESS_I else text).upper()

@@ -1,0 +1,148 @@
+"""Segments in, as many segments out, whatever decodes the sentences in them."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+from manyways.corpus.lines import clean
+from manyways.corpus.spans import Code, Segment, joined
+from manyways.models.folder import ModelFolder
+from manyways.translation.drafts import Draft, Model, Sentence, Showing
+from manyways.translation.glossary import Glossary, has_terms
+from manyways.translation.layout import SLOT, Layout
+from manyways.translation.projection import assemble
+from manyways.translation.runtime import Decoder, Request, Wishes
+from manyways.translation.sentences import halves, has_letters, sentence_spans
+
+# No vocabulary has pieces this long on average, so such text is cut without counting them.
+_MOST_CHARACTERS_IN_A_PIECE = 20
+
+
+class Order(NamedTuple):
+    """What to translate, and what to say about it."""
+
+    segment: Segment
+    alternatives: int = 0
+    scores: bool = False
+
+
+def segment_of(text: str) -> Segment:
+    """Each line is translated on its own, and the line breaks stay."""
+    lines = [clean(line) for line in text.split("\n")]
+    parts: Segment = [lines[0]]
+    for line in lines[1:]:
+        parts += [Code("mark", "\n", gap="stop", is_text=True), line]
+    return parts
+
+
+@dataclass
+class Job:
+    """An order, with the drafts of each of its sentences, the best first."""
+
+    order: Order
+    layout: Layout
+    sentences: list[Sentence] = field(default_factory=list)
+    drafts: list[list[Draft]] = field(default_factory=list)
+
+    def best(self) -> Segment:
+        return self._assembled([drafts[0] for drafts in self.drafts])
+
+    def alternatives(self) -> Iterator[Segment]:
+        """Each changes one sentence, and those that cost the least confidence come first."""
+        best = [drafts[0] for drafts in self.drafts]
+        changes = [(n, draft) for n, drafts in enumerate(self.drafts) for draft in drafts[1:]]
+        changes.sort(key=lambda change: best[change[0]].confidence - change[1].confidence)
+        for number, draft in changes:
+            yield self._assembled([*best[:number], draft, *best[number + 1 :]])
+
+    def _assembled(self, drafts: list[Draft]) -> Segment:
+        pairs = zip(self.sentences, drafts, strict=True)
+        if all(draft.is_copy_of(sentence) for sentence, draft in pairs):
+            return self.order.segment
+        return assemble(self.layout, self.sentences, drafts)
+
+
+class Engine:
+    def __init__(
+        self, folder: ModelFolder, decoder: Decoder, glossary: Glossary | None = None
+    ) -> None:
+        self.model, self.decoder, self.glossary = Model(folder), decoder, glossary
+
+    def segments(self, segments: Sequence[Segment]) -> list[Segment]:
+        return [job.best() for job in self.start([Order(segment) for segment in segments])()]
+
+    def texts(self, texts: Sequence[str]) -> list[str]:
+        return list(map(joined, self.segments([segment_of(text) for text in texts])))
+
+    def start(self, orders: Sequence[Order]) -> Callable[[], list[Job]]:
+        """Decoding goes on in the background until the function is called."""
+        jobs = [Job(order, Layout.of(order.segment)) for order in orders]
+        shown = []
+        for job in jobs:
+            for showing in self._showings(job.layout):
+                job.sentences.append(showing.sentence)
+                job.drafts.append([])
+                if has_letters(showing.sentence.text):
+                    shown.append((showing, job.order, job.drafts[-1]))
+                else:
+                    job.drafts[-1].append(showing.sentence.unchanged(1.0))
+        draft = self._start(shown)
+
+        def finish() -> list[Job]:
+            draft()
+            if self.glossary:
+                self._require_terms(shown, self.glossary)
+            return jobs
+
+        return finish
+
+    def _start(self, shown: list[tuple[Showing, Order, list[Draft]]]) -> Callable[[], None]:
+        requests = []
+        for showing, order, _ in shown:
+            beam = order.alternatives + 1 if order.alternatives else int(bool(showing.slots))
+            wishes = Wishes(beam, order.scores, bool(showing.slots) or showing.sentence.has_marks)
+            requests.append(Request(showing.pieces, self.model.most_pieces(showing.pieces), wishes))
+        wait = self.decoder(requests)
+
+        def draft() -> None:
+            for (showing, order, drafts), hypotheses in zip(shown, wait(), strict=True):
+                drafts[:] = islice(showing.drafts(hypotheses), None if order.alternatives else 1)
+
+        return draft
+
+    def _require_terms(
+        self, shown: list[tuple[Showing, Order, list[Draft]]], glossary: Glossary
+    ) -> None:
+        """A model that wrote the terms by itself has fitted the sentence to them, so that stays."""
+        again = []
+        for showing, order, drafts in shown:
+            terms = glossary.find(showing.sentence.text)
+            drafts[:] = [draft for draft in drafts if has_terms(draft.text, terms)]
+            if not drafts:
+                again.append((Showing(showing.sentence, self.model, terms), order, drafts))
+        self._start(again)()
+
+    def _showings(self, layout: Layout) -> Iterator[Showing]:
+        """The sentences, with any that is too long for the model cut further."""
+        text, model, used = layout.text, self.model, 0
+        offsets = [mark.offset for mark in layout.marks]
+        stops = (mark.offset for mark in layout.marks if mark.code.gap == "stop")
+        waiting = [
+            (first + start, first + end)
+            for first, last in pairwise(sorted({0, *stops, len(text)}))
+            for start, end in sentence_spans(text[first:last], model.source_language)
+        ][::-1]
+        while waiting:
+            start, end = waiting.pop()
+            part, most = text[start:end], model.lengths.longest_source
+            if len(part) <= most * _MOST_CHARACTERS_IN_A_PIECE:
+                fields = layout.fields[used : used + part.count(SLOT)]
+                has_marks = bisect_right(offsets, start) < bisect_left(offsets, end)
+                showing = Showing(Sentence(part, start, fields, has_marks), model, [])
+                if len(showing.pieces) <= most or len(part) == 1:
+                    used += len(fields)
+                    yield showing
+                    continue
+            waiting += [(start + a, start + b) for a, b in reversed(halves(part))]

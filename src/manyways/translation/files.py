@@ -1,0 +1,88 @@
+"""Translating a file or a pipe: lines as a stream, and documents whole."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+
+from manyways.corpus.languages import LanguagePair
+from manyways.corpus.lines import TextFile
+from manyways.corpus.output import line_writer, output_stream
+from manyways.corpus.spans import Segment, joined
+from manyways.documents.formats import translate_document
+from manyways.documents.task import MAX_DOCUMENT_BYTES, Task
+from manyways.progress import counted, progress
+from manyways.translation.engine import Engine, Job, Order, segment_of
+from manyways.translation.results import translation_of
+
+# Sentences are sorted by length within a window, and two windows are in memory at a time.
+WINDOW_LINES = 2048
+
+
+def translate_lines(
+    engine: Engine, source: TextFile, output: str | None, alternatives: int | None
+) -> None:
+    """With `alternatives`, even 0, each line is written as JSON.
+
+    This thread reads and cuts the next window while another waits for the last and writes it, so
+    a pipe that has nothing more to say still gets its answers.
+    """
+
+    def written(job: Job) -> str:
+        if alternatives is None:
+            return joined(job.best())
+        line = json.dumps(translation_of(job).as_dict(), ensure_ascii=False)
+        return line.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
+
+    total, done_bytes, done_lines = source.size, 0, 0
+    with (
+        line_writer(output, source) as write,
+        progress("Translating", quiet=output is None) as show,
+        ThreadPoolExecutor(1) as writer,
+    ):
+
+        def finish(lines: list[str], wait: Callable[[], list[Job]]) -> None:
+            nonlocal done_bytes, done_lines
+            write(map(written, wait()))
+            done_bytes += sum(len(line.encode()) + 1 for line in lines)
+            done_lines += len(lines)
+            show(done_bytes / total if total else None, counted(done_lines, "line"))
+
+        earlier: Future[None] | None = None
+        for lines in _windows(source.batches(), first_alone=output is None):
+            scores = alternatives is not None
+            wait = engine.start([Order(segment_of(x), alternatives or 0, scores) for x in lines])
+            if earlier:
+                earlier.result()
+            earlier = writer.submit(finish, lines, wait)
+        if earlier:
+            earlier.result()
+
+
+def _windows(batches: Iterable[list[str]], first_alone: bool) -> Iterator[list[str]]:
+    """Someone who watches the output gets the first line at once."""
+    for batch in batches:
+        start = int(first_alone)
+        if first_alone:
+            yield batch[:1]
+            first_alone = False
+        count = -(-(len(batch) - start) // WINDOW_LINES)
+        bounds = [start + (len(batch) - start) * n // (count or 1) for n in range(count + 1)]
+        yield from (batch[bounds[n] : bounds[n + 1]] for n in range(count))
+
+
+def translate_whole(
+    engine: Engine, languages: LanguagePair, source: TextFile, output: str | None, kind: str
+) -> None:
+    def translate(segments: Sequence[Segment]) -> list[Segment]:
+        results: list[Segment] = []
+        with progress("Translating") as show:
+            for start in range(0, len(segments), WINDOW_LINES // 4):
+                results += engine.segments(segments[start : start + WINDOW_LINES // 4])
+                show(len(results) / len(segments), counted(len(results), "segment"))
+        return results
+
+    with output_stream(output, source) as stream:
+        if not source.can_be_reread:
+            source = replace(source, data=source.content(MAX_DOCUMENT_BYTES))
+        stream.write(translate_document(Task(source, languages, translate), kind))

@@ -1,0 +1,45 @@
+"""A translation with what a reviewer wants to know about it."""
+
+from dataclasses import dataclass
+
+from manyways.corpus.spans import joined
+from manyways.translation.engine import Job
+
+
+@dataclass(frozen=True)
+class Translation:
+    """`confidence` runs from 0 to 1. That of a whole text is the lowest among its `sentences`."""
+
+    source: str
+    translation: str
+    confidence: float
+    alternatives: tuple[str, ...] = ()
+    sentences: tuple["Translation", ...] = ()
+
+    def as_dict(self) -> dict[str, object]:
+        own = {"source": self.source, "translation": self.translation}
+        return own | {
+            "confidence": round(self.confidence, 4),
+            "alternatives": list(self.alternatives),
+            **(
+                {"sentences": [each.as_dict() for each in self.sentences]} if self.sentences else {}
+            ),
+        }
+
+
+def translation_of(job: Job) -> Translation:
+    """Of a job whose codes all hold text."""
+    most, sentences = job.order.alternatives, []
+    for sentence, (best, *others) in zip(job.sentences, job.drafts, strict=True):
+        texts = tuple(dict.fromkeys(draft.text for draft in (best, *others)))
+        source = sentence.unchanged(1.0).text
+        sentences.append(Translation(source, texts[0], best.confidence, texts[1 : most + 1]))
+    whole = dict.fromkeys([joined(job.best())])
+    for alternative in job.alternatives():
+        if len(whole) > most:
+            break
+        whole[joined(alternative)] = None
+    translation, *alternatives = whole
+    confidence = min((sentence.confidence for sentence in sentences), default=1.0)
+    source = joined(job.order.segment)
+    return Translation(source, translation, confidence, tuple(alternatives), tuple(sentences))
