@@ -2,7 +2,9 @@
 
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
+from pkgutil import resolve_name
 
 import numpy as np
 import pytest
@@ -52,6 +54,28 @@ def run(*arguments, stdin=b"", **options):
     done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
     assert "Traceback" not in done.stderr
     return done
+
+
+@contextmanager
+def serving(*arguments, command=COMMAND):
+    """A real server on a free port of the loopback interface: its process and its URL."""
+    full = [*command, "serve", *map(str, arguments), "--port", "0", "--threads", "1"]
+    with subprocess.Popen(full, stdout=subprocess.PIPE, encoding="utf-8") as process:
+        try:
+            yield process, process.stdout.readline().strip()
+        finally:
+            process.terminate()
+
+
+def interrupt_call(patch, name, fatal_call):
+    original, calls = resolve_name(name), iter(range(1, 10**6))
+
+    def interrupted(*arguments):
+        if next(calls) == fatal_call:
+            raise KeyboardInterrupt
+        return original(*arguments)
+
+    patch.setattr(name, interrupted)
 
 
 def dense(targets, pieces):

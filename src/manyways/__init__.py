@@ -9,15 +9,20 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from manyways.benchmarking.bench import bench
+    from manyways.benchmarking.results import BenchResult, Measurement
     from manyways.corpus.opus import OpusCorpus, search_corpora
     from manyways.corpus.reading import read_corpus
     from manyways.corpus.shared_translations import find_paraphrases
     from manyways.corpus.splitting import split_corpus
+    from manyways.distillation.distill import DistillationResult, distill
     from manyways.errors import InputError
     from manyways.experiments.grid import ExperimentResult, experiment
+    from manyways.models.export import export
     from manyways.paraphrasing.inspection import ParaphraserReport, judge_paraphraser
     from manyways.paraphrasing.paraphrase import paraphrase
     from manyways.scoring.metrics import Scores, SystemScore, score
+    from manyways.server.serve import serve
     from manyways.translation.results import Translation
     from manyways.translation.translator import Translator
     from manyways.workflows.demo import demo
@@ -25,8 +30,11 @@ if TYPE_CHECKING:
     from manyways.workflows.train import TrainingResult, train
 
 __all__ = [
+    "BenchResult",
+    "DistillationResult",
     "ExperimentResult",
     "InputError",
+    "Measurement",
     "OpusCorpus",
     "ParaphraserReport",
     "Scores",
@@ -34,8 +42,11 @@ __all__ = [
     "TrainingResult",
     "Translation",
     "Translator",
+    "bench",
     "demo",
+    "distill",
     "experiment",
+    "export",
     "find_paraphrases",
     "import_model",
     "judge_paraphraser",
@@ -43,12 +54,20 @@ __all__ = [
     "read_corpus",
     "score",
     "search_corpora",
+    "serve",
     "split_corpus",
     "train",
 ]
 
 # Imported on first use, so that translating never loads PyTorch.
 _MODULES = {
+    "BenchResult": "benchmarking.results",
+    "Measurement": "benchmarking.results",
+    "bench": "benchmarking.bench",
+    "DistillationResult": "distillation.distill",
+    "distill": "distillation.distill",
+    "export": "models.export",
+    "serve": "server.serve",
     "ExperimentResult": "experiments.grid",
     "experiment": "experiments.grid",
     "import_model": "workflows.importing",
@@ -76,7 +95,10 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> Any:
         if name not in _MODULES:
             raise AttributeError(f"module 'manyways' has no attribute '{name}'")
-        return getattr(import_module(f"manyways.{_MODULES[name]}"), name)
+        try:
+            return getattr(import_module(f"manyways.{_MODULES[name]}"), name)
+        except ModuleNotFoundError as error:
+            raise import_module("manyways.errors").missing_package(error) from None
 
 
 def __dir__() -> list[str]:

@@ -8,6 +8,14 @@ class InputError(Exception):
     """A problem with a file, an option or a model. The message says where, and what to do."""
 
 
+def missing_package(error: ModuleNotFoundError) -> InputError:
+    extra = "[serve]" if error.name in ("fastapi", "starlette", "uvicorn") else ""
+    return InputError(
+        f"This needs the package {error.name}, which is not installed. "
+        f"In a clone of manyways, run: python -m pip install '.{extra}'"
+    )
+
+
 def nearest_name(wrong: str, known: Iterable[str]) -> str:
     """A sentence that suggests the right name, or lists them all when none is close."""
     names = sorted(known)

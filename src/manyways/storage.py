@@ -3,11 +3,14 @@
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from manyways.errors import InputError
 
 PathLike = str | os.PathLike[str]
 PARTIAL_SUFFIX = ".partial"
+LOCK = ".lock"
 
 
 @contextmanager
@@ -24,6 +27,23 @@ def replacing(path: Path) -> Iterator[Path]:
         raise OSError(error.errno, error.strerror or str(error), str(path)) from error
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def new_folder(path: Path) -> Iterator[Path]:
+    """Yield a folder to fill. It becomes `path`, which must be new or empty, once it is whole."""
+    if path.exists() and not (path.is_dir() and not any(path.iterdir())):
+        raise InputError(f"{path} already exists. Choose another name.")
+    path = path.resolve()
+    staging = path.with_name(f".{path.name}.{os.getpid()}{PARTIAL_SUFFIX}")
+    staging.mkdir(parents=True)
+    try:
+        yield staging
+        if path.exists():
+            path.rmdir()
+        staging.rename(path)
+    finally:
+        remove(staging)
 
 
 def move_into_place(written: Path, path: Path) -> None:
@@ -48,6 +68,21 @@ def remove_partial_files(folder: Path) -> None:
     """Clear what killed processes left. The caller must hold the folder's lock."""
     for path in list(folder.rglob(f".*{PARTIAL_SUFFIX}")):
         remove(path)
+
+
+@contextmanager
+def folder_lock(folder: Path, wait: bool) -> Iterator[bool]:
+    """Yields whether it is held, which without `wait` it may not be."""
+    from filelock import FileLock  # noqa: PLC0415 (only training needs it)
+
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / LOCK)
+    try:
+        with suppress(TimeoutError):
+            lock.acquire(blocking=wait)
+        yield lock.is_locked
+    finally:
+        lock.release()
 
 
 def cache_folder() -> Path:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from html import escape
+from typing import NamedTuple
 
 INK, FAINT, GREY, BLUE = "#24292f", "#e2e4e8", "#8a8f98", "#1261c4"
 COLOURS = (GREY, BLUE, "#c4501b", "#1a7f4b", "#8250df", "#a07400", "#c2298a", "#0b7f8c")
@@ -37,32 +38,66 @@ class Series:
     points: Sequence[tuple[float, float]]
 
 
+class _Axes:
+    """The horizontal one starts at zero."""
+
+    def __init__(self, points: Iterable[tuple[float, float]]) -> None:
+        xs, ys = zip(*points, strict=True)
+        self.columns, self.rows = _ticks(0, max(xs)), _ticks(min(ys), max(ys))
+
+    def x(self, value: float) -> float:
+        return round(_LEFT + (_RIGHT - _LEFT) * value / self.columns[-1], 1)
+
+    def y(self, value: float) -> float:
+        share = (value - self.rows[0]) / (self.rows[-1] - self.rows[0])
+        return round(_BOTTOM - (_BOTTOM - _TOP) * share, 1)
+
+    def parts(self, title: str, across: str) -> list[str]:
+        x, y = self.x, self.y
+        return [
+            text(_LEFT, 26, title),
+            text((_LEFT + _RIGHT) / 2, _HEIGHT - 12, across, "middle"),
+            *(f'<path d="M{_LEFT} {y(tick)}H{_RIGHT}" stroke="{FAINT}"/>' for tick in self.rows),
+            *(text(_LEFT - 8, y(tick) + 4, f"{tick:,g}", "end") for tick in self.rows),
+            *(text(x(tick), _BOTTOM + 20, f"{tick:,g}", "middle") for tick in self.columns),
+        ]
+
+
+class Point(NamedTuple):
+    name: str
+    x: float
+    y: float
+
+
+def pareto_chart(title: str, across: str, points: Sequence[Point], right_is_better: bool) -> str:
+    """Higher is better. A line joins the points that no other beats in both respects."""
+    axes, front = _Axes([(0, 0), *(point[1:] for point in points)]), list[Point]()
+    for point in sorted(points, key=lambda p: (-p.x if right_is_better else p.x, -p.y)):
+        if not front or point.y > front[-1].y:
+            front.append(point)
+    path = " ".join(f"{axes.x(point.x)},{axes.y(point.y)}" for point in front)
+    line = f'<polyline points="{path}" fill="none" stroke="{GREY}" stroke-dasharray="4"/>'
+    parts = [*axes.parts(title, across), line]
+    for number, (name, x, y) in enumerate(points):
+        colour = COLOURS[(number + 1) % len(COLOURS)]
+        parts.append(f'<circle cx="{axes.x(x)}" cy="{axes.y(y)}" r="5" fill="{colour}"/>')
+        parts.append(_legend(number, name, colour))
+    return picture(title, _WIDTH, _HEIGHT + _LEGEND_LINE * len(points), parts)
+
+
+def _legend(number: int, name: str, colour: str) -> str:
+    return text(_LEFT, _HEIGHT + _LEGEND_LINE * number, f"\u25cf {name}", colour=colour)
+
+
 def line_chart(title: str, across: str, series: Sequence[Series]) -> str:
-    """The horizontal axis starts at zero."""
-    xs, ys = zip(*(point for line in series for point in line.points), strict=True)
-    columns, rows = _ticks(0, max(xs)), _ticks(min(ys), max(ys))
-
-    def x(value: float) -> float:
-        return round(_LEFT + (_RIGHT - _LEFT) * value / columns[-1], 1)
-
-    def y(value: float) -> float:
-        return round(_BOTTOM - (_BOTTOM - _TOP) * (value - rows[0]) / (rows[-1] - rows[0]), 1)
-
-    parts = [
-        text(_LEFT, 26, title),
-        text((_LEFT + _RIGHT) / 2, _HEIGHT - 12, across, "middle"),
-        *(f'<path d="M{_LEFT} {y(tick)}H{_RIGHT}" stroke="{FAINT}"/>' for tick in rows),
-        *(text(_LEFT - 8, y(tick) + 4, f"{tick:,g}", "end") for tick in rows),
-        *(text(x(tick), _BOTTOM + 20, f"{tick:,g}", "middle") for tick in columns),
-    ]
+    axes = _Axes(point for line in series for point in line.points)
+    parts, x, y = axes.parts(title, across), axes.x, axes.y
     for number, line in enumerate(series):
         colour, points = COLOURS[number % len(COLOURS)], [(x(a), y(b)) for a, b in line.points]
         path = " ".join(f"{a},{b}" for a, b in points)
         parts.append(f'<polyline points="{path}" fill="none" stroke="{colour}" stroke-width="2"/>')
         parts += [f'<circle cx="{a}" cy="{b}" r="2.5" fill="{colour}"/>' for a, b in points]
-        parts.append(
-            text(_LEFT, _HEIGHT + _LEGEND_LINE * number, f"\u25cf {line.name}", colour=colour)
-        )
+        parts.append(_legend(number, line.name, colour))
     return picture(title, _WIDTH, _HEIGHT + _LEGEND_LINE * len(series), parts)
 
 

@@ -124,7 +124,7 @@ def test_quotation_marks_in_a_tsv_are_text(read, pairs):
         ('{"id": "a", "en": "\\ud800"}\n', "line 1: this is not valid JSON"),
         ('{"id": "a", "en": "b"}\n' + "[" * 100_000, "line 2: this is not valid JSON"),
         ('[{"id": "a", "en": "b"}]', "one object on each line"),
-        ('<?xml version="1.0"?>\n<tmx/>', "is XML"),
+        ('<?xml version="1.0"?>\n<notes/>', "is XML"),
         ("", "no usable pairs"),
         ("id,en\n,Yes\n,No\n", "2 dropped, one side is empty"),
     ],

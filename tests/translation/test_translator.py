@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from manyways import InputError, Translator, score
 from manyways.corpus.lines import clean
 from manyways.models.folder import ModelFolder
-from manyways.translation.lines import translate_lines
-from manyways.translation.sentences import split_line
+from manyways.translation.engine import Engine
+from manyways.translation.runtime import Hypothesis
 from tests.support import UNSEEN, train_micro
 
 SOURCES, REFERENCES = (list(side) for side in zip(*UNSEEN, strict=True))
@@ -54,16 +54,20 @@ def test_any_lines_give_as_many_clean_lines(translator, lines):
     "line", ["la casa " * 3000, "sí, no, " * 900, "語" * 3000, "x" * 3000], ids=len
 )
 def test_nothing_of_a_long_line_is_cut_off(folder, line):
-    echoed = translate_lines([line], folder, lambda sources, _limits: list(sources))
-    assert echoed[0].replace(" ", "") == line.replace(" ", "")
+    check_parts_fit_and_keep_all_text(folder, line)
 
 
-@given(st.text("ab .,?語\u0301", min_size=1, max_size=300).map(clean), st.integers(8, 40))
-def test_parts_fit_the_model_and_keep_all_text(folder, line, most_pieces):
-    vocabulary = folder.vocabularies.source
-    parts = split_line(line, "es", vocabulary, most_pieces)
-    assert "".join(parts).replace(" ", "") == line.replace(" ", "")
-    assert all(len(pieces) <= most_pieces for pieces in vocabulary.encode(parts))
+@given(st.text("ab .,?語\u0301", min_size=1, max_size=300).map(clean))
+def test_nothing_of_any_line_is_cut_off(folder, line):
+    check_parts_fit_and_keep_all_text(folder, line)
+
+
+def check_parts_fit_and_keep_all_text(folder, line):
+    def echo(requests):
+        assert all(len(each.source) <= folder.manifest.lengths.longest_source for each in requests)
+        return lambda: [[Hypothesis(request.source)] for request in requests]
+
+    assert Engine(folder, echo).texts([line])[0].replace(" ", "") == line.replace(" ", "")
 
 
 def test_one_word_never_becomes_a_dozen_on_a_weak_model(small_corpus, tmp_path):

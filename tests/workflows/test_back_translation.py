@@ -1,6 +1,5 @@
 import json
 from collections import Counter
-from pkgutil import resolve_name
 
 import numpy as np
 import pytest
@@ -10,9 +9,9 @@ from manyways.corpus.pairs import Corpus
 from manyways.models.folder import ModelFolder
 from manyways.models.recipe import Recipe
 from manyways.training.mixture import Mixture
-from manyways.workflows import back_translation
+from manyways.workflows import machine_translations
 from manyways.workflows.preparation import references_of
-from tests.support import PAIRS, PHRASES, UNSEEN, train_micro, write_pairs
+from tests.support import PAIRS, PHRASES, UNSEEN, interrupt_call, train_micro, write_pairs
 
 
 @pytest.fixture
@@ -55,12 +54,12 @@ def test_monolingual_text_helps_a_model_with_few_pairs(mono, tmp_path):
 def test_each_stage_goes_on_to_the_same_weights(
     small_corpus, mono, paraphraser_folder, tmp_path, monkeypatch, empty_cache, stage
 ):
-    monkeypatch.setattr(back_translation, "BLOCK_SENTENCES", 100)
+    monkeypatch.setattr(machine_translations, "BLOCK_SENTENCES", 100)
     options = {"mono": mono, "paraphraser": paraphraser_folder, "overwrite": True}
     options["recipe"] = {"monolingual_ratio": 2, "smrt_paths": 2}
     place, fatal_call = {
         "reverse model": ("training.optimiser.Optimiser.step", 3),
-        "second block": ("workflows.back_translation.write_file", 2),
+        "second block": ("workflows.machine_translations.write_file", 2),
         "second bank": ("paraphrasing.bank_files.BankFiles.append", 3),
     }[stage]
     with monkeypatch.context() as patch:
@@ -78,17 +77,6 @@ def test_each_stage_goes_on_to_the_same_weights(
     banks = [json.loads(file.read_bytes()) for file in empty_cache.rglob("bank.json")]
     sizes = {(bank["whole"]["references"], bank["settings"]["paths"]) for bank in banks}
     assert sizes == {(135, 2), (270, 1)}
-
-
-def interrupt_call(patch, name, fatal_call):
-    original, calls = resolve_name(name), iter(range(1, 10**6))
-
-    def interrupted(*arguments):
-        if next(calls) == fatal_call:
-            raise KeyboardInterrupt
-        return original(*arguments)
-
-    patch.setattr(name, interrupted)
 
 
 def test_validation_sentences_are_never_back_translated(small_corpus, tmp_path):

@@ -10,7 +10,7 @@ import typer
 from typer.core import TyperGroup
 
 import manyways
-from manyways.cli import corpus, decoding, models, scoring, training
+from manyways.cli import corpus, decoding, efficiency, models, scoring, serving, training
 from manyways.errors import InputError
 
 INPUT_PROBLEM, INTERRUPTED = 1, 130
@@ -51,13 +51,17 @@ for command in (
     training.demo,
     training.train,
     decoding.translate,
+    serving.serve,
     decoding.paraphrase,
     scoring.score,
     training.experiment,
+    efficiency.distill,
+    efficiency.bench,
 ):
     app.command()(command)
 app.add_typer(corpus_app, name="corpus")
 app.command("import")(models.import_model)
+app.command()(models.export)
 for corpus_command in (corpus.show, corpus.split, corpus.search, corpus.paraphrases):
     corpus_app.command()(corpus_command)
 

@@ -1,8 +1,8 @@
-"""`import`."""
+"""`import` and `export`."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
-from typer import Argument
+from typer import Argument, Option
 
 import manyways
 from manyways.cli import options
@@ -30,3 +30,25 @@ def import_model(
         prompt=prompt,
     )
     print(folder)
+
+
+def export(
+    model: options.Model,
+    kind: Annotated[
+        Literal["ctranslate2", "argos"], Option("--format", help="A folder, or an Argos package.")
+    ],
+    output: Annotated[str, Option("--output", "-o", metavar="PATH", help="What to write.")],
+    source_language: options.ModelSource = None,
+    target_language: options.ModelTarget = None,
+    prompt: options.Prompt = None,
+) -> None:
+    """Write a model as a plain CTranslate2 folder, or as a package for Argos and LibreTranslate."""
+    path = manyways.export(
+        model,
+        format=kind,
+        out=output,
+        source_language=source_language,
+        target_language=target_language,
+        prompt=prompt,
+    )
+    print(path)

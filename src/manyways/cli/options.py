@@ -48,3 +48,9 @@ Columns = Annotated[
 ]
 Threads = Annotated[int | None, Option(min=1, help="CPU threads. By default, one for each core.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace what is already at --out.")]
+Epochs = Annotated[int | None, Option(min=1, help="The most passes over the corpus.")]
+Minutes = Annotated[float | None, Option(help="A time budget for the whole run.")]
+Seed = Annotated[int | None, Option(min=0, help="The random seed; 1 by default.")]
+Recipe = Annotated[
+    str | None, Option(metavar="FILE.toml", help="Further settings, as `key = value` lines.")
+]

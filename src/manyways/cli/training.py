@@ -41,12 +41,10 @@ def train(
         Literal["tiny", "small", "base", "paper"] | None,
         Option(help="By default, chosen from the corpus and the machine."),
     ] = None,
-    epochs: Annotated[int | None, Option(min=1, help="The most passes over the corpus.")] = None,
-    minutes: Annotated[float | None, Option(help="A time budget for the whole run.")] = None,
-    seed: Annotated[int | None, Option(min=0, help="The random seed; 1 by default.")] = None,
-    recipe: Annotated[
-        str | None, Option(metavar="FILE.toml", help="Further settings, as `key = value` lines.")
-    ] = None,
+    epochs: options.Epochs = None,
+    minutes: options.Minutes = None,
+    seed: options.Seed = None,
+    recipe: options.Recipe = None,
     threads: options.Threads = None,
     device: options.Device = "auto",
     encoding: options.Encoding = None,

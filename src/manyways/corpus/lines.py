@@ -91,22 +91,14 @@ class TextFile:
         """What a UTF-8 copy should start with: a byte order mark if this file has one."""
         return codecs.BOM_UTF8 if _marked(next(self._chunks(), b"")) else b""
 
-    def check_size(self, most_bytes: int) -> None:
-        for _ in self._chunks_within(most_bytes):
-            pass
-
-    def content(self, most_bytes: int) -> bytes:
-        return b"".join(self._chunks_within(most_bytes))
-
-    def text(self, most_bytes: int) -> str:
+    def text(self) -> str:
         """Whole, with its line ends as they are."""
-        self.check_size(most_bytes)
         text = "".join(self.texts())
         if "\x00" in text:
             raise self._not_text(text.count("\n", 0, text.index("\x00")) + 1)
         return text
 
-    def _chunks_within(self, most_bytes: int) -> Iterator[bytes]:
+    def chunks_within(self, most_bytes: int) -> Iterator[bytes]:
         total = 0
         for chunk in self._chunks():
             if (total := total + len(chunk)) > most_bytes:

@@ -97,4 +97,4 @@ def _texts(file: TextFile) -> Iterator[str]:
         ready, held = (held, "") if cut < 0 else (held[:cut], held[cut:])
         if ready:
             yield _CONTROLS.sub(" ", ready)
-    yield _CONTROLS.sub(" ", held) + "\n"
+    yield _CONTROLS.sub(" ", held) + " "

@@ -63,5 +63,7 @@ def _by_content(file: TextFile) -> str | None:
 
 def translate_document(task: Task, format_name: str) -> bytes:
     """Of any format but plain text, which is streamed."""
+    if format_name != "docx":
+        task.check_size()
     module = import_module(f"manyways.documents.{_MODULES.get(format_name, format_name)}")
     return module.translate(task)

@@ -44,7 +44,6 @@ def _is_translated(entry: polib.POEntry) -> bool:
 
 
 def translate(task: Task) -> bytes:
-    task.file.check_size(task.most_bytes)
     lines = list(po_lines(task.file))
     catalogue = parse_po(lines, str(task.file))
     header, target = catalogue.metadata, task.languages.target

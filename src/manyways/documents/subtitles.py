@@ -80,7 +80,7 @@ def _segment(lines: list[str], is_vtt: bool) -> Segment:
 
 
 def translate(task: Task) -> bytes:
-    text = task.file.text(task.most_bytes)
+    text = task.file.text()
     line_end = next(iter(re.findall(r"\r\n|\n|\r", text[:4096])), "\n")
     lines = re.split(r"\r*\n" if "\n" in line_end else "\r", text)
     cues, is_vtt = _cues(lines, str(task.file)), text.startswith("WEBVTT")

@@ -1,14 +1,17 @@
 """What each format's code is given."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from manyways.corpus.languages import LanguagePair, best_matches
 from manyways.corpus.lines import TextFile
 from manyways.corpus.spans import Segment
+from manyways.errors import InputError
 from manyways.progress import counted, log
 
 MAX_DOCUMENT_BYTES = 200 << 20
+# Of tags and lines together, since each takes far more memory than its bytes.
+MAX_DOCUMENT_TAGS = 5_000_000
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,15 @@ class Task:
     languages: LanguagePair
     translate: Callable[[Sequence[Segment]], list[Segment]]
     most_bytes: int = MAX_DOCUMENT_BYTES
+    most_tags: int = MAX_DOCUMENT_TAGS
+
+    def check_size(self, parts: Iterable[bytes] | None = None) -> None:
+        """Of the file, or of these parts of it."""
+        chunks = self.file.chunks_within(self.most_bytes) if parts is None else parts
+        if sum(chunk.count(b"<") + chunk.count(b"\n") for chunk in chunks) > self.most_tags:
+            raise InputError(
+                f"{self.file} is over the limit of {self.most_tags:,} tags and lines. Divide it."
+            )
 
     def check_languages(self, source: str | None, target: str | None) -> None:
         """Of what the file says about itself, which is too often wrong to refuse it for."""

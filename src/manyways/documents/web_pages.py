@@ -202,7 +202,7 @@ def _set_language(root: _Token, task: Task) -> None:
 
 
 def translate(task: Task) -> bytes:
-    page = translate_page(task.file.declaring(_CHARSET).text(task.most_bytes), task)
+    page = translate_page(task.file.declaring(_CHARSET).text(), task)
     declared = _CHARSET.match(page[:4096])
     if declared and declared[1].lower() != "utf-8":
         page = page[: declared.start(1)] + "utf-8" + page[declared.end(1) :]

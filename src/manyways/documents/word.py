@@ -31,12 +31,14 @@ def translate(task: Task) -> bytes:
 
     if _TYPES not in contents:
         raise not_word
+    task.check_size([contents[_TYPES]])
     types = {
         entry.get("PartName", "").lstrip("/"): entry.get("ContentType", "")
         for entry in parse(part(_TYPES))
         if name_of(entry) == "Override"
     }
     names = [name for name, kind in types.items() if "word" in kind and kind.endswith(_WITH_TEXT)]
+    task.check_size(contents.get(name, b"") for name in names)
     roots = {name: parse(part(name)) for name in names if name in contents}
     if not roots:
         raise not_word

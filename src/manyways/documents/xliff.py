@@ -112,7 +112,6 @@ def _mark_as_machine_output(unit: Element, pair: xliff.Pair) -> None:
 
 
 def translate(task: Task) -> bytes:
-    task.file.check_size(task.most_bytes)
     if root_name(task.file) != "xliff":
         raise InputError(f"{task.file} is not XLIFF. Choose another --format.")
     root = parse(task.file)

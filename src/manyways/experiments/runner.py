@@ -1,13 +1,9 @@
 """Training and testing one cell of a plan."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
-
-from filelock import FileLock
 
 from manyways.corpus.monolingual import read_monolingual
 from manyways.errors import InputError
@@ -17,6 +13,7 @@ from manyways.experiments.results import Result, read_result, write_result
 from manyways.machine import thread_count
 from manyways.models.folder import ModelFolder
 from manyways.progress import log
+from manyways.storage import folder_lock
 from manyways.translation.translator import Translator
 from manyways.workflows.report import outcome_of
 from manyways.workflows.train import train
@@ -33,6 +30,8 @@ class Runner:
     device: str
     overwrite: bool
     _data: dict[str, Data] = field(default_factory=dict)
+    _mono: dict[str, str] = field(default_factory=dict)
+    _trained: set[str] = field(default_factory=set)
 
     def data(self, corpus: str) -> Data:
         if corpus not in self._data:
@@ -54,7 +53,7 @@ class Runner:
     def run(self, cell: Cell) -> bool:
         """False if it was done, or if another process is at it."""
         folder = self.out / str(cell)
-        with _lock(folder, wait=False) as held:
+        with folder_lock(folder, wait=False) as held:
             if not held or self.result(cell):
                 return False
             log.info("\n%s", cell)
@@ -103,6 +102,8 @@ class Runner:
         if name in within:
             raise InputError(f"In {self.plan_file}, the model {name} needs itself. Name another.")
         planned, folder = self.plan.models[name], ModelFolder(self.out / f"{name}.shared" / "model")
+        if name in self._trained:
+            return str(folder)
         train_it = partial(
             train,
             self._files(planned.train),
@@ -112,13 +113,14 @@ class Runner:
             out=folder.path,
             **self._options(planned, (*within, name)),
         )
-        with _lock(folder.path.parent, wait=True):
+        with folder_lock(folder.path.parent, wait=True):
             try:
                 train_it(overwrite=False)  # A model that the plan has not changed is kept.
             except InputError:
                 if not self.overwrite:
                     raise
                 train_it(overwrite=True)
+        self._trained.add(name)
         return str(folder)
 
     def _files(self, names: list[str] | None) -> list[str]:
@@ -129,8 +131,10 @@ class Runner:
         parts = data.training_pairs(cell.pairs), data.valid, data.test
         fingerprints = [part.fingerprint() for part in parts]
         if method.mono:
-            files = self._files(self.plan.corpora[cell.corpus].mono)
-            fingerprints.append(read_monolingual(files, None).fingerprint())
+            if cell.corpus not in self._mono:
+                files = self._files(self.plan.corpora[cell.corpus].mono)
+                self._mono[cell.corpus] = read_monolingual(files, None).fingerprint()
+            fingerprints.append(self._mono[cell.corpus])
         names = ",".join(getattr(method, key) or "" for key in _MODEL_OPTIONS).split(",")
         tables = {name: self.plan.models[name] for name in names if name in self.plan.models}
         return {
@@ -140,18 +144,3 @@ class Runner:
                 name: table.model_dump(exclude_defaults=True) for name, table in tables.items()
             },
         }
-
-
-@contextmanager
-def _lock(folder: Path, wait: bool) -> Iterator[bool]:
-    folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / ".lock")
-    try:
-        lock.acquire(blocking=wait)
-    except TimeoutError:
-        yield False
-        return
-    try:
-        yield True
-    finally:
-        lock.release()

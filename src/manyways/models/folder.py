@@ -6,6 +6,7 @@ import zlib
 from functools import cached_property
 from pathlib import Path
 
+from manyways.corpus.languages import LanguagePair
 from manyways.errors import InputError
 from manyways.models.foreign_vocabularies import ListedVocabulary, TokenizerVocabulary
 from manyways.models.manifest import FORMAT_VERSION, Manifest, VocabularyEntry
@@ -35,6 +36,7 @@ class ModelFolder:
         self.card_file = self.path / "README.md"
         self.curve_file = self.path / "learning-curve.svg"
         self.checkpoint_folder = self.path / "checkpoint"
+        self.start_folder = self.path / ".start"
         self.reverse_folder = self.path / "reverse"
 
     @classmethod
@@ -76,6 +78,10 @@ class ModelFolder:
         write_file(self.manifest_file, manifest.model_dump_json(indent=2) + "\n")
         self.manifest = manifest
 
+    @property
+    def languages(self) -> LanguagePair:
+        return LanguagePair(self.manifest.source_language, self.manifest.target_language)
+
     @cached_property
     def recipe(self) -> Recipe:
         return make_recipe(self.manifest.recipe)
@@ -109,6 +115,17 @@ class ModelFolder:
         entries = vocabulary_entries(vocabularies)
         for entry, side in zip(entries, (vocabularies.source, vocabularies.target), strict=True):
             write_file(self.path / entry.file, side.stored)
+
+    @property
+    def runtime_files(self) -> list[Path]:
+        """All that translating needs."""
+        entries = (self.manifest.source_vocabulary, self.manifest.target_vocabulary)
+        vocabularies = sorted({self.path / entry.file for entry in entries})
+        return [self.manifest_file, *vocabularies, *sorted(self.runtime_folder.iterdir())]
+
+    @property
+    def runtime_bytes(self) -> int:
+        return sum(file.stat().st_size for file in self.runtime_files)
 
     @cached_property
     def fingerprint(self) -> str:

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from manyways.errors import InputError, nearest_name
 from manyways.models.toml_file import TomlFile
 from manyways.models.vocabulary import SMALLEST_VOCABULARY
+from manyways.storage import PathLike
 
 Size = Literal["tiny", "small", "base", "paper"]
 Count = Annotated[int, Field(ge=1)]
@@ -106,6 +107,14 @@ def read_settings(path: Path) -> dict[str, Any]:
     file = TomlFile(path)
     check_settings(file.content, {key: file.place(key) for key in file.content})
     return file.content
+
+
+def merged_settings(recipe: PathLike | Mapping[str, Any] | None, **options: Any) -> dict[str, Any]:
+    """The options that were given, over a recipe file or mapping."""
+    base = recipe or {} if isinstance(recipe, Mapping | None) else read_settings(Path(recipe))
+    settings = {**base, **{key: value for key, value in options.items() if value is not None}}
+    check_settings(settings)
+    return settings
 
 
 def check_settings(settings: Mapping[str, Any], places: Mapping[str, str] | None = None) -> None:

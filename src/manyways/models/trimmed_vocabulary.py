@@ -10,7 +10,7 @@ from manyways.models.vocabulary import Vocabulary
 
 
 class TrimmedVocabulary(Vocabulary):
-    """The whole vocabulary cuts the text, and a piece that is gone is spelt with those that stay."""
+    """The whole vocabulary cuts the text, and a piece that is gone is spelt with others."""
 
     suffix = ".trimmed"
 

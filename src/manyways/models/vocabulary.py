@@ -55,6 +55,11 @@ class Vocabulary(ABC):
         cut = self._cut([self.prompt + text for text in texts]) if texts else []
         return [[*self.lead, *pieces, self.end] for pieces in cut]
 
+    @property
+    def opening(self) -> list[int]:
+        """The pieces that come before every text."""
+        return [*self.lead, *self._cut([self.prompt.rstrip()])[0]]
+
     @abstractmethod
     def _cut(self, texts: list[str]) -> list[list[int]]: ...
 

@@ -50,6 +50,11 @@ class Network(nn.Module, ABC):
         return None
 
     @property
+    @abstractmethod
+    def shares_embeddings(self) -> bool:
+        """Between the source and the target."""
+
+    @property
     def device(self) -> torch.device:
         return self.output_layer()[0].device
 

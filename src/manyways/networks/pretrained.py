@@ -65,6 +65,10 @@ class Pretrained(Network):
         tokens[real] = sequences.tokens
         return torch.from_numpy(tokens).to(self.device), torch.from_numpy(real).to(self.device)
 
+    @property
+    def shares_embeddings(self) -> bool:
+        return getattr(self.model.config, "share_encoder_decoder_embeddings", True)
+
     def output_layer(self) -> tuple[Tensor, Tensor | None]:
         bias = getattr(self.model, "final_logits_bias", None)
         return self.model.get_output_embeddings().weight, None if bias is None else bias[0]

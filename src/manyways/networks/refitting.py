@@ -1,102 +1,74 @@
-"""Making up for dropped layers and neurons by least squares, before any training.
+"""Dropping most neurons of the feed-forward layers, and making up for them by least squares.
 
-Branch by branch, the last linear layer is fitted so that the student's states become what its
-next branch used to read in the teacher. That costs a few forward passes over a few hundred
-sentences, and spares much of the training that a network with holes in it would need.
+Branch by branch, the last linear layer is fitted so that the states become what they were before.
+That costs two forward passes over a few hundred sentences, and loses little.
 """
 
 import json
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from functools import partial
 
 import torch
 from torch import Tensor, nn
 
 from manyways.networks.interface import Network
-from manyways.networks.shrinking import Branch, branches_of, rebuilt, with_layers
+from manyways.networks.shrinking import STACKS, Branch, branches_of, rebuilt
 from manyways.networks.transformer import Transformer
 from manyways.ragged import Ragged
 
-# The pull towards the teacher's own weights, as a share of an input's mean energy.
+# The pull towards the old weights, as a share of an input's mean energy.
 RIDGE = 0.01
 
-Batches = Sequence[tuple[Ragged, Ragged]]
-Listener = Callable[[Tensor, Tensor], None]
+Hook = Callable[[Tensor, Tensor], Tensor]
 
 
-class _EnoughError(Exception):
-    """Ends a forward pass whose later layers are of no interest."""
+def _run(network: Network, batch: tuple[Ragged, Ragged], hooks: Mapping[nn.Module, Hook]) -> None:
+    """Each hook gets its layer's input and output, a row for each token, and gives the output."""
+
+    def call(layer: nn.Module, inputs: tuple[Tensor], output: Tensor) -> Tensor:
+        return hooks[layer](inputs[0].flatten(0, -2), output.flatten(0, -2)).view_as(output)
+
+    with ExitStack() as stack:
+        for layer in hooks:
+            stack.enter_context(layer.register_forward_hook(call))
+        network(*batch)
 
 
-def _listen(
-    network: Network, batches: Batches, listeners: Sequence[tuple[nn.Module, Listener]]
-) -> None:
-    """Each gets its layer's input and output, a row for each token. The last ends the pass."""
+class _Stack:
+    """What each branch used to add, and the sums so far of the old and the new branches."""
 
-    def hook(listener: Listener, is_last: bool) -> Callable[..., None]:
-        def call(_: nn.Module, inputs: tuple[Tensor], output: Tensor) -> None:
-            listener(inputs[0].flatten(0, -2), output.flatten(0, -2))
-            if is_last:
-                raise _EnoughError
+    def __init__(self, adds_up: bool, width: int) -> None:
+        self.adds_up, self.width = adds_up, width
+        self.taught: list[Tensor] = []
+        self.wanted = self.added = torch.zeros(())
 
-        return call
+    def note(self, _inputs: Tensor, output: Tensor) -> Tensor:
+        self.taught.append(output.clone())
+        return output
 
-    with ExitStack() as hooks:
-        for number, (layer, listener) in enumerate(listeners, 1):
-            hooks.enter_context(
-                layer.register_forward_hook(hook(listener, number == len(listeners)))
-            )
-        for batch in batches:
-            with suppress(_EnoughError):
-                network(*batch)
-
-
-def _outputs(network: Network, batches: Batches, branches: Sequence[Branch]) -> list[Tensor]:
-    found: list[list[Tensor]] = [[] for _ in branches]
-    listeners = [
-        (branch.last, lambda _, output, own=own: own.append(output.clone()))  # type: ignore[misc]
-        for branch, own in zip(branches, found, strict=True)
-    ]
-    _listen(network, batches, listeners)
-    return [torch.cat(found.pop(0)) for _ in branches]
-
-
-def _inputs(network: Network, batches: Batches, branch: Branch) -> Tensor:
-    found: list[Tensor] = []
-    _listen(network, batches, [(branch.last, lambda inputs, _: found.append(inputs))])
-    return torch.cat(found)
+    def refit(self, branch: Branch, inputs: Tensor, _output: Tensor) -> Tensor:
+        taught = self.taught.pop(0)
+        if not self.adds_up:
+            return _fit(branch, inputs, taught, torch.ones(()), self.width)
+        self.wanted = self.wanted + taught
+        # The norm that follows makes a token's error relative to its size.
+        weights = 1 / self.wanted.norm(dim=1, keepdim=True).clamp(min=1e-6)
+        output = _fit(branch, inputs, self.wanted - self.added, weights, self.width)
+        self.added = self.added + output
+        return output
 
 
 @torch.no_grad()
-def shrunk(
-    teacher: Network, layers: Mapping[str, Sequence[int]], width: int, batches: Batches
-) -> Network:
-    """With only these layers of each stack, and at most `width` neurons in each."""
-    student = with_layers(teacher.eval(), layers).to(teacher.device).eval()
-    for stack, kept in layers.items():
-        taught = [branch for branch in branches_of(teacher) if branch.stack == stack]
-        own = [branch for branch in branches_of(student) if branch.stack == stack]
-        origins = [number for number, branch in enumerate(taught) if branch.layer in kept]
-        wanted, added = _outputs(teacher, batches, taught), torch.zeros(())
-        ends = [*origins[1:], len(taught)]
-        is_changed = stack == "decoder"
-        for branch, origin, end in zip(own, origins, ends, strict=True):
-            total = sum(wanted[:end], torch.zeros(()))
-            is_changed |= end > origin + 1 or (
-                bool(branch.expand) and branch.last.in_features > width
-            )
-            is_changed |= kept[0] > 0
-            if not is_changed:
-                added = total
-            elif _adds_up(teacher):
-                # The norm that follows makes a token's error relative to its size.
-                sizes = total.norm(dim=1, keepdim=True).clamp(min=1e-6)
-                inputs = _inputs(student, batches, branch)
-                added = added + _fit(branch, inputs, total - added, 1 / sizes, width)
-            else:
-                inputs = _inputs(student, batches, branch)
-                _fit(branch, inputs, wanted[origin], torch.ones(()), width)
-    return rebuilt(student)
+def narrowed(network: Network, width: int, batch: tuple[Ragged, Ragged]) -> Network:
+    """With at most `width` neurons in each layer. It uses up the network that it is given."""
+    branches = branches_of(network.eval())
+    if all(branch.last.in_features <= width for branch in branches if branch.expand):
+        return network
+    stacks = {name: _Stack(_adds_up(network), width) for name in STACKS}
+    _run(network, batch, {b.last: stacks[b.stack].note for b in branches})
+    _run(network, batch, {b.last: partial(stacks[b.stack].refit, b) for b in branches})
+    return rebuilt(network)
 
 
 def _adds_up(network: Network) -> bool:
@@ -123,7 +95,7 @@ def _fit(branch: Branch, inputs: Tensor, wanted: Tensor, weights: Tensor, width:
                 layer.bias = nn.Parameter(layer.bias[kept])
     solved = torch.linalg.solve(gram[kept][:, kept].double(), products[kept].double())
     last.weight, last.in_features = nn.Parameter(solved.T.float().contiguous()), len(kept)
-    return last(inputs[:, kept])
+    return nn.functional.linear(inputs[:, kept], last.weight, last.bias)
 
 
 def _most_useful(gram: Tensor, products: Tensor, count: int) -> Tensor:

@@ -45,10 +45,6 @@ def depth_of(network: Network, stack: str) -> int:
     return 1 + max(branch.layer for branch in branches_of(network) if branch.stack == stack)
 
 
-def feed_forward_width_of(network: Network) -> int:
-    return min(branch.last.in_features for branch in branches_of(network) if branch.expand)
-
-
 def with_layers(network: Network, layers: Mapping[str, Sequence[int]]) -> Network:
     """For each stack, the layers to keep."""
     weights = {}
@@ -86,7 +82,7 @@ def special_pieces(network: Network) -> set[int]:
     config = json.loads(network.config_text() or "{}")
     numbers = {config.get(f"{kind}_token_id") for kind in _PIECE_NUMBERS}
     for side in (network.vocabularies.source, network.vocabularies.target):
-        numbers |= {side.start, side.end, side.unknown, *side.encode([""])[0]}
+        numbers |= {side.start, side.end, side.unknown, *side.opening}
     return numbers - {None}
 
 

@@ -68,6 +68,10 @@ class Transformer(Network):
         scale = self.recipe.width**0.5 if self.recipe.scale_embeddings else 1
         return self.dropout(torch.add(places, table(tokens), alpha=scale))
 
+    @property
+    def shares_embeddings(self) -> bool:
+        return self.source_embeddings is self.target_embeddings
+
     def output_layer(self) -> tuple[Tensor, None]:
         return self.output_embeddings.weight, None
 

@@ -14,14 +14,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from filelock import FileLock
 
 from manyways.corpus.pairs import Texts
 from manyways.paraphrasing.sampling import SamplingSettings
 from manyways.paraphrasing.sparse import KEPT
 from manyways.paraphrasing.teacher import Teacher
 from manyways.progress import log
-from manyways.storage import cache_folder, write_file
+from manyways.storage import cache_folder, folder_lock, write_file
 
 FORMAT_VERSION = 1
 PATH_TYPE = np.dtype([("length", "<u2"), ("faithful", "?")])
@@ -64,17 +63,12 @@ class BankFiles:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        self.folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self.folder / ".lock")
-        try:
-            lock.acquire(blocking=False)
-        except TimeoutError:
+        for wait in (False, True):
+            with folder_lock(self.folder, wait) as held:
+                if held:
+                    yield
+                    return
             log.info("Waiting for another process that is sampling the same paraphrases.")
-            lock.acquire()
-        try:
-            yield
-        finally:
-            lock.release()
 
     def whole(self) -> Whole:
         with suppress(FileNotFoundError, ValueError, KeyError, TypeError):

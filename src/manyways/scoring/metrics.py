@@ -82,11 +82,21 @@ def score(
     return Scores(scores, len(texts[0]), *(str(signature) for signature in signatures.values()))
 
 
+def bleu(references: Sequence[str], output: Sequence[str], language: str) -> float:
+    """Alone, without the resampling that `score` spends its time on."""
+    metric = BLEU(tokenize=_tokenizer(language), force=True)
+    return metric.corpus_score([clean(line) for line in output], [references]).score
+
+
 def _metrics(language: str | None, references: Any) -> tuple[BLEU, CHRF]:
-    tokenizer = None
+    words = BLEU(tokenize=_tokenizer(language), force=True, references=references)
+    return words, CHRF(references=references)
+
+
+def _tokenizer(language: str | None) -> str | None:
     if language and is_unspaced(tag := language_tag(language)):
-        tokenizer = "zh" if base_language(tag) in ("zh", "yue") else "char"
-    return BLEU(tokenize=tokenizer, force=True, references=references), CHRF(references=references)
+        return "zh" if base_language(tag) in ("zh", "yue") else "char"
+    return None
 
 
 def _p_value(result: Any, baseline: Any) -> float | None:

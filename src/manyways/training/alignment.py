@@ -32,10 +32,10 @@ class _Links:
 
 
 class Aligner:
-    def __init__(self, references: References) -> None:
+    def __init__(self, references: References, most_links: int = MOST_LINKS) -> None:
         sides = references.vocabularies
         self.source_size, self.target_size = len(sides.source), len(sides.target)
-        most_pairs = int(MOST_LINKS / np.mean(references.lengths**2.0)) + 1
+        most_pairs = int(most_links / np.mean(references.lengths**2.0)) + 1
         corpus = references.corpus.sample(most_pairs)
         sources = self.sources = Ragged.of(sides.source.encode(list(corpus.sources)))
         targets = self.targets = Ragged.of(sides.target.encode(list(corpus.targets)))

@@ -88,7 +88,7 @@ class Model:
         self.source, self.target = folder.vocabularies.source, folder.vocabularies.target
         self.source_language = base_language(manifest.source_language)
         self.target_language = base_language(manifest.target_language)
-        self.lengths, self.prompt_pieces = manifest.lengths, len(self.source.encode([""])[0]) - 1
+        self.lengths, self.prompt_pieces = manifest.lengths, len(self.source.opening)
         self.knows_placeholders = (
             folder.vocabularies.have_placeholders and manifest.recipe.get("placeholders", 0) > 0
         )

@@ -145,4 +145,5 @@ class Engine:
                     used += len(fields)
                     yield showing
                     continue
-            waiting += [(start + a, start + b) for a, b in reversed(halves(part))]
+            in_terms = self.glossary.places_in_terms(part) if self.glossary else ()
+            waiting += [(start + a, start + b) for a, b in reversed(halves(part, in_terms))]

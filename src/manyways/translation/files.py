@@ -84,5 +84,5 @@ def translate_whole(
 
     with output_stream(output, source) as stream:
         if not source.can_be_reread:
-            source = replace(source, data=source.content(MAX_DOCUMENT_BYTES))
+            source = replace(source, data=b"".join(source.chunks_within(MAX_DOCUMENT_BYTES)))
         stream.write(translate_document(Task(source, languages, translate), kind))

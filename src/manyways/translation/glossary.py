@@ -75,6 +75,11 @@ class Glossary:
             first += 1
         return terms
 
+    def places_in_terms(self, text: str) -> set[int]:
+        spans = token_spans(text)
+        bounds = ((spans[first][0], spans[end - 1][1]) for first, end, _ in self.find(text))
+        return {place for start, end in bounds for place in range(start + 1, end)}
+
 
 def _translation(
     forms: Mapping[tuple[str, ...], str], tokens: tuple[str, ...], any_case: bool

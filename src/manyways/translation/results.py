@@ -17,13 +17,14 @@ class Translation:
     sentences: tuple["Translation", ...] = ()
 
     def as_dict(self) -> dict[str, object]:
-        own = {"source": self.source, "translation": self.translation}
-        return own | {
+        return self._own_fields() | {"sentences": [each._own_fields() for each in self.sentences]}
+
+    def _own_fields(self) -> dict[str, object]:
+        return {
+            "source": self.source,
+            "translation": self.translation,
             "confidence": round(self.confidence, 4),
             "alternatives": list(self.alternatives),
-            **(
-                {"sentences": [each.as_dict() for each in self.sentences]} if self.sentences else {}
-            ),
         }
 
 

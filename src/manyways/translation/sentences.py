@@ -1,6 +1,6 @@
 """Cutting text into sentences that a model can translate, and into words."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 import regex
 import sentencex
@@ -70,10 +70,10 @@ def sentence_spans(text: str, language: str) -> Iterator[tuple[int, int]]:
         yield start, end
 
 
-def halves(text: str) -> list[tuple[int, int]]:
+def halves(text: str, avoided: Container[int] = ()) -> list[tuple[int, int]]:
     first, last, middle = len(text) // 5, len(text) - 1 - len(text) // 5, len(text) // 2
     for pattern in _CUTS:
         if cuts := [match.end() for match in pattern.finditer(text, first, last)]:
-            cut = min(cuts, key=lambda place: abs(place - middle))
+            cut = min(cuts, key=lambda place: (place in avoided, abs(place - middle)))
             return [(0, len(text[:cut].rstrip(" "))), (cut + text.startswith(" ", cut), len(text))]
     raise ValueError(f"{text!r} is too short to cut")

@@ -4,21 +4,17 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import overload
 
-from manyways.corpus.languages import LanguagePair
 from manyways.corpus.lines import TextFile
 from manyways.corpus.spans import joined
 from manyways.documents.formats import format_of
 from manyways.errors import InputError
-from manyways.machine import thread_count
 from manyways.models.hub import open_model
 from manyways.storage import PathLike
-from manyways.translation.engine import Engine, Job, Order, segment_of
+from manyways.translation.engine import Job, Order, segment_of
 from manyways.translation.files import WINDOW_LINES, translate_lines, translate_whole
-from manyways.translation.glossary import Glossary
+from manyways.translation.opening import MAX_BEAM, open_engine
 from manyways.translation.results import Translation, translation_of
-from manyways.translation.runtime import RuntimeDecoder, load_runtime
 
-MAX_BEAM = 64
 MAX_ALTERNATIVES = MAX_BEAM - 1
 
 
@@ -42,20 +38,12 @@ class Translator:
         encoding: str | None = None,
     ) -> None:
         folder = open_model(model, source_language, target_language, prompt)
-        self.source_language = folder.manifest.source_language
-        self.target_language = folder.manifest.target_language
-        self._languages = LanguagePair(self.source_language, self.target_language)
-        self._encoding = encoding
-        if beam is not None and not 1 <= beam <= MAX_BEAM:
-            raise InputError(f"A beam of {beam} is not possible. Choose from 1 to {MAX_BEAM}.")
-        terms = None if glossary is None else Glossary.read(glossary, self._languages, encoding)
-        decoder = RuntimeDecoder(
-            folder,
-            load_runtime(folder, device, workers=thread_count(threads)),
-            beam or folder.recipe.beam,
-            length_penalty=folder.recipe.length_penalty,
+        self._languages, self._encoding = folder.languages, encoding
+        self.source_language, self.target_language = (
+            folder.languages.source,
+            folder.languages.target,
         )
-        self._engine = Engine(folder, decoder, terms)
+        self._engine = open_engine(folder, glossary, beam, threads, device, encoding)
 
     @overload
     def translate(self, text: str) -> str: ...  # type: ignore[overload-overlap]

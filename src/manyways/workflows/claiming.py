@@ -2,17 +2,23 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
-
-from filelock import FileLock
 
 from manyways.errors import InputError
 from manyways.models.folder import VOCABULARY_FILES, ModelFolder
-from manyways.storage import remove, remove_partial_files
+from manyways.storage import LOCK, PathLike, folder_lock, remove, remove_partial_files
 from manyways.training.checkpoints import Checkpoints
 
-_LOCK = ".lock"
-_FINGERPRINTED = ("training data", "validation data", "--init", "--paraphraser", "--mono")
+_FINGERPRINTED = (
+    "training data",
+    "validation data",
+    "--init",
+    "--paraphraser",
+    "--mono",
+    "teacher",
+    "text",
+)
 
 
 @contextmanager
@@ -23,21 +29,27 @@ def claim(folder: ModelFolder) -> Iterator[None]:
         is_empty = path.is_dir() and all(entry.name.startswith(".") for entry in path.iterdir())
         if not is_empty:
             raise InputError(f"{folder} exists and is not a model folder. Choose another --out.")
-    path.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(path / _LOCK)
+    held = False
     try:
-        lock.acquire(blocking=False)
-    except TimeoutError:
-        raise InputError(
-            f"Another process is training into {folder}. Wait for it, or choose another --out."
-        ) from None
-    try:
-        remove_partial_files(path)
-        yield
+        with folder_lock(path, wait=False) as held:
+            if not held:
+                raise InputError(
+                    f"Another process is training into {folder}. Wait for it, or choose another "
+                    "--out."
+                )
+            remove_partial_files(path)
+            yield
     finally:
-        lock.release()
-        if not existed and {entry.name for entry in path.iterdir()} <= {_LOCK}:
+        if held and not existed and {each.name for each in path.iterdir()} <= {LOCK}:
             remove(path)
+
+
+def check_apart(folder: ModelFolder, models: Mapping[str, PathLike | None]) -> None:
+    """A run must not write over a model that it reads. Each may be a round trip."""
+    own = folder.path.resolve(), folder.reverse_folder.resolve()
+    for role, name in models.items():
+        if name and any(Path(part).resolve() in own for part in (name, *str(name).split(","))):
+            raise InputError(f"--out holds the model given as {role}. Choose another --out.")
 
 
 def holds_this_run(folder: ModelFolder, request: Mapping[str, Any], overwrite: bool) -> bool:
@@ -61,6 +73,8 @@ def holds_this_run(folder: ModelFolder, request: Mapping[str, Any], overwrite: b
         return f"{key} {earlier.get(key, 'not set')} then, {request.get(key, 'not set')} now"
 
     changed = [key for key in {**earlier, **request} if earlier.get(key) != request.get(key)]
+    # A student's count of sentences follows from the rest.
+    changed = [key for key in changed if key != "sentences"] or changed
     if changed:
         raise InputError(
             f"{folder} holds a different run ({'; '.join(map(difference, changed))}). Choose "

@@ -1,6 +1,5 @@
 """`manyways.import_model`: a Hugging Face model or a fairseq checkpoint, as a model folder."""
 
-import os
 from pathlib import Path
 
 from manyways.corpus.languages import LanguagePair, is_unspaced
@@ -12,7 +11,7 @@ from manyways.networks.fairseq import find_checkpoint, load_fairseq
 from manyways.networks.hugging_face import load_hugging_face
 from manyways.networks.interface import Network
 from manyways.networks.storage import begin_folder, publish_network
-from manyways.storage import PARTIAL_SUFFIX, PathLike, remove, write_file
+from manyways.storage import PathLike, new_folder, write_file
 
 # Twice this ratio of this length stays within the 512 positions of the smallest networks.
 _LONGEST_SOURCE, _PIECES_RATIO = 150, 1.5
@@ -28,9 +27,15 @@ def import_model(
     prompt: str | None = None,
 ) -> Path:
     """Convert a Hugging Face name or folder, or a fairseq checkpoint, into the folder `out`."""
-    languages, path = LanguagePair.of(source_language, target_language), Path(out)
-    if path.exists() and not (path.is_dir() and not any(path.iterdir())):
-        raise InputError(f"{path} already exists. Choose another --out.")
+    languages = LanguagePair.of(source_language, target_language)
+    with new_folder(Path(out)) as staging:
+        _import(source, languages, prompt, ModelFolder(staging))
+    return Path(out)
+
+
+def _import(
+    source: PathLike, languages: LanguagePair, prompt: str | None, folder: ModelFolder
+) -> None:
     if ModelFolder(source).manifest_file.exists():
         raise InputError(f"{source} is a model folder already. Use it as it is.")
     network: Network
@@ -46,18 +51,8 @@ def import_model(
         longest_source=_LONGEST_SOURCE, pieces_ratio=_PIECES_RATIO, words_ratio=words_ratio
     )
     name = Path(source).resolve().name if Path(source).exists() else str(source)
-    path = path.resolve()
-    staging = ModelFolder(path.with_name(f".{path.name}.{os.getpid()}{PARTIAL_SUFFIX}"))
-    staging.path.mkdir(parents=True)
-    try:
-        origins = {"import": name}
-        begin_folder(staging, network, languages, recipe, lengths, request=origins, origins=origins)
-        publish_network(network, staging)
-        card = f"# {name}, from {languages}\n\nImported unchanged. The original's licence holds.\n"
-        write_file(staging.card_file, card)
-        if path.exists():
-            path.rmdir()
-        staging.path.rename(path)
-    finally:
-        remove(staging.path)
-    return Path(out)
+    origins = {"import": name}
+    begin_folder(folder, network, languages, recipe, lengths, request=origins, origins=origins)
+    publish_network(network, folder)
+    card = f"# {name}, from {languages}\n\nImported unchanged. The original's licence holds.\n"
+    write_file(folder.card_file, card)

@@ -28,6 +28,8 @@ class Run:
     initial_model: ModelFolder | None = None
     hugging_face_name: str | None = None
     prompt: str | None = None
+    # For a run whose corpus and first model are themselves made from what the user gave.
+    stated_request: dict[str, Any] | None = None
 
     @property
     def fine_tunes(self) -> bool:
@@ -35,6 +37,8 @@ class Run:
 
     def request(self) -> dict[str, Any]:
         """What must be the same for a run to go on."""
+        if self.stated_request:
+            return self.stated_request
         initial = self.initial_model
         request = {
             "languages": str(self.languages),

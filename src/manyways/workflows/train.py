@@ -13,7 +13,7 @@ from manyways.corpus.reading import CorpusNames, corpus_names, read_corpus
 from manyways.errors import InputError
 from manyways.models.folder import ModelFolder
 from manyways.models.hub import is_hugging_face, open_model
-from manyways.models.recipe import check_settings, read_settings
+from manyways.models.recipe import merged_settings
 from manyways.paraphrasing.teacher import open_teacher
 from manyways.storage import PathLike
 from manyways.training.hardware import Hardware
@@ -61,7 +61,9 @@ def train(
     `recipe` is a TOML file or a mapping of recipe keys; the other arguments take precedence.
     """
     started = time.monotonic()
-    settings = _settings(recipe, size=size, epochs=epochs, minutes=minutes, seed=seed, smrt=smrt)
+    settings = merged_settings(
+        recipe, size=size, epochs=epochs, minutes=minutes, seed=seed, smrt=smrt
+    )
     if smrt and paraphraser is None:
         raise InputError("--smrt needs a teacher. Add --paraphraser MODEL.")
     languages, folder = LanguagePair.of(source_language, target_language), ModelFolder(out)
@@ -111,10 +113,7 @@ def train(
 
 
 def _check_models(models: Mapping[str, Any], folder: ModelFolder, prompt: str | None) -> None:
-    for role, name in models.items():
-        for part in (name, *str(name).split(",")):
-            if Path(part).resolve() in (folder.path.resolve(), folder.reverse_folder.resolve()):
-                raise InputError(f"--out holds the model given as --{role}. Choose another --out.")
+    claiming.check_apart(folder, {f"--{role}": name for role, name in models.items()})
     if prompt is not None and sum(map(is_hugging_face, models.values())) != 1:
         raise InputError(
             "--prompt is for one Hugging Face model, given as --init or --paraphraser. "
@@ -125,10 +124,3 @@ def _check_models(models: Mapping[str, Any], folder: ModelFolder, prompt: str | 
 def _result(folder: ModelFolder) -> TrainingResult:
     outcome = report.outcome_of(folder)
     return TrainingResult(folder.path, outcome.bleu, outcome.chrf, report.summary(folder))
-
-
-def _settings(recipe: PathLike | Mapping[str, Any] | None, **options: Any) -> dict[str, Any]:
-    base = recipe or {} if isinstance(recipe, Mapping | None) else read_settings(Path(recipe))
-    settings = {**base, **{key: value for key, value in options.items() if value is not None}}
-    check_settings(settings)
-    return settings

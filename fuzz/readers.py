@@ -1,0 +1,57 @@
+"""Coverage-guided fuzzing of every reader: anything but a result or an InputError is a fault.
+
+It needs `pip install atheris`. Run `python -m fuzz.readers FOLDER -max_total_time=600`, with
+sample files in FOLDER. libFuzzer's own options work, and a failing input is saved as crash-*.
+"""
+
+import contextlib
+import io
+import logging
+import sys
+import zipfile
+
+import atheris
+
+with atheris.instrument_imports(include=["manyways"], enable_loader_override=False):
+    from manyways.corpus import formats, spreadsheets  # noqa: F401 (instrumented only if loaded here)
+    from manyways.corpus.languages import LanguagePair
+    from manyways.corpus.lines import TextFile
+    from manyways.documents import po, subtitles, web_pages, word, xliff  # noqa: F401
+    from manyways.documents.formats import format_of, translate_document
+    from manyways.documents.task import Task
+    from manyways.errors import InputError
+    from tests.decoders import careless, engine_with
+
+LANGUAGES = LanguagePair("en", "es")
+ENGINE = engine_with(careless)
+WORD_TYPES = '<Types><Override PartName="/d.xml" ContentType="wordprocessingml.main+xml"/></Types>'
+
+
+def in_word_file(part: bytes) -> bytes:
+    """A mutated archive fails its checksums, so Word's XML is fuzzed before it is packed."""
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        archive.writestr("[Content_Types].xml", WORD_TYPES)
+        archive.writestr("d.xml", part)
+    return content.getvalue()
+
+
+def read(data: bytes) -> None:
+    file = TextFile(
+        None, shown_as="input", data=in_word_file(data) if b"<w:" in data[:99] else data
+    )
+    with contextlib.suppress(InputError):
+        if b"<srcset" in data[:99]:
+            list(formats.wmt.read_sgml((file, file), LANGUAGES))
+        for _, rows in formats.Reader(LANGUAGES, None, None).parts_of(file):
+            list(rows)
+    with contextlib.suppress(InputError):
+        if (kind := format_of(file)) == "text":
+            ENGINE.texts(list(file)[:5])
+        else:
+            translate_document(Task(file, LANGUAGES, ENGINE.segments), kind)
+
+
+logging.getLogger("manyways").setLevel(logging.ERROR)
+atheris.Setup(sys.argv, read)
+atheris.Fuzz()

@@ -1,0 +1,1 @@
+"""Quality, speed, memory and size of translators, by the protocol of WNGT 2020."""

@@ -1,0 +1,43 @@
+"""`serve`."""
+
+from functools import partial
+from typing import Annotated
+
+from typer import Argument, Option
+
+import manyways
+from manyways.cli import options
+
+
+def serve(
+    models: Annotated[
+        list[str], Argument(metavar="MODEL...", help="One model for each pair of languages.")
+    ],
+    host: Annotated[
+        str, Option(help="The address to listen on; 0.0.0.0 lets other machines in.")
+    ] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 5000,
+    api_key: Annotated[
+        str | None, Option(envvar="MANYWAYS_API_KEY", help="Translate only for those who send it.")
+    ] = None,
+    source_language: options.ModelSource = None,
+    target_language: options.ModelTarget = None,
+    glossary: options.Glossary = None,
+    beam: options.Beam = None,
+    threads: options.Threads = None,
+    device: options.Device = "cpu",
+) -> None:
+    """Serve a web page and LibreTranslate's API. Prints its address, and runs until Ctrl-C."""
+    manyways.serve(
+        *models,
+        host=host,
+        port=port,
+        api_key=api_key,
+        source_language=source_language,
+        target_language=target_language,
+        glossary=glossary,
+        beam=beam,
+        threads=threads,
+        device=device,
+        on_ready=partial(print, flush=True),
+    )

@@ -1,0 +1,1 @@
+"""From a teacher and source text to a small, fast student."""

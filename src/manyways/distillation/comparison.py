@@ -1,0 +1,35 @@
+"""The table of a teacher and its student."""
+
+import time
+
+from manyways.corpus.pairs import Corpus
+from manyways.models.folder import ModelFolder
+from manyways.scoring.metrics import score
+from manyways.translation.translator import Translator
+
+MOST_SENTENCES = 300
+
+
+def compared(teacher: ModelFolder, student: ModelFolder, pairs: Corpus, are_true: bool) -> str:
+    """Unless the pairs `are_true`, their targets are the teacher's own."""
+    sample = pairs.sample(MOST_SENTENCES)
+    sources, references = list(sample.sources), list(sample.targets)
+    words = sum(len(source.split()) for source in sources)
+    lines = ["| Model | BLEU | chrF | Words a second | MB |", "|---|---|---|---|---|"]
+    for name, folder in (("Teacher", teacher), ("Student", student)):
+        translator, began = Translator(folder.path, beam=1, threads=1), time.perf_counter()
+        translations = translator.translate(sources)
+        speed = words / (time.perf_counter() - began)
+        language = folder.manifest.target_language
+        (scores,) = score(references, translations, target_language=language).systems
+        size = folder.runtime_bytes / 1e6
+        lines.append(
+            f"| {name} | {scores.bleu:.1f} | {scores.chrf:.1f} | {speed:,.0f} | {size:.1f} |"
+        )
+    against = "their references"
+    if not are_true:
+        against = "the teacher's translations, which shows agreement, not quality: add --valid"
+    note = (
+        f"Greedy decoding on one core, of {len(sources):,} held-out sentences. Scores are against"
+    )
+    return "\n".join([*lines, "", f"{note} {against}."])

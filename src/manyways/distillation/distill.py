@@ -1,0 +1,169 @@
+"""`manyways.distill`: sequence-level distillation (Kim and Rush 2016), in stages that resume."""
+
+import math
+import time
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from manyways.corpus.languages import LanguagePair
+from manyways.corpus.monolingual import read_monolingual
+from manyways.corpus.pairs import Corpus, Texts
+from manyways.corpus.reading import CorpusNames, corpus_names, read_corpus
+from manyways.distillation.comparison import compared
+from manyways.distillation.shortlist import write_shortlist
+from manyways.distillation.student import SHAPE_SETTINGS, Shape, first_student, shape_for
+from manyways.errors import InputError
+from manyways.models.folder import ModelFolder
+from manyways.models.hub import open_model
+from manyways.models.recipe import SHAPE_KEYS, merged_settings
+from manyways.networks.storage import begin_folder, load_network, weights_of, write_tensors
+from manyways.networks.transformer import Transformer
+from manyways.progress import counted, log
+from manyways.storage import PathLike, cache_folder, remove
+from manyways.training.hardware import Hardware
+from manyways.training.team import ALONE
+from manyways.workflows import claiming, preparation, stages
+from manyways.workflows.machine_translations import MachineTranslations, new_sentences
+from manyways.workflows.run import Run
+
+# Of --minutes. The student then reads each translation about twice.
+TRANSLATING_SHARE = 0.3
+FEWEST_SENTENCES = 20
+_STUDENT = {"beam": 1, "dropout": 0.0, "label_smoothing": 0.0}
+_PRETRAINED_STUDENT = {
+    "relative_rates": True,
+    "learning_rate": 3e-3,
+    "batch_tokens": 800,
+    "epochs": 4,
+    "patience": 10,
+}
+
+
+@dataclass(frozen=True)
+class DistillationResult:
+    """`table` compares the teacher and the student, and is what the command prints."""
+
+    model: Path
+    table: str
+
+
+def distill(
+    teacher: PathLike,
+    text: CorpusNames,
+    *,
+    source_language: str,
+    target_language: str,
+    out: PathLike,
+    valid: CorpusNames | None = None,
+    size: str = "small",
+    init: PathLike | None = None,
+    prompt: str | None = None,
+    epochs: int | None = None,
+    minutes: float | None = None,
+    seed: int | None = None,
+    recipe: PathLike | Mapping[str, Any] | None = None,
+    threads: int | None = None,
+    device: str = "auto",
+    encoding: str | None = None,
+    overwrite: bool = False,
+) -> DistillationResult:
+    """Train a fast student of `teacher` on its translations of `text`, or go on doing so.
+
+    The student is cut from the teacher's network, or from `init`, such as an earlier student.
+    """
+    started, folder = time.monotonic(), ModelFolder(out)
+    settings = merged_settings(recipe, epochs=epochs, minutes=minutes, seed=seed)
+    shape = shape_for(size, settings)
+    if fixed := sorted(settings.keys() & SHAPE_KEYS - SHAPE_SETTINGS):
+        raise InputError(f"A student has its teacher's {fixed[0]}. Leave that out of the recipe.")
+    claiming.check_apart(folder, {"TEACHER": teacher, "--init": init})
+    languages = {"source_language": source_language, "target_language": target_language}
+    hardware, names = Hardware.choose(device, threads), corpus_names(text)
+    with claiming.claim(folder):
+        all_text = read_monolingual(names, encoding)
+        held_out = read_corpus(valid, **languages, encoding=encoding) if valid else None
+        sentences = new_sentences(all_text, *([held_out.sources] if held_out else []))
+        if len(sentences) < FEWEST_SENTENCES:
+            raise InputError(
+                f"The text has only {counted(len(sentences), 'new sentence')}. Distilling needs "
+                f"at least {FEWEST_SENTENCES}, and a good student tens of thousands."
+            )
+        model = open_model(teacher, **languages, prompt=prompt)
+        parent = model if init is None else open_model(init, **languages)
+        cached = cache_folder() / "translations" / (model.fingerprint + sentences.fingerprint())
+        origins = {"teacher": str(teacher), "text": ", ".join(Path(name).name for name in names)}
+        request = {"teacher": model.fingerprint, "text": sentences.fingerprint()}
+        request |= {"--init": parent.fingerprint, "seed": 1, **settings, **asdict(shape)}
+        is_pretrained = parent.manifest.network == "pretrained"
+        own = {key: value for key, value in settings.items() if key not in SHAPE_SETTINGS}
+        run = Run(
+            languages=LanguagePair.of(source_language, target_language),
+            corpus=Corpus.of([]),
+            settings=_STUDENT | (_PRETRAINED_STUDENT if is_pretrained else {}) | own,
+            origins=origins | ({} if init is None else {"init": str(init)}),
+            hardware=hardware,
+            team=ALONE,
+            initial_model=ModelFolder(folder.start_folder),
+            stated_request=request,
+        )
+        translations = MachineTranslations(model, sentences, cached)
+        run = _with_translations(run, folder, translations, overwrite)
+        _train(run, folder, parent, shape, all_text, overwrite, started)
+        own_held_out = preparation.training_and_validation(run, folder.recipe)[1]
+        table = compared(model, folder, held_out or own_held_out, are_true=held_out is not None)
+    return DistillationResult(folder.path, table)
+
+
+def _with_translations(
+    run: Run, folder: ModelFolder, translations: MachineTranslations, overwrite: bool
+) -> Run:
+    """A run that has begun keeps its number of sentences, however many the cache now has."""
+    request, count = run.request(), None
+    for begun in (ModelFolder(folder.start_folder), folder):
+        earlier = dict(begun.manifest.request) if begun.manifest_file.exists() else {}
+        if (sentences := earlier.pop("sentences", None)) and earlier == request:
+            count = sentences
+    claiming.holds_this_run(folder, request | {"sentences": count}, overwrite)
+    most_seconds = 60 * TRANSLATING_SHARE * run.settings.get("minutes", math.inf)
+    translations.translate(
+        run.hardware.threads,
+        run.hardware.device.type,
+        lambda done, seconds: done >= count if count else seconds >= most_seconds,
+    )
+    pairs = translations.pairs()
+    pairs = pairs.take(np.arange(count or len(pairs)))
+    log.info("The student learns from %s.", counted(len(pairs), "translated sentence"))
+    return replace(run, corpus=pairs, stated_request=request | {"sentences": len(pairs)})
+
+
+def _train(
+    run: Run,
+    folder: ModelFolder,
+    parent: ModelFolder,
+    shape: Shape,
+    text: Texts,
+    overwrite: bool,
+    started: float,
+) -> None:
+    start, request = ModelFolder(folder.start_folder), run.request()
+    is_done = claiming.holds_this_run(folder, request, overwrite) and folder.manifest.outcome
+    if not (is_done or (start.weights_file.exists() and start.manifest.request == request)):
+        log.info("Cutting the student out of %s.", parent)
+        remove(start.path)
+        start.path.mkdir()
+        with run.hardware.in_use():
+            student = first_student(
+                load_network(parent).to(run.hardware.device), shape, run.corpus, text
+            )
+        recipe = student.recipe if isinstance(student, Transformer) else parent.recipe
+        lengths = parent.manifest.lengths
+        begin_folder(start, student, run.languages, recipe, lengths, request=request, origins={})
+        write_tensors(start.weights_file, weights_of(student))
+    stages.complete(run, folder, overwrite, started)
+    if not folder.shortlist_file.exists():
+        write_shortlist(folder, run.corpus)
+    remove(start.path)

@@ -1,0 +1,124 @@
+"""`manyways.export`: a model in a form that other programs load."""
+
+import json
+import os
+import shutil
+import tempfile
+import zipfile
+from pathlib import Path
+
+from manyways.corpus.languages import english_name
+from manyways.errors import InputError, nearest_name
+from manyways.models.folder import ModelFolder
+from manyways.models.hub import open_model
+from manyways.models.sentencepiece_form import as_sentencepiece
+from manyways.storage import PathLike, new_folder, replacing
+
+FORMATS = ("ctranslate2", "argos")
+
+
+def export(
+    model: PathLike,
+    *,
+    format: str,
+    out: PathLike,
+    source_language: str | None = None,
+    target_language: str | None = None,
+    prompt: str | None = None,
+) -> Path:
+    """Write a plain CTranslate2 folder, or an Argos package, at `out`."""
+    if format not in FORMATS:
+        raise InputError(f"'{format}' is not a format to export. {nearest_name(format, FORMATS)}")
+    folder = open_model(model, source_language, target_language, prompt)
+    if format == "ctranslate2":
+        with new_folder(Path(out)) as staging:
+            _write_ctranslate2(folder, staging)
+    elif os.path.lexists(out):
+        raise InputError(f"{out} already exists. Choose another name.")
+    else:
+        _write_argos(folder, Path(out))
+    return Path(out)
+
+
+def _opening_pieces(folder: ModelFolder) -> list[str]:
+    source = folder.vocabularies.source
+    return [source.pieces[number] for number in source.opening]
+
+
+def _copy_runtime(folder: ModelFolder, path: Path) -> list[str]:
+    """The runtime adds a source's last piece, and a lone first one. Returns those it cannot add."""
+    shutil.copytree(folder.runtime_folder, path, dirs_exist_ok=True)
+    config, opening = json.loads((path / "config.json").read_bytes()), _opening_pieces(folder)
+    config["add_source_eos"] = True
+    if len(opening) == 1:
+        config |= {"add_source_bos": True, "bos_token": opening.pop()}
+    (path / "config.json").write_text(json.dumps(config, indent=2), encoding="utf-8")
+    return opening
+
+
+def _target_prefix(folder: ModelFolder) -> list[str]:
+    target = folder.vocabularies.target
+    return [target.pieces[number] for number in target.lead]
+
+
+def _write_ctranslate2(folder: ModelFolder, path: Path) -> None:
+    opening, prefix, sides = (
+        _copy_runtime(folder, path),
+        _target_prefix(folder),
+        folder.vocabularies,
+    )
+    source, target = as_sentencepiece(sides.source), as_sentencepiece(sides.target)
+    if source and target:
+        (path / "source.spm").write_bytes(source)
+        (path / "target.spm").write_bytes(target)
+        library = "sentencepiece"
+        cut = 'sentencepiece.SentencePieceProcessor("source.spm").encode(text, out_type=str)'
+        join = 'sentencepiece.SentencePieceProcessor("target.spm").decode_pieces(written)'
+    else:
+        (path / "tokenizer.json").write_bytes(getattr(sides.source, "whole", sides.source).stored)
+        library, tokenizer = "tokenizers", 'tokenizers.Tokenizer.from_file("tokenizer.json")'
+        cut = f"{tokenizer}.encode(text, add_special_tokens=False).tokens"
+        join = f"{tokenizer}.decoder.decode(written)"
+    options = f", [{prefix!r}]" * bool(prefix) + f", beam_size={folder.recipe.beam}"
+    usage = [
+        f"import ctranslate2, {library}\n",
+        'text = input("A sentence: ")',
+        f"pieces = {f'{opening!r} + ' * bool(opening)}{cut}",
+        f'(result,) = ctranslate2.Translator(".").translate_batch([pieces]{options})',
+        f"written = result.hypotheses[0]{f'[{len(prefix)}:]' * bool(prefix)}",
+        f"print({join})",
+    ]
+    manifest, code = folder.manifest, "\n".join(usage)
+    title = f"# CTranslate2 model from {manifest.source_language} to {manifest.target_language}"
+    note = "For large batches, `use_vmap=True` is faster.\n" * folder.shortlist_file.exists()
+    readme = f"{title}\n\nIn this folder:\n\n```python\n{code}\n```\n\n{note}"
+    (path / "README.md").write_text(readme.rstrip() + "\n", encoding="utf-8")
+
+
+def _write_argos(folder: ModelFolder, path: Path) -> None:
+    # Argos cuts and joins with one model. Target pieces that it lacks pass through its joining.
+    tokenizer, manifest = as_sentencepiece(folder.vocabularies.source), folder.manifest
+    if tokenizer is None or len(_opening_pieces(folder)) > 1:
+        need = "needs a prompt" if tokenizer else "has no SentencePiece vocabulary"
+        remedy = "Distil it first, or export" if tokenizer else "Export"
+        raise InputError(
+            f"{folder} {need}, so Argos cannot run it. {remedy} it with --format ctranslate2."
+        )
+    metadata = {"package_version": "1.0", "argos_version": "1.9.0"}
+    for side, code in (("from", manifest.source_language), ("to", manifest.target_language)):
+        metadata |= {f"{side}_code": code, f"{side}_name": english_name(code)}
+    if prefix := _target_prefix(folder):
+        metadata["target_prefix"] = prefix[0]
+    top = f"translate-{manifest.source_language}_{manifest.target_language}-1_0"
+    with (
+        tempfile.TemporaryDirectory() as runtime,
+        replacing(path) as partial,
+        zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED) as archive,
+    ):
+        _copy_runtime(folder, Path(runtime))
+        archive.writestr(f"{top}/metadata.json", json.dumps(metadata, indent=2))
+        archive.writestr(f"{top}/sentencepiece.model", tokenizer)
+        if folder.card_file.exists():
+            archive.write(folder.card_file, f"{top}/README.md")
+        for file in sorted(Path(runtime).iterdir()):
+            archive.write(file, f"{top}/model/{file.name}")

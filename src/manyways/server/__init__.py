@@ -1,0 +1,1 @@
+"""LibreTranslate's protocol and a web page, over HTTP."""

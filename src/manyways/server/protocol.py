@@ -1,0 +1,127 @@
+"""The requests and replies of LibreTranslate's protocol."""
+
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic.alias_generators import to_camel
+from starlette.datastructures import UploadFile
+from starlette.requests import Request
+
+from manyways.errors import InputError
+from manyways.server.limits import MAX_ALTERNATIVES, MAX_BODY_BYTES, MAX_CHARACTERS, MAX_TEXTS
+
+_FORMS = ("application/x-www-form-urlencoded", "multipart/form-data")
+
+Source = Annotated[str, Field(description="A code from /languages, or auto.")]
+Target = Annotated[str, Field(description="A code from /languages.")]
+
+
+class Keyed(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True, arbitrary_types_allowed=True)
+
+    api_key: str | None = Field(None, description="Needed if the server was started with one.")
+
+
+class DetectRequest(Keyed):
+    q: str | list[str] = Field(description="A text or, in JSON, a list of texts.")
+
+    def texts(self) -> list[str]:
+        texts = [self.q] if isinstance(self.q, str) else self.q
+        if not self.q:
+            raise InputError("Invalid request: q is empty.")
+        if len(texts) > MAX_TEXTS:
+            raise InputError(f"Invalid request: over the limit of {MAX_TEXTS:,} texts.")
+        if sum(map(len, texts)) > MAX_CHARACTERS:
+            raise InputError(f"Invalid request: over the limit of {MAX_CHARACTERS:,} characters.")
+        return texts
+
+
+class TranslateRequest(DetectRequest):
+    source: Source
+    target: Target
+    format: Literal["text", "html"] | None = Field("text", description="text or html.")
+    alternatives: int | None = Field(
+        0, ge=0, le=MAX_ALTERNATIVES, description="The most other wordings. HTML gets none."
+    )
+
+
+class FileRequest(Keyed):
+    file: Any = Field(description="A document.", json_schema_extra={"format": "binary"})
+    source: Source
+    target: Target
+
+
+class _Reply(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True)
+
+
+class Detection(_Reply):
+    confidence: float
+    language: str
+
+
+class Language(_Reply):
+    code: str
+    name: str
+    targets: list[str]
+
+
+class TranslateReply(_Reply):
+    """For a list of texts, each field is a list."""
+
+    translated_text: str | list[str]
+    alternatives: list[str] | list[list[str]] | None = None
+    detected_language: Detection | list[Detection] | None = None
+
+
+class FileReply(_Reply):
+    translated_file_url: str
+
+
+class Settings(_Reply):
+    char_limit: int
+    key_required: bool
+    api_keys: bool
+    supported_files_format: list[str]
+    language: dict[str, dict[str, str]]
+    files_translation: bool = True
+    suggestions: bool = False
+    frontend_timeout: int = 300
+
+
+Fields = TypeVar("Fields", bound=Keyed)
+
+
+async def read_fields(request: Request, kind: type[Fields]) -> Fields:
+    """From JSON, or from a form and the query."""
+    body = await request.body()
+    try:
+        is_form = request.headers.get("content-type", "").lower().startswith(_FORMS)
+        if body.lstrip()[:1] == b"{" or (body and not is_form):
+            return kind.model_validate_json(body)
+        form = await request.form(max_files=1, max_fields=20, max_part_size=MAX_BODY_BYTES)
+        fields = {key: value for key, value in form.items() if value != "" or key == "q"}
+        return kind.model_validate({**request.query_params, **fields})
+    except ValidationError as failure:
+        error = failure.errors()[0]
+        name = error["loc"][0] if error["loc"] else "the body"
+        if error["type"] == "missing":
+            raise InputError(f"Invalid request: missing {name} parameter.") from None
+        raise InputError(f"Invalid request: {name}: {error['msg']}.") from None
+
+
+async def uploaded(fields: FileRequest) -> tuple[str, bytes]:
+    """The file's name, without any folders, and its content."""
+    if not isinstance(fields.file, UploadFile):
+        raise InputError("Invalid request: file must be an upload, in multipart/form-data.")
+    content = await fields.file.read()
+    await fields.file.close()
+    name = (fields.file.filename or "").replace("\\", "/").rpartition("/")[2]
+    return "".join(filter(str.isprintable, name))[-200:] or "document", content
+
+
+def documented(kind: type[Keyed]) -> dict[str, Any]:
+    """The OpenAPI description of a body that may come in several encodings."""
+    types = _FORMS[1:] if kind is FileRequest else ("application/json", *_FORMS)
+    content = {name: {"schema": kind.model_json_schema()} for name in types}
+    return {"requestBody": {"required": True, "content": content}}

@@ -1,0 +1,155 @@
+"""The routes of the API."""
+
+import asyncio
+import secrets
+from itertools import islice
+from typing import Any
+from urllib.parse import quote
+
+from fastapi import APIRouter, Request, Response
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+
+from manyways.corpus.languages import LanguagePair, english_name
+from manyways.corpus.lines import TextFile
+from manyways.corpus.spans import joined
+from manyways.documents.formats import ENDINGS
+from manyways.documents.task import Task
+from manyways.documents.web_pages import translate_page
+from manyways.server import protocol
+from manyways.server.catalogue import Catalogue
+from manyways.server.limits import FILE_ROUTE, MAX_CHARACTERS
+from manyways.server.protocol import Detection, Fields, documented
+from manyways.server.uploads import Downloads, translate_upload
+from manyways.translation.engine import Order, segment_of
+from manyways.translation.results import translation_of
+
+AUTO = "auto"
+
+
+class Api:
+    def __init__(self, catalogue: Catalogue, api_key: str | None) -> None:
+        self.catalogue, self.api_key, self.downloads = catalogue, api_key, Downloads()
+
+    def router(self) -> APIRouter:
+        router = APIRouter()
+        for path, handler, body in (
+            ("/translate", self.translate, protocol.TranslateRequest),
+            ("/detect", self.detect, protocol.DetectRequest),
+            (FILE_ROUTE, self.translate_file, protocol.FileRequest),
+        ):
+            router.post(path, openapi_extra=documented(body), response_model_exclude_none=True)(
+                handler
+            )
+        router.get("/download_file/{key}")(self.download_file)
+        router.get("/languages")(self.languages)
+        router.post("/languages", include_in_schema=False)(self.languages)
+        router.post("/suggest")(self.suggest)
+        router.get("/frontend/settings")(self.settings)
+        router.get("/health")(self.health)
+        return router
+
+    async def _fields(self, request: Request, kind: type[Fields]) -> Fields:
+        fields = await protocol.read_fields(request, kind)
+        given = (fields.api_key or "").encode(errors="replace")
+        if self.api_key and not secrets.compare_digest(given, self.api_key.encode()):
+            raise HTTPException(403, "Invalid API key. Send the server's key as api_key.")
+        return fields
+
+    async def translate(self, request: Request) -> protocol.TranslateReply:
+        """Translate a text, or a list of texts."""
+        fields, catalogue = await self._fields(request, protocol.TranslateRequest), self.catalogue
+        texts, target, detected = fields.texts(), catalogue.code(fields.target), []
+        if fields.source == AUTO:
+            detected = await run_in_threadpool(
+                lambda: [catalogue.source_of(t, target) for t in texts]
+            )
+        sources = [each.language for each in detected] or [catalogue.code(fields.source)] * len(
+            texts
+        )
+        by_source = {}
+        for source in dict.fromkeys(sources):
+            own = [
+                text for text, language in zip(texts, sources, strict=True) if language == source
+            ]
+            by_source[source] = iter(
+                await self._wordings(own, LanguagePair(source, target), fields)
+            )
+        wordings = [next(by_source[source]) for source in sources]
+
+        def shaped(values: list[Any]) -> Any:
+            return values if isinstance(fields.q, list) else values[0]
+
+        return protocol.TranslateReply(
+            translated_text=shaped([each[0] for each in wordings]),
+            alternatives=shaped([each[1:] for each in wordings]) if fields.alternatives else None,
+            detected_language=shaped(detected) if detected else None,
+        )
+
+    async def _wordings(
+        self, texts: list[str], languages: LanguagePair, fields: protocol.TranslateRequest
+    ) -> list[list[str]]:
+        """For each text, its translation and then any alternatives."""
+        batcher, count = self.catalogue.batcher(languages), fields.alternatives or 0
+        if batcher is None:
+            return [[text] for text in texts]
+        if fields.format == "html":
+            task = Task(TextFile(None, shown_as="q"), languages, batcher.segments)
+            pages, remaining = [], iter(texts)
+            while some := list(islice(remaining, 16)):
+                pages += await asyncio.gather(
+                    *(run_in_threadpool(translate_page, t, task) for t in some)
+                )
+            return [[page] for page in pages]
+        orders = [Order(segment_of(text), count, scores=count > 0) for text in texts]
+        jobs = await asyncio.wrap_future(batcher.submit(orders))
+        if not count:
+            return [[joined(job.best())] for job in jobs]
+        return [[each.translation, *each.alternatives] for each in map(translation_of, jobs)]
+
+    async def detect(self, request: Request) -> list[Detection]:
+        """Which of the served languages a text is in, the likeliest first."""
+        text = " ".join((await self._fields(request, protocol.DetectRequest)).texts())
+        return await run_in_threadpool(self.catalogue.detect, text, self.catalogue.codes)
+
+    async def translate_file(self, request: Request) -> protocol.FileReply:
+        """Translate a document. The result can be fetched for half an hour."""
+        fields, catalogue = await self._fields(request, protocol.FileRequest), self.catalogue
+        source = None if fields.source == AUTO else catalogue.code(fields.source)
+        upload, target = await protocol.uploaded(fields), catalogue.code(fields.target)
+        download = await run_in_threadpool(translate_upload, catalogue, *upload, source, target)
+        url = f"{request.base_url}download_file/{quote(self.downloads.add(download))}"
+        return protocol.FileReply(translated_file_url=url)
+
+    async def download_file(self, key: str) -> Response:
+        """A translated document."""
+        if (download := self.downloads.get(key)) is None:
+            raise HTTPException(404, "There is no such file, or no longer. Translate it again.")
+        headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(download.name)}"}
+        return Response(download.content, headers=headers, media_type="application/octet-stream")
+
+    async def languages(self) -> list[protocol.Language]:
+        """The languages, each with those that it can be translated into."""
+        return self.catalogue.languages()
+
+    async def suggest(self) -> None:
+        """Always refused, as by a LibreTranslate that takes no suggestions."""
+        raise HTTPException(403, "Suggestions are disabled on this server.")
+
+    async def settings(self) -> protocol.Settings:
+        """What a client needs to know to build its page."""
+        first = next(iter(self.catalogue.batchers))
+        sides = {"source": first.source, "target": first.target}
+        return protocol.Settings(
+            char_limit=MAX_CHARACTERS,
+            key_required=bool(self.api_key),
+            api_keys=bool(self.api_key),
+            supported_files_format=[ending for endings in ENDINGS.values() for ending in endings],
+            language={
+                side: {"code": code, "name": english_name(code)} for side, code in sides.items()
+            },
+        )
+
+    async def health(self) -> dict[str, str]:
+        """Answers as long as the server does, however long its queue is."""
+        return {"status": "ok"}

@@ -1,0 +1,121 @@
+"""`manyways.serve`: the models, the routes and the page, behind uvicorn."""
+
+import ipaddress
+import socket
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import jinja2
+import uvicorn
+from fastapi import FastAPI, Request
+from fastapi.middleware.cors import CORSMiddleware
+from fastapi.responses import HTMLResponse, JSONResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from manyways import __version__
+from manyways.corpus.languages import LanguagePair
+from manyways.errors import InputError
+from manyways.models.hub import open_model
+from manyways.progress import log
+from manyways.server.batching import Batcher
+from manyways.server.catalogue import Catalogue
+from manyways.server.limits import MAX_CONNECTIONS, Gate, error_response
+from manyways.server.routes import Api
+from manyways.storage import PathLike
+from manyways.translation.opening import open_engine
+
+PAGE = Path(__file__).parent / "page"
+SECONDS_TO_FINISH = 20
+_OWN_ASSETS_ONLY = {"Content-Security-Policy": "default-src 'self'; img-src 'self' data:"}
+
+
+def serve(
+    *models: PathLike,
+    host: str = "127.0.0.1",
+    port: int = 5000,
+    api_key: str | None = None,
+    source_language: str | None = None,
+    target_language: str | None = None,
+    glossary: PathLike | None = None,
+    beam: int | None = None,
+    threads: int | None = None,
+    device: str = "cpu",
+    on_ready: Callable[[str], None] | None = None,
+) -> None:
+    """Serve until interrupted, and then finish the requests under way. `on_ready` gets the URL."""
+    if not models or (glossary and len(models) > 1):
+        raise InputError("Name a model to serve, and with --glossary only one.")
+    if api_key == "":
+        raise InputError("The API key is empty. Give one, or leave it out.")
+    with ExitStack() as stack:
+        listener = stack.enter_context(_listener(host, port))
+        batchers: dict[LanguagePair, Batcher] = {}
+        for model in models:
+            folder = open_model(model, source_language, target_language)
+            if folder.languages in batchers:
+                raise InputError(f"{model} is a second model from {folder.languages}. Serve one.")
+            batchers[folder.languages] = Batcher(
+                open_engine(folder, glossary, beam, threads, device)
+            )
+            stack.callback(batchers[folder.languages].close)
+        config = uvicorn.Config(
+            _app(Catalogue(batchers), api_key),
+            http="h11",  # It bounds the size of headers.
+            ws="none",
+            log_level="warning",
+            limit_concurrency=MAX_CONNECTIONS,
+            timeout_graceful_shutdown=SECONDS_TO_FINISH,
+        )
+        address, port = listener.getsockname()[:2]
+        if not (api_key or ipaddress.ip_address(address).is_loopback):
+            log.warning("Anyone who can reach %s can use this server. --api-key limits it.", host)
+        url = f"http://{f'[{address}]' if ':' in address else address}:{port}/"
+        # uvicorn passes the signal on once it has shut down.
+        with suppress(KeyboardInterrupt):
+            (on_ready or log.info)(url)
+            uvicorn.Server(config).run([listener])
+
+
+def _listener(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family, backlog=MAX_CONNECTIONS)
+    except (OSError, OverflowError) as error:
+        raise InputError(
+            f"Cannot listen on {host}, port {port} ({error}). Choose another --port or --host."
+        ) from None
+    # Connections inherit it. Without it, a reply's body waits for its headers to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _app(catalogue: Catalogue, api_key: str | None) -> FastAPI:
+    # FastAPI's own documentation pages load their scripts from the internet.
+    app = FastAPI(title="manyways", version=__version__, docs_url=None, redoc_url=None)
+    app.include_router(Api(catalogue, api_key).router())
+
+    @app.exception_handler(HTTPException)
+    @app.exception_handler(InputError)
+    @app.exception_handler(Exception)
+    async def refuse(_: Request, error: Exception) -> JSONResponse:
+        if isinstance(error, InputError):
+            return error_response(HTTPException(400, str(error)))
+        failure = HTTPException(500, "The server failed at this request. Its log says why.")
+        return error_response(error if isinstance(error, HTTPException) else failure)
+
+    @app.get("/", include_in_schema=False)
+    def page() -> HTMLResponse:
+        return HTMLResponse((PAGE / "index.html").read_bytes(), headers=_OWN_ASSETS_ONLY)
+
+    @app.get("/docs", include_in_schema=False)
+    def docs() -> HTMLResponse:
+        source = (PAGE.parent / "docs.html").read_text(encoding="utf-8")
+        text = jinja2.Template(source, autoescape=True).render(app.openapi())
+        return HTMLResponse(text, headers=_OWN_ASSETS_ONLY)
+
+    app.mount("/page", StaticFiles(directory=PAGE))
+    app.add_middleware(Gate)
+    app.add_middleware(CORSMiddleware, allow_origins="*", allow_methods="*", allow_headers="*")
+    return app

@@ -1,0 +1,157 @@
+import copy
+import shutil
+
+import pytest
+import torch
+
+import manyways
+from manyways import InputError, Translator, score
+from manyways.corpus.languages import LanguagePair
+from manyways.corpus.pairs import Corpus
+from manyways.distillation import shortlist
+from manyways.distillation.student import Shape, first_student, fitting_batch
+from manyways.models.folder import ModelFolder
+from manyways.models.trimmed_vocabulary import TrimmedVocabulary
+from manyways.networks import shrinking
+from manyways.networks.hugging_face import load_hugging_face
+from manyways.networks.refitting import narrowed
+from manyways.networks.storage import load_network
+from manyways.workflows import machine_translations
+from tests.support import PAIRS, UNSEEN, interrupt_call, run, write_pairs, write_recipe
+
+LANGUAGES = {"source_language": "es", "target_language": "en"}
+SHAPE = {"decoder_layers": 1, "feed_forward_width": 48}
+SOURCES, REFERENCES = (list(side) for side in zip(*UNSEEN, strict=True))
+CORPUS = Corpus.of(PAIRS[:300])
+
+
+def write_text(path, count):
+    path.write_text("".join(f"{source}\n" for source, _ in PAIRS[:count]), encoding="utf-8")
+    return path
+
+
+def test_the_command_makes_a_smaller_student_that_translates(translator_folder, tmp_path):
+    files = write_text(tmp_path / "text", 1000), write_pairs(tmp_path / "valid.tsv", UNSEEN)
+    options = [
+        "--recipe",
+        write_recipe(tmp_path / "r", SHAPE | {"learning_rate": 0.005}),
+        "--epochs",
+        6,
+    ]
+    options += ["--from", "es", "--to", "en", "--out", tmp_path / "student", "--valid", files[1]]
+    table = run("distill", translator_folder, files[0], *options).stdout.splitlines()
+    teacher, student = (
+        [float(x.replace(",", "")) for x in row.split("|")[2:-1]] for row in table[2:4]
+    )
+    assert student[0] > 0.7 * teacher[0] > 55
+    sizes = [ModelFolder(path).runtime_bytes for path in (tmp_path / "student", translator_folder)]
+    assert sizes[0] < sizes[1]
+    assert {path.name for path in (tmp_path / "student").glob(".*")} <= {".lock"}
+
+
+@pytest.mark.parametrize(
+    ("place", "call"),
+    [
+        ("workflows.machine_translations.write_file", 2),
+        ("distillation.distill.write_tensors", 1),
+        ("training.optimiser.Optimiser.step", 3),
+        ("distillation.distill.write_shortlist", 1),
+    ],
+)
+def test_each_stage_goes_on_to_the_same_weights(
+    translator_folder, tmp_path, monkeypatch, empty_cache, place, call
+):
+    def distill(name, **changes):
+        options = {"epochs": 1, "threads": 1, "recipe": SHAPE, "out": tmp_path / name} | changes
+        model = manyways.distill(translator_folder, text, **LANGUAGES, **options).model
+        return (model / "weights.safetensors").read_bytes()
+
+    text = write_text(tmp_path / "text", 150)
+    monkeypatch.setattr(machine_translations, "BLOCK_SENTENCES", 60)
+    with monkeypatch.context() as patch:
+        interrupt_call(patch, f"manyways.{place}", call)
+        with pytest.raises(KeyboardInterrupt):
+            distill("stopped")
+    assert distill("stopped") == distill("whole")
+    with pytest.raises(InputError, match="epochs 1 then, 2 now"):
+        distill("whole", epochs=2)
+
+
+def test_the_teacher_is_never_overwritten(translator_folder, tmp_path):
+    text = write_text(tmp_path / "text", 50)
+    with pytest.raises(InputError, match="holds the model given as TEACHER"):
+        manyways.distill(
+            translator_folder, text, **LANGUAGES, out=translator_folder, overwrite=True
+        )
+
+
+def test_every_kind_of_pretrained_teacher_gives_a_student_that_runs(hugging_face_folder, tmp_path):
+    teacher = manyways.import_model(hugging_face_folder, **LANGUAGES, out=tmp_path / "teacher")
+    recipe = {
+        "encoder_layers": 1,
+        "decoder_layers": 1,
+        "feed_forward_width": 8,
+        "vocabulary_size": 400,
+    }
+    text, options = write_text(tmp_path / "text", 30), {"epochs": 1, "threads": 1, "recipe": recipe}
+    result = manyways.distill(teacher, text, **LANGUAGES, out=tmp_path / "student", **options)
+    student = ModelFolder.open(result.model)
+    assert student.weights_file.stat().st_size < ModelFolder(teacher).weights_file.stat().st_size
+    assert student.vocabularies.source.prompt == ""
+    assert "{0}" in Translator(result.model).translate("Hola {0}.")
+
+
+@torch.no_grad()
+def test_trimming_changes_no_logit_of_the_pieces_that_stay(hugging_face_folder):
+    whole = load_hugging_face(str(hugging_face_folder), LanguagePair("es", "en"), prompt="").eval()
+    few = Corpus.of(PAIRS[:3])
+    trimmed = first_student(copy.deepcopy(whole), Shape(9, 9, 999, 999), few, few.sources).eval()
+    logits = [network.logits(network(*fitting_batch(network, few))) for network in (whole, trimmed)]
+    kept = trimmed.vocabularies.target.kept
+    assert len(kept) < logits[0].shape[1]
+    torch.testing.assert_close(logits[1], logits[0][:, kept], atol=1e-4, rtol=1e-4)
+
+
+def test_a_trimmed_vocabulary_still_spells_what_it_dropped(hugging_face_folder):
+    whole = load_hugging_face(
+        str(hugging_face_folder), LanguagePair("es", "en"), ""
+    ).vocabularies.source
+    kept = {n for n, piece in enumerate(whole.pieces) if len(piece) == 1 or n % 2}
+    once = TrimmedVocabulary.of(
+        whole, sorted({*kept, whole.start, whole.end, whole.unknown or 0, *whole.lead})
+    )
+    for vocabulary in (once, TrimmedVocabulary.of(once, range(len(once)))):
+        spelt = [[side.decode(row) for row in side.encode(SOURCES)] for side in (vocabulary, whole)]
+        assert spelt[0] == spelt[1]
+
+
+@torch.no_grad()
+def test_refitting_loses_far_less_than_dropping_the_same_neurons(translator_folder):
+    teacher = load_network(ModelFolder(translator_folder)).eval()
+    refitted = narrowed(copy.deepcopy(teacher), 48, fitting_batch(teacher, CORPUS)).eval()
+    dropped = copy.deepcopy(teacher)
+    for old, new in zip(*map(shrinking.branches_of, (dropped, refitted)), strict=True):
+        if old.expand:
+            stays = (old.expand[0].weight[:, None] == new.expand[0].weight).all(2).any(1)
+            assert stays.sum() == 48
+            old.last.weight[:, ~stays] = 0
+    unseen = fitting_batch(teacher, Corpus.of(UNSEEN))
+    errors = [(each(*unseen) - teacher(*unseen)).square().mean() for each in (refitted, dropped)]
+    assert errors[0] < errors[1] / 2
+
+
+def test_a_shortlist_narrows_the_choice_and_keeps_the_quality(
+    translator_folder, tmp_path, monkeypatch
+):
+    folder = ModelFolder(shutil.copytree(translator_folder, tmp_path / "model"))
+    monkeypatch.setattr(shortlist, "ALWAYS_ALLOWED", 10)
+    monkeypatch.setattr(shortlist, "LEAST_VOCABULARY", 0)
+    shortlist.write_shortlist(folder, Corpus.of(PAIRS[:1200]))
+    outputs = [
+        Translator(path, beam=1).translate(SOURCES) for path in (translator_folder, folder.path)
+    ]
+    whole, narrow = score(REFERENCES, *outputs).systems
+    assert narrow.bleu > whole.bleu - 1
+    folder.shortlist_file.write_text(f"\t</s> {folder.vocabularies.target.pieces[-1]}\n", "utf-8")
+    written = Translator(folder.path, beam=1, threads=1).translate(SOURCES)
+    assert score(REFERENCES, written).systems[0].bleu < 5

@@ -1,0 +1,115 @@
+import io
+import re
+import types
+
+import ctranslate2
+import pytest
+import sentencepiece
+
+import manyways
+from manyways import InputError, Translator
+from manyways.corpus.languages import LanguagePair
+from manyways.corpus.pairs import Corpus
+from manyways.distillation.student import Shape, first_student
+from manyways.models.folder import ModelFolder
+from manyways.models.sentencepiece_form import as_sentencepiece
+from manyways.networks.hugging_face import load_hugging_face
+from tests.hugging_face import write_random_model
+from tests.support import PAIRS, UNSEEN, run, train_micro
+
+LANGUAGES = {"source_language": "es", "target_language": "en"}
+SPANISH, ENGLISH = "Mi madre busca un mapa.", "My mother is looking for a map."
+
+
+def follow_the_readme(path, monkeypatch, text):
+    (code,) = re.findall(r"```python\n(.*?)```", (path / "README.md").read_text("utf-8"), re.DOTALL)
+    monkeypatch.chdir(path)
+    monkeypatch.setattr("sys.stdin", io.StringIO(text))
+    names = {}
+    exec(code, names)
+    return names
+
+
+def test_a_plain_folder_works_as_its_readme_says(translator_folder, tmp_path, monkeypatch, capsys):
+    done = run("export", translator_folder, "--format", "ctranslate2", "-o", tmp_path / "plain")
+    follow_the_readme(tmp_path / "plain", monkeypatch, SPANISH)
+    assert done.returncode == 0
+    assert capsys.readouterr().out.endswith(f"{ENGLISH}\n")
+
+
+def test_an_exported_pretrained_model_scores_as_ours(hugging_face_folder, tmp_path, monkeypatch):
+    folder = ModelFolder(
+        manyways.import_model(hugging_face_folder, **LANGUAGES, out=tmp_path / "m")
+    )
+    plain = manyways.export(folder.path, format="ctranslate2", out=tmp_path / "plain")
+    source, target = folder.vocabularies.source, folder.vocabularies.target
+    ours = [source.pieces[piece] for piece in source.encode([SPANISH])[0]]
+    written = [[target.pieces[piece] for piece in target.encode([ENGLISH])[0][:-1]]]
+    scores = [
+        ctranslate2.Translator(str(path)).score_batch([pieces], written)[0].log_probs
+        for path, pieces in (
+            (folder.runtime_folder, ours),
+            (plain, follow_the_readme(plain, monkeypatch, SPANISH)["pieces"]),
+        )
+    ]
+    assert scores[0] == scores[1]
+
+
+def test_a_students_sentencepiece_model_cuts_into_its_own_pieces(tmp_path):
+    teacher = load_hugging_face(
+        str(write_random_model("t5", tmp_path / "t5")), LanguagePair("es", "en")
+    )
+    few = Corpus.of(PAIRS[:5])
+    vocabulary = first_student(teacher, Shape(1, 1, 999, 400), few, few.sources).vocabularies.source
+    model = sentencepiece.SentencePieceProcessor(model_proto=as_sentencepiece(vocabulary))
+    for source, _ in [*PAIRS[:5], *UNSEEN]:
+        assert model.decode(model.encode(source)) == vocabulary.decode(
+            vocabulary.encode([source])[0]
+        )
+        assert set(model.encode(source, out_type=str)) <= set(vocabulary.pieces)
+
+
+@pytest.fixture(scope="module")
+def argos(tmp_path_factory):
+    """Argos itself, but for its sentence splitter, which it would download."""
+    with pytest.MonkeyPatch.context() as patch:
+        for kind in ("DATA", "CACHE", "CONFIG"):
+            patch.setenv(f"XDG_{kind}_HOME", str(tmp_path_factory.mktemp("argos")))
+        from argostranslate import package, translate  # noqa: PLC0415 (reads those at import)
+
+        whole = types.SimpleNamespace(split_sentences=lambda text: [text])
+        patch.setattr(translate, "MiniSBDSentencizer", lambda _: whole)
+
+        def translate_with(path, text, source, target):
+            package.install_from_path(path)
+            return translate.translate(text, source, target)
+
+        yield translate_with
+
+
+def test_argos_installs_and_runs_a_package(argos, translator_folder, tmp_path):
+    path = manyways.export(translator_folder, format="argos", out=tmp_path / "a.argosmodel")
+    assert argos(path, SPANISH, "es", "en") == ENGLISH
+    with pytest.raises(InputError, match="already exists"):
+        manyways.export(translator_folder, format="argos", out=path)
+
+
+def test_argos_spells_a_separate_target_vocabulary(argos, tmp_path):
+    pairs = Corpus.of((source, "Ωμέγα ζ.") for source, _ in PAIRS[:150])
+    options = {
+        "target_language": "el",
+        "epochs": 8,
+        "valid": Corpus.of([("Hola.", "Ωμέγα.")]),
+        "recipe": {"joint_vocabulary": False},
+    }
+    model = train_micro(pairs, tmp_path / "model", **options).model
+    path = manyways.export(model, format="argos", out=tmp_path / "a.argosmodel")
+    assert argos(path, SPANISH, "es", "el") == Translator(model).translate(SPANISH) == "Ωμέγα ζ."
+
+
+def test_argos_cannot_send_a_prompt(tmp_path):
+    model = manyways.import_model(
+        write_random_model("t5", tmp_path / "t5"), **LANGUAGES, out=tmp_path / "m"
+    )
+    with pytest.raises(InputError, match="needs a prompt"):
+        manyways.export(model, format="argos", out=tmp_path / "a.argosmodel")
