@@ -78,6 +78,7 @@ def sockeye(job: Job) -> tuple[float, list[str]]:
         --max-seconds {60 * job.minutes:.0f} --learning-rate-scheduler-type inv-sqrt-decay
         --initial-learning-rate {rate} --learning-rate-warmup {RECIPE.warmup_updates}
         --optimizer-betas 0.9:0.98 --keep-last-params 1
+        --transformer-positional-embedding-type learned
     """
     job.start(
         python, "-m", "sockeye.train", *peers.sockeye_options(RECIPE), *options.split()

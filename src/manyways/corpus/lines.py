@@ -202,7 +202,7 @@ class TextFile:
             with ExitStack() as stack:
                 stream: io.BufferedIOBase
                 if self.data is not None:
-                    stream = io.BufferedReader(io.BytesIO(self.data))  # type: ignore[type-var]
+                    stream = io.BufferedReader(io.BytesIO(self.data))
                 elif self.path is None:
                     stream = sys.stdin.buffer  # type: ignore[assignment]
                 else:

@@ -96,7 +96,7 @@ def distill(
         parent = model if init is None else open_model(init, **languages)
         cached = cache_folder() / "translations" / (model.fingerprint + sentences.fingerprint())
         origins = {"teacher": str(teacher), "text": ", ".join(Path(name).name for name in names)}
-        request = {"teacher": model.fingerprint, "text": sentences.fingerprint()}
+        request: dict[str, Any] = {"teacher": model.fingerprint, "text": sentences.fingerprint()}
         request |= {"--init": parent.fingerprint, "seed": 1, **settings, **asdict(shape)}
         is_pretrained = parent.manifest.network == "pretrained"
         own = {key: value for key, value in settings.items() if key not in SHAPE_SETTINGS}

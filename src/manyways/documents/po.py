@@ -62,7 +62,7 @@ def translate(task: Task) -> bytes:
     plurals = _plural_header(catalogue, target)
     count, singular = plural_forms(plurals) or (2, 0)
     for entry in entries:
-        entry.fuzzy = True
+        entry.flags = list(dict.fromkeys(["fuzzy", *entry.flags]))
         if entry.msgid_plural:
             forms = (entry.msgid if n == singular else entry.msgid_plural for n in range(count))
             entry.msgstr_plural = dict(enumerate(translations[form] for form in forms))

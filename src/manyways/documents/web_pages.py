@@ -151,8 +151,12 @@ def _segment(tokens: list[_Token]) -> Segment:
         if token.kind in ("start", "end"):
             # Links with no words between them are a menu, not a sentence.
             is_apart = (linked_only and token.name == "a") or token.name == "label"
-            kind = "open" if token.kind == "start" else "close"
-            return Code(kind, token, token.name, "stop" if is_apart else "none")
+            return Code(
+                "open" if token.kind == "start" else "close",
+                token,
+                token.name,
+                "stop" if is_apart else "none",
+            )
         if token.kind == "word":
             return Code("word", token)
         return Code("mark", token, gap="space" if token.name in ("br", "img", "input") else "none")
@@ -174,7 +178,8 @@ def translate_page(page: str, task: Task) -> str:
     groups = [list(group) for _, group in groupby(tokens, lambda token: token.name in BLOCK_TAGS)]
     segments = [[] if group[0].name in BLOCK_TAGS else _segment(group) for group in groups]
     places = [(token, key) for token in tokens for key in _text_attributes(token)]
-    results = task.translate([*segments, *([token.attributes[key]] for token, key in places)])
+    values: list[Segment] = [[token.attributes[key]] for token, key in places]
+    results = task.translate(segments + values)
     for (token, key), result in zip(places, results[len(segments) :], strict=True):
         if (value := joined(result)) != token.attributes[key]:
             token.set(key, value)

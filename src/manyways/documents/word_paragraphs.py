@@ -86,7 +86,7 @@ def _items(container: Element) -> list[_Item]:
 
 def _usual_run(items: list[_Item]) -> Element | None:
     lengths: Counter[tuple[bytes, ...]] = Counter()
-    runs = {}
+    runs: dict[tuple[bytes, ...], Element] = {}
     for item in (item for item in items if item.text is not None):
         key = _format_of(item.run)
         lengths[key] += len(item.text or "")

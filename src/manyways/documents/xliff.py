@@ -79,11 +79,10 @@ def _target_for(unit: Element, pair: xliff.Pair) -> Element | None:
     """The element to fill. None where a target has other segments, but no place for this one."""
     if pair.target is not None:
         return pair.target
-    if name_of(pair.source) == "source":
-        segmented = child(unit, "seg-source")
-        return _new_target(pair.source if segmented is None else segmented)
     segmented, target = child(unit, "seg-source"), child(unit, "target")
-    if not xliff.marked_segments(target):
+    if name_of(pair.source) == "source":
+        return _new_target(pair.source if segmented is None else segmented)
+    if segmented is not None and not xliff.marked_segments(target):
         target = _new_target(segmented) if target is None else target
         target.text, target[:] = segmented.text, [copy.deepcopy(each) for each in segmented]
     return xliff.marked_segments(target).get(pair.source.get("mid"))

@@ -37,7 +37,7 @@ def branches_of(network: Network) -> list[Branch]:
         if (place := _LAYER.search(name)) and name.endswith(_LEAVES_A_BRANCH):
             siblings = (f"{name.rpartition('.')[0]}.{each}" for each in _EXPANDS)
             expand = [modules[each] for each in siblings if each in modules]
-            branches.append(Branch(place[2], int(place[3]), module, expand))  # type: ignore[arg-type]
+            branches.append(Branch(place[2], int(place[3]), module, expand))
     return sorted(branches, key=lambda branch: STACKS.index(branch.stack))
 
 

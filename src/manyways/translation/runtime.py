@@ -96,7 +96,7 @@ class RuntimeDecoder:
         alike = defaultdict(list)
         for index, request in enumerate(requests):
             alike[request.wishes].append(index)
-        started = {}
+        started: dict[int, Any] = {}
         for wishes, indices in alike.items():
             lengths = [len(requests[index].source) for index in indices]
             # Even a short job gives each worker a share.
