@@ -7,6 +7,8 @@ sample files in FOLDER. libFuzzer's own options work, and a failing input is sav
 import contextlib
 import io
 import logging
+import random
+import re
 import sys
 import zipfile
 
@@ -24,6 +26,7 @@ with atheris.instrument_imports(include=["manyways"], enable_loader_override=Fal
 
 LANGUAGES = LanguagePair("en", "es")
 ENGINE = engine_with(careless)
+PART = re.compile(rb'(?=(<[^<>]*/>|<([\w:-]+)[^<>]*>(?s:.*?)</\2>| [\w:-]+="[^"]*"|(?<=\n).*\n))')
 WORD_TYPES = '<Types><Override PartName="/d.xml" ContentType="wordprocessingml.main+xml"/></Types>'
 
 
@@ -52,6 +55,16 @@ def read(data: bytes) -> None:
             translate_document(Task(file, LANGUAGES, ENGINE.segments), kind)
 
 
+def mutate(data: bytes, most_bytes: int, seed: int) -> bytes:
+    """Changed bytes seldom leave XML well-formed, so whole elements and attributes move too."""
+    chance, parts = random.Random(seed), list(PART.finditer(data))
+    if len(parts) < 2 or chance.random() < 0.4:
+        return atheris.Mutate(data, most_bytes)
+    place, other = chance.sample(parts, 2)
+    new = chance.choice([b"", other[1], other[1] + place[1], place[1] * 2])
+    return (data[: place.start(1)] + new + data[place.end(1) :])[:most_bytes]
+
+
 logging.getLogger("manyways").setLevel(logging.ERROR)
-atheris.Setup(sys.argv, read)
+atheris.Setup(sys.argv, read, custom_mutator=mutate)
 atheris.Fuzz()

@@ -9,6 +9,7 @@ from typing import Self
 import langcodes
 
 from manyways.errors import InputError
+from manyways.progress import log
 
 _LONGEST_LABEL = 40
 _MOST_LABELS = 1000
@@ -105,7 +106,7 @@ class LanguagesSeen:
     """Finds a pair's two sides among the labelled texts of each unit of a file."""
 
     def __init__(self, wanted: LanguagePair) -> None:
-        self.wanted, self.matched = wanted, False
+        self.wanted, self.matched, self.assumed = wanted, False, set[str]()
         self._labels: dict[str, None] = {}
         self._fitting: list[set[str]] = [set(), set()]
 
@@ -126,9 +127,13 @@ class LanguagesSeen:
         )
         found = next(((a, b) for a in sources for b in targets if a != b), None)
         self.matched |= found is not None
+        if found and labels[-1] is None:
+            self.assumed.add(self.wanted.target if found[1] > found[0] else self.wanted.source)
         return found
 
     def check(self, file: str) -> None:
+        for language in self.assumed:
+            log.warning("%s does not state its translations' language. Is it '%s'?", file, language)
         if self._labels and not self.matched:
             raise InputError(
                 f"{file} has no pairs of '{self.wanted.source}' and '{self.wanted.target}'. It "

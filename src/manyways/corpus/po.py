@@ -14,7 +14,7 @@ from manyways.corpus.pairs import Row
 from manyways.errors import InputError
 
 _CHARSET = re.compile(r'(?s).*?Content-Type:[^"]*?charset=([\w.:-]+)')
-_FIRST_ENTRY = re.compile(r'(?:\s|#.*)*+msg(?:id|ctxt)\s+"')
+_FIRST_ENTRY = re.compile(r'(?:\s|#[^\r\n]*)*+msg(?:id|ctxt)\s+"')
 _PLURAL_FORMS = re.compile(r"\s*nplurals\s*=\s*([1-9])\s*;\s*plural\s*=([^;]{1,1000})")
 _LINES_AT_ONCE = 20_000
 
@@ -90,9 +90,9 @@ def read_po(file: TextFile, languages: LanguagePair) -> Iterator[Row]:
 def _sides(header: dict[str, str], languages: LanguagePair, name: str) -> tuple[int, int]:
     """Where the header leaves it open, the messages are the English side, as is the custom."""
     labels = [header.get("X-Source-Language") or None, header.get("Language") or None]
-    if labels == [None, None]:
-        into_english = base_language(languages.target) == "en" != base_language(languages.source)
-        return (1, 0) if into_english else (0, 1)
+    into_english = base_language(languages.target) == "en" != base_language(languages.source)
+    if labels == [None, None] and into_english:
+        labels[0] = "en"
     seen = LanguagesSeen(languages)
     sides = seen.sides([label and label.partition("@")[0].partition(".")[0] for label in labels])
     seen.check(name)

@@ -87,6 +87,9 @@ class Pretrained(Network):
         model.config.normalize_before, model.config.normalize_embedding = False, kind == "bart"
         with torch.no_grad():
             spec = LOADERS[kind]().get_model_spec(model)
+            # Of t5-small's layers and heads, these best show where a copied piece came from.
+            spec.decoder.alignment_layer = np.int16(len(spec.decoder.layer) * 3 // 4)
+            spec.decoder.alignment_heads = spec.decoder.num_heads
             save_spec(spec, self.vocabularies, folder, quantization)
 
 
