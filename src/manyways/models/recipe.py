@@ -74,7 +74,7 @@ class Recipe(BaseModel):
     minutes: Positive | None = None
     validation_pairs: Count = 1000
     validate_every: Count | None = None
-    patience: Count | None = 10
+    patience: Count | None = None
     averaged_checkpoints: Count = 4
 
     smrt: Literal["bank", "exact"] = "bank"

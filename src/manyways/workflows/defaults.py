@@ -17,15 +17,19 @@ Settings = dict[str, Any]
 
 # Word alignments are learnt from a sample, which says too little of a large corpus.
 _WITHOUT_ALIGNMENTS: Settings = {"guided_alignment": 0.0, "word_swapping": 0.0}
+# Not for `tiny`: on a small corpus, translations go on improving long after the loss has stopped.
+_PATIENT: Settings = {"patience": 10}
 
 SIZES: dict[str, Settings] = {
     "tiny": {},
     "small": {"encoder_layers": 4, "decoder_layers": 3, "width": 256, "feed_forward_width": 1024}
     | {"vocabulary_size": 8000, "learning_rate": 2e-3, "batch_tokens": 3000}
-    | _WITHOUT_ALIGNMENTS,
+    | _WITHOUT_ALIGNMENTS
+    | _PATIENT,
     "base": {"encoder_layers": 6, "decoder_layers": 6, "width": 512, "feed_forward_width": 2048}
     | {"heads": 8, "vocabulary_size": 16_000, "learning_rate": 1e-3, "batch_tokens": 8000}
-    | _WITHOUT_ALIGNMENTS,
+    | _WITHOUT_ALIGNMENTS
+    | _PATIENT,
 }
 
 PUBLISHED_SAMPLING: Settings = {
@@ -65,7 +69,6 @@ PAPER: Settings = {
     "monolingual_ratio": 1,
     "validation_pairs": 2000,
     "validate_every": None,
-    "patience": None,
     "averaged_checkpoints": 1,
     "smrt": "exact",
     "smrt_coin": "batch",
@@ -77,6 +80,7 @@ PAPER: Settings = {
 FINE_TUNING: Settings = {
     "learning_rate": 1e-3,
     "warmup_updates": 20,
+    **_PATIENT,
     "guided_alignment": 0.0,
     "word_swapping": 0.0,
 }
