@@ -106,6 +106,7 @@ SAMPLES = {
     "xliff 2.0": XLIFF_2,
     "po": PO.encode("latin-1"),
     "po saved again": PO.replace("\n", "\r\n").encode("utf-8-sig"),
+    "po from an old Mac": PO.replace("\n", "\r"),
     "wmt": WMT,
     "xlsx": workbook(
         Notes=[["Made by", "Somebody"]],
@@ -140,6 +141,12 @@ def test_what_is_left_out_is_reported_with_its_line(file, capsys):
     assert "lacks one of the two languages: line 6" in said
     assert "marked fuzzy: line 12" in said
     assert "not translated yet: line 10" in said
+
+
+def test_a_language_that_a_file_does_not_state_is_questioned(file, capsys):
+    catalogue = file('msgid "Yes"\nmsgstr "Oui"\n')
+    assert read(catalogue, source="es", target="en") == [("Oui", "Yes")]
+    assert "does not state its translations' language. Is it 'es'?" in capsys.readouterr().err
 
 
 def test_one_variety_does_not_stand_in_for_another(file):

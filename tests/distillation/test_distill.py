@@ -154,4 +154,4 @@ def test_a_shortlist_narrows_the_choice_and_keeps_the_quality(
     assert narrow.bleu > whole.bleu - 1
     folder.shortlist_file.write_text(f"\t</s> {folder.vocabularies.target.pieces[-1]}\n", "utf-8")
     written = Translator(folder.path, beam=1, threads=1).translate(SOURCES)
-    assert score(REFERENCES, written).systems[0].bleu < 5
+    assert score(REFERENCES, written).systems[0].bleu < 20

@@ -85,6 +85,7 @@ def test_only_the_text_changes(name, template):
             "<p>one <a href=x>two\n six</a> ten</p>",
             "<p>gra <a href=x>fvk gjb</a> bar</p>",
         ),
+        ("a.html", "<p>one two <!-- six", "<p>gjb bar <!-- six"),
         (
             "a.srt",
             "1\n0:00:01,0 --> 0:00:02,0\none\n\n2\n0:00:02,0 --> 0:00:03,0\ntwo\n",
@@ -100,6 +101,11 @@ def test_a_page_is_told_its_new_language_direction_and_encoding():
     page = '<html lang="en"><meta charset=iso-8859-1>é'.encode("latin-1")
     expected = '<html lang="ar" dir="rtl"><meta charset=utf-8>é'
     assert through(echo, page, "no ending", target="ar").decode() == expected
+
+
+def test_a_page_that_newly_needs_an_encoding_declares_it():
+    page = through(lambda _: [(0, "é")], "<html translate=no><head></head>one", "a.html")
+    assert page.decode() == '<html translate=no><head><meta charset="utf-8"></head>é'
 
 
 @given(

@@ -9,13 +9,22 @@ from lxml import etree
 from manyways import Translator, score
 from manyways.corpus.spans import Code, masked_pair, with_codes
 from manyways.translation.glossary import Glossary
-from tests.decoders import UNTAUGHT, backwards, careless, cipher, engine_with
+from tests.decoders import UNTAUGHT, backwards, careless, cipher, echo, engine_with
 from tests.support import UNSEEN, write_pairs
 
 FIELDS = [
     *("https://example.org/a_(b)?c=d#e", "www.example.org/x", "ana.p+x@example.co.uk"),
     *("{name}", "{0}", "{}", "{total:>8.2f}", "{{user}}", "${HOME}", "%{count}"),
-    *("{n, plural, one {# cat} other {# cats}}", "%s", "%1$s", "%(name)s", "%-8.2f", "%lld", "%@"),
+    *(
+        "{n, plural, one {# cat} other {# cats}}",
+        "%s",
+        "%1$s",
+        "%(name)s",
+        "%-8.2f",
+        "%lld",
+        "%@",
+        "%Y",
+    ),
     *("🙂", "👩🏽‍🔬", "🇮🇩", "1️⃣", "<br/>", '<img src="a.png"/>'),
 ]
 WORDS = st.sampled_from([*" ".join(source for source, _ in UNSEEN[:9]).split(), "HOLA", "猫", "12"])
@@ -83,6 +92,7 @@ def test_any_mess_keeps_its_lines_and_emoji(translate, text):
         (cipher, "<b>O</b>ne two<br>six 🙂 ten", "<b>Bar</b> gjb<br>fvk 🙂 gra"),
         (cipher, "<li>one</li><li>two</li>", "<li>bar</li><li>gjb</li>"),
         (cipher, "One <i>two. Six</i> ten.", "Bar <i>gjb. Fvk</i> gra."),
+        (echo, "box 1 {a}, 2 x 1, X12", "box 1 {a}, 2 x 1, X12"),
         (cipher, "one (%s), file%s two", "bar (%s), svyr%s gjb"),
     ],
 )

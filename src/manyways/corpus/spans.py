@@ -22,9 +22,9 @@ _LINK = rf"""(?<![A-Za-z0-9])(?i:(?:https?|s?ftp|file)://|www\.|mailto:)
     (?:{_IN_LINK}|\({_IN_LINK}*+\)|\[{_IN_LINK}*+\])+(?<![.,;:!?'’…])"""
 _ADDRESS = r"(?<![a-zA-Z0-9._%+-])[a-zA-Z0-9._%+-]++@[\p{Latin}\d-]++(?:\.[\p{Latin}\d-]++)++"
 _BRACES = r"[$%\#]?\{(?:[^{}]|\{(?:[^{}]|\{[^{}]{0,99}+\}){0,99}+\}){0,99}+\}"
-# Without the space flag, which would take the "% o" of "20% of".
+# Any letter, for dates such as %Y-%m. Without the space flag, which would take "20% of" apart.
 _PRINTF = r"""%%|(?<![\s(]\d{1,3}|^\d{1,3})%(?:\([^()\s]{1,99}+\)|\d++\$)?[-+\#0]*+(?:\d++|\*)?+
-    (?:\.(?:\d++|\*))?+(?:hh|ll|[hlLqjzt])?+[sdifeEgGxXocupraS@]|%[1-9](?!\d)"""
+    (?:\.(?:\d++|\*))?+(?:(?:hh|ll|[hlLqjzt])[diouxXfeg]|[A-Za-z@])|%[1-9](?!\d)"""
 _ENTITY = r"&(?:[A-Za-z]{2,8}|\#\d++|\#x[0-9A-Fa-f]++);"
 _ATTRIBUTE = r"""\s++[\w:.@-]++(?:\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'|[^\s"'<>]++))?+"""
 _TAG = rf"""<(?P<closes>/)?(?P<name>[A-Za-z][\w:-]*+|\d[\d:]*+)(?:\.[\w-]++)*+(?:=[^<>\s]++)?+

@@ -39,7 +39,7 @@ _PRETRAINED_STUDENT = {
     "learning_rate": 3e-3,
     "batch_tokens": 800,
     "epochs": 4,
-    "patience": 10,
+    "patience": None,
 }
 
 

@@ -15,6 +15,7 @@ from manyways.errors import InputError
 _CHARSET = re.compile(
     r"""(?is)(?:.*?<meta\b[^<>]*?charset|\s*<\?xml[^>]*?encoding)=["']?([\w.:-]+)"""
 )
+_HEAD = re.compile(r"(?i)<head(?:\s[^<>]*)?>")
 _NEVER_TEXT = ("script", "style", "pre", "textarea", "xmp")
 # Each stands in its sentence as a word.
 _KEPT_AS_WORDS = ("code", "kbd", "samp", "var", "tt", "math")
@@ -32,6 +33,8 @@ _EMPTY = (
     "source",
     "wbr",
 )
+# In tokens, of a raised number such as that of a footnote.
+_LONGEST_MARK = 9
 _TEXT_ATTRIBUTES = ("alt", "title", "placeholder", "aria-label", "label")
 _TEXT_METAS = ("description", "og:title", "og:description", "twitter:title", "twitter:description")
 _ATTRIBUTE = re.compile(r"""(?<=[\s"'])([^\s"'=<>/]+)(\s*=\s*)("[^"]*"|'[^']*'|[^\s>]+)""")
@@ -65,6 +68,10 @@ class _Tokeniser(HTMLParser):
     def _note(self, kind: str, name: str = "", attributes: list | None = None) -> None:
         values = {key: value or "" for key, value in attributes or ()}
         self.found.append((self.getpos(), _Token(kind, name, values)))
+
+    def close(self) -> None:
+        """What is left never ends. Python's own search for an end takes quadratic time."""
+        self._note("other" if self.rawdata.startswith("<!") else "text")
 
     def handle_starttag(self, tag: str, attrs: list) -> None:
         self._note("empty" if tag in _EMPTY else "start", tag, attrs)
@@ -115,6 +122,8 @@ def _with_kept_parts_whole(tokens: list[_Token]) -> Iterator[_Token]:
         is_refused = attributes.get("translate", "").lower() == "no" or (
             "notranslate" in attributes.get("class", "").split()
         )
+        # On a whole page it is meant for browsers, and the user has asked.
+        is_refused &= token.name not in ("html", "body")
         if token.kind == "start" and end is None and (token.name in _NEVER_TEXT or is_refused):
             later = (n for n in range(number + 1, len(tokens)) if tokens[n].name in BLOCK_TAGS)
             end = (len(tokens) if token.name in _NEVER_TEXT else next(later, len(tokens))) - 1
@@ -122,7 +131,9 @@ def _with_kept_parts_whole(tokens: list[_Token]) -> Iterator[_Token]:
         if is_refused or token.name in (*_NEVER_TEXT, *_KEPT_AS_WORDS):
             kind = "word" if token.kind == "start" else None
         elif token.name in ("svg", "rt", "rp") or (
-            token.name in ("sup", "sub") and end and _has_no_letters(tokens[number:end][:9])
+            token.name in ("sup", "sub")
+            and end
+            and _has_no_letters(tokens[number : min(end, number + _LONGEST_MARK)])
         ):
             kind = "mark"
         if kind and end is not None:
@@ -136,7 +147,9 @@ def _with_kept_parts_whole(tokens: list[_Token]) -> Iterator[_Token]:
 
 def _has_no_letters(tokens: list[_Token]) -> bool:
     texts = (html.unescape(token.raw) for token in tokens if token.kind == "text")
-    return len(tokens) < 9 and not any(letter.isalpha() for text in texts for letter in text)
+    return len(tokens) < _LONGEST_MARK and not any(
+        letter.isalpha() for text in texts for letter in text
+    )
 
 
 def _segment(tokens: list[_Token]) -> Segment:
@@ -207,8 +220,11 @@ def _set_language(root: _Token, task: Task) -> None:
 
 
 def translate(task: Task) -> bytes:
-    page = translate_page(task.file.declaring(_CHARSET).text(), task)
-    declared = _CHARSET.match(page[:4096])
+    original = task.file.declaring(_CHARSET).text()
+    page = translate_page(original, task)
+    declared, mark = _CHARSET.match(page[:4096]), task.file.utf8_mark
     if declared and declared[1].lower() != "utf-8":
         page = page[: declared.start(1)] + "utf-8" + page[declared.end(1) :]
-    return task.file.utf8_mark + page.encode()
+    elif not (declared or mark or page.isascii()) and (original.isascii() or task.file.encoding):
+        page = _HEAD.sub(r'\g<0><meta charset="utf-8">', page, count=1)
+    return mark + page.encode()

@@ -33,6 +33,7 @@ _PROPERTIES = ("pPr", "rPr", "sdtPr", "sdtEndPr", "smartTagPr", "customXmlPr")
 _UNSEEN = ("lang", "noProof")
 _WORDS = ("fldSimple", "oMath", "sym", "pgNum")
 _GAPS = {"br": "space", "cr": "space", "drawing": "space", "tab": "stop", "ptab": "stop"}
+_LONGEST_FIELD = 200
 _KEEP_SPACES = {"{http://www.w3.org/XML/1998/namespace}space": "preserve"}
 
 
@@ -117,7 +118,7 @@ def _with_fields_whole(items: list[_Item]) -> Iterator[_Item | Code]:
 def _field_places(items: list[_Item], start: int) -> tuple[int, int] | None:
     """The separator and the end of a field that starts here and ends in this paragraph."""
     depth, separator = 0, None
-    for number in range(start, len(items)):
+    for number in range(start, min(start + _LONGEST_FIELD, len(items))):
         kind = items[number].attribute("fldCharType") if items[number].name == "fldChar" else None
         depth += {"begin": 1, "end": -1}.get(kind or "", 0)
         if depth <= 0:

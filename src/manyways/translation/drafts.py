@@ -123,7 +123,7 @@ class Showing:
         if capitals.has_capitals_to_lower(text):
             text = capitals.in_normal_case(text, model.source_language, model.source)
         if self.slots and not model.knows_placeholders:
-            letter = next((c for c in "XZQW" if not regex.search(rf"{c}\d", text)), "Y")
+            letter = next((c for c in "XZQW" if not regex.search(rf"(?i){c} ?\d", text)), "Y")
             self.stand_ins = {each: f"{letter}{n}" for n, each in enumerate(PLACEHOLDERS, 1)}
         self.text = text.translate(str.maketrans(self.stand_ins)) if self.stand_ins else text
         self.pieces = model.source.encode([self.text])[0]
@@ -149,7 +149,9 @@ class Showing:
     def _output(self, hypothesis: Hypothesis) -> str:
         text = clean(self.model.target.decode(hypothesis.pieces))
         for placeholder, stand_in in self.stand_ins.items():
-            text = regex.sub(rf"(?i){stand_in[0]} ?{stand_in[1]}", placeholder, text)
+            text = regex.sub(
+                rf"(?i)(?<![a-z]){stand_in[0]} ?{stand_in[1]}(?!\d)", placeholder, text
+            )
         if not self.slots:
             text = _PLACEHOLDER.sub("", text)
         # A field or tag that the model made up would break a program or a page.
