@@ -1,12 +1,14 @@
 """Word alignments, and what is done with them, on a made-up language whose truth is known."""
 
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 
 from manyways.corpus.pairs import Corpus
+from manyways.corpus.spans import PLACEHOLDERS
 from manyways.models.recipe import Recipe
 from manyways.ragged import Ragged
 from manyways.training.examples import Batch
@@ -28,7 +30,7 @@ SENTENCES = [CHANCE.sample(sorted(LEXICON), 3) for _ in range(2000)]
 CORPUS = Corpus.of(
     (f"{a} {b} {c}", f"{LEXICON[b]} {LEXICON[a]} the {LEXICON[c]}") for a, b, c in SENTENCES
 )
-RECIPE = Recipe(**MICRO, head_start=False, dropout=0.0)
+RECIPE = Recipe(**MICRO, head_start=False, dropout=0.0, placeholders=0.0)
 SOME = np.arange(100)
 
 
@@ -86,6 +88,19 @@ def test_swapped_pairs_are_new_and_still_translate_each_other(references):
         vocabulary.decode(pieces) == f"{LEXICON[b]} {LEXICON[a]} the {LEXICON[c]}"
         for (a, b, c), pieces in zip(sources, written.lists(), strict=True)
     ]
+    assert np.mean(right) > 0.9
+
+
+def test_a_placeholder_stands_for_the_same_word_on_both_sides(references):
+    examples = guided(replace(references, masks_spans=True), placeholders=1.0, word_swapping=0)
+    batch = examples.batch(SOME, np.random.default_rng(0))
+    vocabulary, replaced, right = references.vocabularies.target, 0, []
+    for rows in zip(batch.source.lists(), batch.prefix.lists(), strict=True):
+        source, target = (vocabulary.decode(row).split() for row in rows)
+        assert sorted(set(source) - set(LEXICON)) == sorted(set(target) & set(PLACEHOLDERS))
+        right.append({LEXICON.get(word, word) for word in source} == set(target) - {"the"})
+        replaced += len(set(source) & set(LEXICON)) < 3
+    assert 30 < replaced < 90
     assert np.mean(right) > 0.9
 
 
