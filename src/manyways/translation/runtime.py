@@ -89,7 +89,9 @@ class RuntimeDecoder:
     def __init__(self, folder: ModelFolder, runtime: Any, beam: int, **options: Any) -> None:
         self.vocabularies, self.runtime, self.beam = folder.vocabularies, runtime, beam
         self.has_shortlist = folder.shortlist_file.exists()
-        self.batch_pieces = BATCH_PIECES if runtime.device == "cpu" else GPU_BATCH_PIECES
+        # With a shortlist, a smaller batch is as fast, and needs less memory.
+        on_cpu = BATCH_PIECES // 2 if self.has_shortlist else BATCH_PIECES
+        self.batch_pieces = on_cpu if runtime.device == "cpu" else GPU_BATCH_PIECES
         self.options = {"disable_unk": True, "max_input_length": 0, "length_penalty": 1, **options}
 
     def __call__(self, requests: Sequence[Request]) -> Callable[[], list[list[Hypothesis]]]:
