@@ -5,6 +5,7 @@ import subprocess
 import tempfile
 import time
 from collections import deque
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -49,12 +50,13 @@ def matrix_operations_per_second(hardware: Hardware) -> float:
     states = torch.randn(2048, RECIPE.width, dtype=dtype)
     weight = torch.randn(RECIPE.feed_forward_width, RECIPE.width, dtype=dtype)
     seconds = []
-    with hardware.in_use():
+    # On one thread, since so short a product says little of several.
+    with replace(hardware, threads=1).in_use():
         for _ in range(200):
             began = time.perf_counter()
             torch.nn.functional.linear(states, weight)
             seconds.append(time.perf_counter() - began)
-    return 2 * states.numel() * len(weight) / min(seconds)
+    return hardware.threads * 2 * states.numel() * len(weight) / min(seconds)
 
 
 def compare(work: Workload, threads: int, updates: int) -> float:

@@ -40,6 +40,7 @@ def manyways(work: Workload, folder: Path, threads: int) -> Tool:
 def sockeye(work: Workload, folder: Path, threads: int) -> Tool:
     options = "--validation-source source --validation-target target"
     options += " --max-updates 1000 --checkpoint-interval 1000"
+    options += " --bucket-width 1 --label-smoothing-impl torch"  # The fastest of those tried.
     driver = [peers.sockeye_python(), str(HERE / "drive_sockeye.py")]
     return Tool("Sockeye", [*driver, *peers.sockeye_options(RECIPE), *options.split()], _COUNTED)
 
