@@ -149,6 +149,10 @@ def test_a_language_that_a_file_does_not_state_is_questioned(file, capsys):
     assert "does not state its translations' language. Is it 'es'?" in capsys.readouterr().err
 
 
+def test_an_arrow_in_a_table_does_not_make_it_subtitles(file):
+    assert read(file("en\tes\nFile --> Save\tGuardar\n")) == [("File --> Save", "Guardar")]
+
+
 def test_one_variety_does_not_stand_in_for_another(file):
     unit = '<tu><tuv lang="en"><seg>Bus</seg></tuv><tuv lang="{}"><seg>{}</seg></tuv></tu>'
     units = unit.format("pt-BR", "Ônibus") + unit.format("pt-PT", "Autocarro")

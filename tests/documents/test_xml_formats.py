@@ -124,6 +124,12 @@ def test_xliff_gets_marked_targets_and_keeps_what_people_did():
     assert root[0].get("target-language") == "fr"
 
 
+def test_only_what_people_translated_is_a_corpus(tmp_path):
+    (tmp_path / "a").write_bytes(through(backwards, XLIFF_1, "a"))
+    pairs = dict(manyways.read_corpus(tmp_path / "a", source_language="en", target_language="fr"))
+    assert (pairs["done"], pairs.keys() & {"one", "one two"}) == ("mine", set())
+
+
 def test_xliff_2_keeps_its_codes_and_a_machines_drafts_are_no_corpus(tmp_path):
     (tmp_path / "a").write_bytes(through(backwards, XLIFF_2, "a"))
     root = etree.parse(tmp_path / "a").getroot()

@@ -17,6 +17,7 @@ from manyways.corpus.json_lines import is_json_lines, read_json_lines
 from manyways.corpus.languages import LanguagePair
 from manyways.corpus.lines import TextFile
 from manyways.corpus.pairs import Row
+from manyways.corpus.subtitles import subtitle_format
 from manyways.corpus.tmx import read_tmx
 from manyways.corpus.xliff import read_xliff
 from manyways.corpus.xml_files import root_name
@@ -109,9 +110,7 @@ class Reader:
                 raise InputError(
                     f"{file} is an old Office file, or has a password. Save it as xlsx or CSV."
                 )
-        if file.head().partition("\n")[2].partition("\n")[0].count(" --> ") or (
-            file.head().startswith("WEBVTT")
-        ):
+        if subtitle_format(file.head()):
             raise InputError(
                 f"{file} holds subtitles in one language, not pairs. `translate` takes it."
             )

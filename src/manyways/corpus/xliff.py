@@ -10,9 +10,11 @@ from manyways.corpus.pairs import Row
 from manyways.corpus.xml_files import XML_LANG, Element, child, elements, name_of
 
 UNITS = ("trans-unit", "unit")
-# How machine output is marked in 1.2 and in 2.0.
+# How machine output is marked in 1.2, in 2.0 and by Trados.
 MACHINE_MARKS = {"state": "needs-review-translation", "state-qualifier": "mt-suggestion"}
 MACHINE_MARKS_2 = {"state": "translated", "subState": "manyways:machine"}
+MACHINE_MARKS_TRADOS = {"conf": "Draft", "origin": "mt"}
+_TRADOS = "{http://sdl.com/FileTypes/SdlXliff/1.0}"
 _UNTRANSLATED = ("new", "needs-translation")
 
 
@@ -31,12 +33,17 @@ class Pair(NamedTuple):
         is_open = state in (*_UNTRANSLATED, "initial")
         return bool(target) and not (is_open and target == plain_text(self.source).strip())
 
-    @property
-    def is_unreviewed(self) -> bool:
-        marks = {} if self.holder is None else dict(self.holder.items())
-        return marks.get("state") in _UNTRANSLATED or any(
-            machine.items() <= marks.items() for machine in (MACHINE_MARKS, MACHINE_MARKS_2)
-        )
+
+def trados_entry(unit: Element, pair: Pair) -> Element | None:
+    name = (pair.source.get("mid") or "").replace("_x0020_", " ")
+    return next((each for each in unit.iter(f"{_TRADOS}seg") if each.get("id") == name), None)
+
+
+def _is_unreviewed(unit: Element, pair: Pair) -> bool:
+    holders = (each for each in (pair.holder, trados_entry(unit, pair)) if each is not None)
+    marks = {key: value for holder in holders for key, value in holder.items()}
+    machines = (MACHINE_MARKS, MACHINE_MARKS_2, MACHINE_MARKS_TRADOS)
+    return marks.get("state") in _UNTRANSLATED or any(m.items() <= marks.items() for m in machines)
 
 
 def inherited(element: Element, *keys: str) -> str | None:
@@ -84,7 +91,7 @@ def read_xliff(file: TextFile, languages: LanguagePair) -> Iterator[Row]:
                 yield Row(unit.sourceline, "", "", "the unit is in other languages")
             elif not pair.is_translated and texts[0].strip():
                 yield Row(unit.sourceline, "", "", "the segment is not translated yet")
-            elif pair.is_unreviewed:
+            elif _is_unreviewed(unit, pair):
                 yield Row(unit.sourceline, "", "", "the segment is marked as an unreviewed draft")
             else:
                 yield Row(unit.sourceline, texts[sides[0]], texts[sides[1]])

@@ -4,6 +4,7 @@ from importlib import import_module
 from pathlib import PurePath
 
 from manyways.corpus.lines import TextFile
+from manyways.corpus.subtitles import subtitle_format
 from manyways.documents.task import Task
 from manyways.errors import InputError, nearest_name
 
@@ -43,10 +44,8 @@ def _by_content(file: TextFile) -> str | None:
     head = file.head().lstrip()
     if head.startswith("PK\x03\x04"):
         return "docx"
-    if head.startswith("WEBVTT"):
-        return "vtt"
-    if " --> " in head.partition("\n")[2].partition("\n")[0] and head[0].isdigit():
-        return "srt"
+    if subtitles := subtitle_format(head):
+        return subtitles
     if head.startswith(("#", "msgid", "msgctxt")):
         from manyways.corpus.po import is_po  # noqa: PLC0415 (plain text starts without it)
 

@@ -13,7 +13,6 @@ from manyways.errors import InputError
 
 _CONTAINERS = ("g", "pc", "mrk")
 _STARTS, _ENDS = ("bpt", "bx", "sc", "sm"), ("ept", "ex", "ec", "em")
-_TRADOS = "{http://sdl.com/FileTypes/SdlXliff/1.0}"
 _MEMOQ = "{MQXliff}"
 
 
@@ -88,22 +87,21 @@ def _target_for(unit: Element, pair: xliff.Pair) -> Element | None:
     return xliff.marked_segments(target).get(pair.source.get("mid"))
 
 
-def _trados_entry(unit: Element, pair: xliff.Pair) -> Element | None:
-    name = (pair.source.get("mid") or "").replace("_x0020_", " ")
-    return next((each for each in unit.iter(f"{_TRADOS}seg") if each.get("id") == name), None)
-
-
 def _is_locked(unit: Element, pair: xliff.Pair) -> bool:
-    entry = _trados_entry(unit, pair)
+    entry = xliff.trados_entry(unit, pair)
     is_locked_in_trados = entry is not None and entry.get("locked") == "true"
-    return is_locked_in_trados or bool(unit.get(f"{_MEMOQ}locked")) or unit.get("approved") == "yes"
+    return (
+        is_locked_in_trados
+        or unit.get(f"{_MEMOQ}locked") in ("locked", "true")
+        or unit.get("approved") == "yes"
+    )
 
 
 def _mark_as_machine_output(unit: Element, pair: xliff.Pair) -> None:
     if name_of(unit) == "unit":
         pair.source.getparent().attrib.update(xliff.MACHINE_MARKS_2)
-    elif (entry := _trados_entry(unit, pair)) is not None:
-        entry.attrib.update({"conf": "Draft", "origin": "mt", "origin-system": "manyways"})
+    elif (entry := xliff.trados_entry(unit, pair)) is not None:
+        entry.attrib.update(xliff.MACHINE_MARKS_TRADOS | {"origin-system": "manyways"})
     elif (target := child(unit, "target")) is not None:
         target.attrib.update(xliff.MACHINE_MARKS)
     if f"{_MEMOQ}status" in unit.attrib:
