@@ -19,6 +19,7 @@ NO_RANDOMNESS = {
     "dropout": 0,
     "name_swapping": 0,
     "word_swapping": 0,
+    "placeholders": 0,
     "smrt_probability": 1,
     "smrt_paths": 1,
 }
