@@ -123,6 +123,11 @@ def test_text_in_capitals_means_the_same(translator):
     assert "{name}" in translator.translate("MI MADRE BUSCA {name}.")
 
 
+def test_a_copied_sentence_keeps_its_run_of_capitals():
+    lines = ["It comes WITHOUT ANY WARRANTY at all.", "See <b>NO WARRANTY AT ALL</b> in {0}."]
+    assert engine_with(echo).texts(lines) == lines
+
+
 def test_training_sees_a_pair_as_translating_shows_it():
     pair = "Hola <b>%s</b>, mira {0} 🙂", "See {0}, <b>%s</b> 🙂 {1}"
     assert masked_pair(*pair) == ("Hola \ufdd0, mira \ufdd1", "See \ufdd1, \ufdd0 {1}")

@@ -122,6 +122,7 @@ class Showing:
             text = text[:start] + slot.placeholder + text[end:]
         if capitals.has_capitals_to_lower(text):
             text = capitals.in_normal_case(text, model.source_language, model.source)
+        self.masked = text
         if self.slots and not model.knows_placeholders:
             letter = next((c for c in "XZQW" if not regex.search(rf"(?i){c} ?\d", text)), "Y")
             self.stand_ins = {each: f"{letter}{n}" for n, each in enumerate(PLACEHOLDERS, 1)}
@@ -166,8 +167,11 @@ class Showing:
     def _draft(self, output: str, hypothesis: Hypothesis) -> Draft:
         text = first_words(output, self.model.most_words(self.text))
         # A model with nothing to say must not lose a sentence. Required terms are something.
-        if not text and len(self.slots) == len(self.sentence.fields):
+        has_no_terms = len(self.slots) == len(self.sentence.fields)
+        if not text and has_no_terms:
             return self.sentence.unchanged(0.0)
+        if output == self.masked and has_no_terms:  # A copy keeps the capitals that it came with.
+            return self.sentence.unchanged(hypothesis.confidence)
         if not (self.slots or self.sentence.has_marks):
             return Draft([Token(text, False)], None, hypothesis.confidence)
         tokens = _tokens(output)
