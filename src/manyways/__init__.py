@@ -9,6 +9,10 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from manyways.answers.generate import AnswerGenerator
+    from manyways.answers.output import Answer
+    from manyways.answers.scoring import AnswerScores, score_answers
+    from manyways.answers.train import AnswerTrainingResult, train_answers
     from manyways.benchmarking.bench import bench
     from manyways.benchmarking.results import BenchResult, Measurement
     from manyways.corpus.opus import OpusCorpus, search_corpora
@@ -30,6 +34,10 @@ if TYPE_CHECKING:
     from manyways.workflows.train import TrainingResult, train
 
 __all__ = [
+    "Answer",
+    "AnswerGenerator",
+    "AnswerScores",
+    "AnswerTrainingResult",
     "BenchResult",
     "DistillationResult",
     "ExperimentResult",
@@ -53,14 +61,22 @@ __all__ = [
     "paraphrase",
     "read_corpus",
     "score",
+    "score_answers",
     "search_corpora",
     "serve",
     "split_corpus",
     "train",
+    "train_answers",
 ]
 
 # Imported on first use, so that translating never loads PyTorch.
 _MODULES = {
+    "AnswerTrainingResult": "answers.train",
+    "train_answers": "answers.train",
+    "AnswerScores": "answers.scoring",
+    "score_answers": "answers.scoring",
+    "Answer": "answers.output",
+    "AnswerGenerator": "answers.generate",
     "BenchResult": "benchmarking.results",
     "Measurement": "benchmarking.results",
     "bench": "benchmarking.bench",

@@ -29,6 +29,9 @@ def distill(
         Option(metavar="MODEL", help="Cut the student from this model, such as a larger student."),
     ] = None,
     prompt: options.Prompt = None,
+    sentences: Annotated[
+        int | None, Option(min=1, help="Learn from this many of TEXT, chosen at random.")
+    ] = None,
     epochs: options.Epochs = None,
     minutes: options.Minutes = None,
     seed: options.Seed = None,
@@ -49,6 +52,7 @@ def distill(
         size=size,
         init=init,
         prompt=prompt,
+        sentences=sentences,
         epochs=epochs,
         minutes=minutes,
         seed=seed,

@@ -10,7 +10,7 @@ import typer
 from typer.core import TyperGroup
 
 import manyways
-from manyways.cli import corpus, decoding, efficiency, models, scoring, serving, training
+from manyways.cli import answers, corpus, decoding, efficiency, models, scoring, serving, training
 from manyways.errors import InputError
 
 INPUT_PROBLEM, INTERRUPTED = 1, 130
@@ -60,6 +60,10 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(corpus_app, name="corpus")
+answers_app = typer.Typer(no_args_is_help=True, help="Every acceptable translation of a sentence.")
+app.add_typer(answers_app, name="answers")
+for answers_command in (answers.train, answers.generate, answers.score):
+    answers_app.command()(answers_command)
 app.command("import")(models.import_model)
 app.command()(models.export)
 for corpus_command in (corpus.show, corpus.split, corpus.search, corpus.paraphrases):

@@ -16,6 +16,10 @@ Model = Annotated[
     str, Argument(metavar="MODEL", help="A model folder, or a Hugging Face name or folder.")
 ]
 OutModel = Annotated[str, Option("--out", metavar="MODEL", help="The model folder to write.")]
+Init = Annotated[
+    str | None, Option(metavar="MODEL", help="Fine-tune this model folder or Hugging Face model.")
+]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Prompt = Annotated[
     str | None,
     Option(metavar="TEXT", help="What a Hugging Face model needs before each sentence."),

@@ -23,7 +23,7 @@ def score(
         str | None,
         Option("--to", metavar="LANGUAGE", help="Needed for languages written without spaces."),
     ] = None,
-    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    as_json: options.Json = False,
     encoding: options.Encoding = None,
 ) -> None:
     """Score translations with BLEU and chrF, and say whether they differ significantly."""

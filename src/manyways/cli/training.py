@@ -32,10 +32,7 @@ def train(
         list[str] | None,
         Option(metavar="FILE", help="Target-language text to back-translate. May be repeated."),
     ] = None,
-    init: Annotated[
-        str | None,
-        Option(metavar="MODEL", help="Fine-tune this model folder or Hugging Face model."),
-    ] = None,
+    init: options.Init = None,
     prompt: options.Prompt = None,
     size: Annotated[
         Literal["tiny", "small", "base", "paper"] | None,

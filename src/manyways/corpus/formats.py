@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from manyways.corpus import po, wmt
 from manyways.corpus.aligned import files_for_prefix, files_named_for, read_aligned
+from manyways.corpus.answer_sets import is_staple, read_staple
 from manyways.corpus.archives import is_archive, opened_archive
 from manyways.corpus.columns import ColumnChoice, ColumnFinder
 from manyways.corpus.delimited import read_cells
@@ -114,6 +115,8 @@ class Reader:
             raise InputError(
                 f"{file} holds subtitles in one language, not pairs. `translate` takes it."
             )
+        if is_staple(file):
+            return read_staple(file)
         finder = self._finder(file)
         return (
             read_json_lines(file, finder) if is_json_lines(file) else finder.rows(read_cells(file))

@@ -1,14 +1,16 @@
 """A corpus whose text stays on disk, so that its size is not bounded by memory."""
 
 import hashlib
+import math
 import mmap
 import tempfile
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from manyways.ragged import Integers
 
@@ -20,6 +22,7 @@ class Row(NamedTuple):
     source: str
     target: str
     fault: str | None = None
+    weight: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -57,8 +60,11 @@ class Texts:
 
 @dataclass(frozen=True)
 class Corpus:
+    """A pair's weight is how often an epoch uses it, on average. Without `weights`, once."""
+
     sources: Texts
     targets: Texts
+    weights: np.ndarray | None = None
 
     @classmethod
     def of(cls, pairs: Iterable[tuple[str, str]]) -> Self:
@@ -80,17 +86,47 @@ class Corpus:
     def __iter__(self) -> Iterator[tuple[str, str]]:
         return zip(self.sources, self.targets, strict=True)
 
+    @classmethod
+    def join(cls, parts: Sequence["Corpus"]) -> "Corpus":
+        pairs = cls.of(pair for part in parts for pair in part)
+        return pairs.weighted(np.concatenate([part.uses for part in parts]))
+
+    @property
+    def uses(self) -> np.ndarray:
+        return np.ones(len(self)) if self.weights is None else self.weights
+
+    @property
+    def epoch_size(self) -> int:
+        return len(self) if self.weights is None else math.ceil(round(self.weights.sum(), 3))
+
+    def weighted(self, weights: ArrayLike) -> "Corpus":
+        array = np.asarray(weights, float)
+        return Corpus(self.sources, self.targets, None if (array == 1).all() else array)
+
+    def reversed(self) -> "Corpus":
+        return Corpus(self.targets, self.sources, self.weights)
+
     def take(self, indices: Integers) -> "Corpus":
-        return Corpus(self.sources.take(indices), self.targets.take(indices))
+        weights = None if self.weights is None else self.weights[indices]
+        return Corpus(self.sources.take(indices), self.targets.take(indices), weights)
 
     def sample(self, most: int) -> "Corpus":
-        """The same random pairs every time, in their order here."""
+        """The same random pairs every time, in their order here, drawn by their weights."""
+        random = np.random.default_rng(0)
+        if self.weights is not None:
+            ends, count = np.cumsum(self.weights.clip(max=1)), min(most, len(self))
+            count = min(count, math.ceil(ends[-1]))
+            places = (np.arange(count) + random.random(count)) * ends[-1] / max(count, 1)
+            return Corpus(self.sources, self.targets).take(np.unique(ends.searchsorted(places)))
         if len(self) <= most:
             return self
-        return self.take(np.sort(np.random.default_rng(0).choice(len(self), most, replace=False)))
+        return self.take(np.sort(random.choice(len(self), most, replace=False)))
 
     def fingerprint(self) -> str:
-        return self.sources.fingerprint() + self.targets.fingerprint()
+        texts = self.sources.fingerprint() + self.targets.fingerprint()
+        if self.weights is None:
+            return texts
+        return texts + hashlib.sha256(self.weights.astype("<f4").tobytes()).hexdigest()[:8]
 
 
 def stable_hash(text: str) -> int:

@@ -37,11 +37,15 @@ def read_corpus(
     names = corpus_names(corpus)
     paths = [fetch(name, languages) if name.startswith(SCHEME) else Path(name) for name in names]
 
+    weights = array("f")
+
     def pairs() -> Iterator[tuple[str, str]]:
         for name, rows in reader.parts(paths):
-            yield from _usable_pairs(name, rows)
+            for source, target, weight in _usable_pairs(name, rows):
+                weights.append(weight)
+                yield source, target
 
-    return Corpus.of(pairs())
+    return Corpus.of(pairs()).weighted(weights)
 
 
 def corpus_names(corpus: CorpusNames) -> list[str]:
@@ -64,7 +68,7 @@ class Findings:
         return "".join(f"\n  {_describe(*entry)}" for entry in self.lines.items())
 
 
-def _usable_pairs(name: str, rows: Iterator[Row]) -> Iterator[tuple[str, str]]:
+def _usable_pairs(name: str, rows: Iterator[Row]) -> Iterator[tuple[str, str, float]]:
     report, lines, hashes = Findings(), array("q"), array("q")
     note = report.note
     for row in rows:
@@ -81,7 +85,7 @@ def _usable_pairs(name: str, rows: Iterator[Row]) -> Iterator[tuple[str, str]]:
                 note("untranslated, kept for training only", row.line)
             lines.append(row.line)
             hashes.append(stable_hash(f"{source}\t{target}"))
-            yield source, target
+            yield source, target, row.weight
 
     _, first_copies = np.unique(np.array(hashes), return_index=True)
     for line in np.delete(np.array(lines), first_copies).tolist():

@@ -39,6 +39,9 @@ def split_corpus(
         encoding=encoding,
         columns=columns,
     )
+    if pairs.weights is not None:
+        log.warning("Each set stays in one part, but the files that are written hold no weights.")
+        pairs = Corpus(pairs.sources, pairs.targets)
     sizes = [held_out_size(len(pairs)) if size is None else size for size in (valid, test)]
     if min(sizes) < 0 or sum(sizes) >= len(pairs):
         raise InputError(
@@ -76,7 +79,8 @@ def hold_out(corpus: Corpus, sizes: Sequence[int], seed: int) -> list[Corpus]:
     sources, targets = sentence_keys(corpus.sources), sentence_keys(corpus.targets)
     groups = _connected_groups(sources, targets)
     is_first_copy = _first_copies(sources, targets)
-    group_sizes = np.bincount(groups, weights=is_first_copy).astype(np.int64)
+    shares = is_first_copy * corpus.uses.clip(max=1)
+    group_sizes = np.bincount(groups, weights=shares).round().clip(1).astype(np.int64)
     has_copies = np.bincount(groups, weights=~is_first_copy) > 0
     untranslated = np.bincount(groups, weights=sources == targets) > 0
 

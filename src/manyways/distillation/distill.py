@@ -28,7 +28,7 @@ from manyways.training.hardware import Hardware
 from manyways.training.team import ALONE
 from manyways.workflows import claiming, preparation, stages
 from manyways.workflows.machine_translations import MachineTranslations, new_sentences
-from manyways.workflows.run import Run
+from manyways.workflows.run import Run, file_names
 
 # Of --minutes. The student then reads each translation about twice.
 TRANSLATING_SHARE = 0.3
@@ -62,6 +62,7 @@ def distill(
     size: str = "small",
     init: PathLike | None = None,
     prompt: str | None = None,
+    sentences: int | None = None,
     epochs: int | None = None,
     minutes: float | None = None,
     seed: int | None = None,
@@ -86,17 +87,19 @@ def distill(
     with claiming.claim(folder):
         all_text = read_monolingual(names, encoding)
         held_out = read_corpus(valid, **languages, encoding=encoding) if valid else None
-        sentences = new_sentences(all_text, *([held_out.sources] if held_out else []))
-        if len(sentences) < FEWEST_SENTENCES:
+        new = new_sentences(all_text, *([held_out.sources] if held_out else []))
+        count = None if sentences is None else min(sentences, len(new))
+        if (usable := len(new) if count is None else count) < FEWEST_SENTENCES:
             raise InputError(
-                f"The text has only {counted(len(sentences), 'new sentence')}. Distilling needs "
-                f"at least {FEWEST_SENTENCES}, and a good student tens of thousands."
+                f"That leaves only {counted(usable, 'new sentence')}. Distilling needs at least "
+                f"{FEWEST_SENTENCES}, and a good student tens of thousands."
             )
+        fingerprint = new.fingerprint()
         model = open_model(teacher, **languages, prompt=prompt)
         parent = model if init is None else open_model(init, **languages)
-        cached = cache_folder() / "translations" / (model.fingerprint + sentences.fingerprint())
-        origins = {"teacher": str(teacher), "text": ", ".join(Path(name).name for name in names)}
-        request: dict[str, Any] = {"teacher": model.fingerprint, "text": sentences.fingerprint()}
+        cached = cache_folder() / "translations" / (model.fingerprint + fingerprint)
+        origins = {"teacher": str(teacher), "text": file_names(names)}
+        request: dict[str, Any] = {"teacher": model.fingerprint, "text": fingerprint}
         request |= {"--init": parent.fingerprint, "seed": 1, **settings, **asdict(shape)}
         is_pretrained = parent.manifest.network == "pretrained"
         own = {key: value for key, value in settings.items() if key not in SHAPE_SETTINGS}
@@ -110,24 +113,29 @@ def distill(
             initial_model=ModelFolder(folder.start_folder),
             stated_request=request,
         )
-        translations = MachineTranslations(model, sentences, cached)
-        run = _with_translations(run, folder, translations, overwrite)
+        translations = MachineTranslations(model, new, cached)
+        run = _with_translations(run, folder, translations, count, overwrite)
         _train(run, folder, parent, shape, all_text, overwrite, started)
-        own_held_out = preparation.training_and_validation(run, folder.recipe)[1]
-        table = compared(model, folder, held_out or own_held_out, are_true=held_out is not None)
+        pairs = held_out or preparation.training_and_validation(run, folder.recipe)[1]
+        table = compared(model, folder, pairs, are_true=held_out is not None)
     return DistillationResult(folder.path, table)
 
 
 def _with_translations(
-    run: Run, folder: ModelFolder, translations: MachineTranslations, overwrite: bool
+    run: Run,
+    folder: ModelFolder,
+    translations: MachineTranslations,
+    count: int | None,
+    overwrite: bool,
 ) -> Run:
     """A run that has begun keeps its number of sentences, however many the cache now has."""
-    request, count = run.request(), None
+    request, earlier_count = run.request(), None
     for begun in (ModelFolder(folder.start_folder), folder):
         earlier = dict(begun.manifest.request) if begun.manifest_file.exists() else {}
-        if (sentences := earlier.pop("sentences", None)) and earlier == request:
-            count = sentences
-    claiming.holds_this_run(folder, request | {"sentences": count}, overwrite)
+        earlier_count = earlier.pop("sentences", earlier_count)
+        if earlier == request:
+            count = count or earlier_count
+    claiming.holds_this_run(folder, request | {"sentences": count or earlier_count}, overwrite)
     most_seconds = 60 * TRANSLATING_SHARE * run.settings.get("minutes", math.inf)
     translations.translate(
         run.hardware.threads,

@@ -8,6 +8,7 @@ import numpy as np
 
 from manyways.corpus.pairs import Corpus, Texts
 from manyways.errors import InputError, nearest_name
+from manyways.models.sentencepiece_form import lightened
 from manyways.models.vocabulary import Vocabularies, Vocabulary
 from manyways.networks import shrinking
 from manyways.networks.interface import Network
@@ -32,7 +33,7 @@ class Shape:
     vocabulary_size: int
 
 
-SHAPES = {"small": Shape(6, 3, 704, 14_000), "tiny": Shape(4, 2, 384, 14_000)}
+SHAPES = {"small": Shape(6, 3, 704, 13_000), "tiny": Shape(4, 2, 384, 13_000)}
 SHAPE_SETTINGS = frozenset(field.name for field in fields(Shape))
 
 
@@ -54,7 +55,7 @@ def first_student(teacher: Network, shape: Shape, pairs: Corpus, text: Texts) ->
     if isinstance(student, Transformer):  # Its vocabulary was learnt for these languages.
         return student
     # It has one task only, and soon learns that without a prompt.
-    source, target = student.vocabularies.source, student.vocabularies.target
+    source, target = map(lightened, (student.vocabularies.source, student.vocabularies.target))
     student.vocabularies = Vocabularies(source.framed("", source.lead), target)
     return _trimmed(student, shape.vocabulary_size, text, pairs.targets)
 

@@ -65,14 +65,22 @@ class ModelFolder:
             )
         try:
             stored = json.loads(self.manifest_file.read_bytes())
-            if stored["format_version"] > FORMAT_VERSION:
-                raise InputError(
-                    f"{self} has format version {stored['format_version']}, and this manyways "
-                    f"reads up to {FORMAT_VERSION}. Upgrade manyways."
-                )
+            self.check_version(stored["format_version"], FORMAT_VERSION)
             return Manifest.model_validate(stored)
         except (ValueError, KeyError, TypeError):
             raise self.damaged("model.json cannot be read") from None
+
+    def check_version(self, stored: int, known: int) -> None:
+        if stored > known:
+            raise InputError(
+                f"{self} has format version {stored}, and this manyways reads up to {known}. "
+                "Upgrade manyways."
+            )
+
+    def add_part(self, role: str) -> None:
+        """Once the folder of this name is whole."""
+        parts = self.manifest.parts | {role: role}
+        self.write_manifest(self.manifest.model_copy(update={"parts": parts}))
 
     def write_manifest(self, manifest: Manifest) -> None:
         write_file(self.manifest_file, manifest.model_dump_json(indent=2) + "\n")

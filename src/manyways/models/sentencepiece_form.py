@@ -25,6 +25,17 @@ def as_sentencepiece(vocabulary: Vocabulary) -> bytes | None:
     return vocabulary.stored
 
 
+def lightened(vocabulary: Vocabulary) -> Vocabulary:
+    """The same pieces, cut by SentencePiece, which needs 30 MB less than a tokenizer does."""
+    model = as_sentencepiece(vocabulary) if isinstance(vocabulary, TokenizerVocabulary) else None
+    if model is None:
+        return vocabulary
+    specials = {number for number, spelling in enumerate(vocabulary.spellings) if not spelling}
+    stored = ListedVocabulary.pack(model, vocabulary.pieces, specials)
+    numbers = len(vocabulary), vocabulary.start, vocabulary.end, vocabulary.unknown
+    return ListedVocabulary(stored, *numbers).framed(vocabulary.prompt, vocabulary.lead)
+
+
 def _restricted(stored: bytes, vocabulary: Vocabulary) -> bytes:
     model = proto.ModelProto.FromString(stored)
     for piece in model.pieces:

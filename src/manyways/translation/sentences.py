@@ -7,16 +7,16 @@ import sentencex
 
 from manyways.corpus.spans import PLACEHOLDERS
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
-_WORD = regex.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED}]+")
-_SPACED_LETTER = rf"(?:(?![{_UNSPACED}])[\p{{L}}\p{{N}}])"
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+_WORD = regex.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
+_SPACED_LETTER = rf"(?:(?![{UNSPACED}])[\p{{L}}\p{{N}}])"
 _TOKEN = regex.compile(
     rf"""[{PLACEHOLDERS}]
     |{_SPACED_LETTER}(?:{_SPACED_LETTER}|[\p{{M}}\u200c\u200d]|['’](?=\p{{L}})|[.,:](?=\d))*+
     |[^ ]\p{{M}}*+""",
     regex.VERBOSE,
 )
-_IS_SPACED_LETTER = regex.compile(rf"{_SPACED_LETTER}|\p{{M}}(?<![{_UNSPACED}])")
+_IS_SPACED_LETTER = regex.compile(rf"{_SPACED_LETTER}|\p{{M}}(?<![{UNSPACED}])")
 _TAKES_NO_SPACE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\u3001\u3002\uff01\uff1f]")
 # From the most to the least natural place to cut: after a clause, a word, a character.
 _CUTS = tuple(

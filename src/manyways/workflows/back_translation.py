@@ -31,7 +31,7 @@ def chosen_sentences(run: Run, recipe: Recipe, corpus: Corpus, held_out: Corpus)
         )
     if repeats := len(run.monolingual) - len(new):
         log.info("Left out of --mono: %s, repeated or in the corpus.", counted(repeats, "sentence"))
-    return new.take(np.arange(min(len(new), recipe.monolingual_ratio * len(corpus))))
+    return new.take(np.arange(min(len(new), recipe.monolingual_ratio * corpus.epoch_size)))
 
 
 def reverse_run(run: Run, corpus: Corpus, held_out: Corpus) -> Run:
@@ -43,8 +43,8 @@ def reverse_run(run: Run, corpus: Corpus, held_out: Corpus) -> Run:
         settings["minutes"] *= REVERSE_SHARE
     return Run(
         languages=LanguagePair(run.languages.target, run.languages.source),
-        corpus=Corpus(corpus.targets, corpus.sources),
-        given_validation=Corpus(held_out.targets, held_out.sources),
+        corpus=corpus.reversed(),
+        given_validation=held_out.reversed(),
         settings=settings,
         origins={"corpus": run.origins["corpus"]},
         hardware=run.hardware,
@@ -61,4 +61,4 @@ def translate_back(
     run.team.lead(lambda: blocks.translate(threads, "cpu", lambda *_: time.monotonic() > deadline))
     pairs = blocks.pairs()
     log.info("Mixing in %s, one to one.", counted(len(pairs), "back-translated sentence"))
-    return Corpus(pairs.targets, pairs.sources), outcome_of(reverse).seconds + blocks.seconds
+    return pairs.reversed(), outcome_of(reverse).seconds + blocks.seconds

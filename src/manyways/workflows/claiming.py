@@ -1,7 +1,7 @@
 """Who may write to an `--out` folder: one process, for one run."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -73,8 +73,6 @@ def holds_this_run(folder: ModelFolder, request: Mapping[str, Any], overwrite: b
         return f"{key} {earlier.get(key, 'not set')} then, {request.get(key, 'not set')} now"
 
     changed = [key for key in {**earlier, **request} if earlier.get(key) != request.get(key)]
-    # A student's count of sentences follows from the rest.
-    changed = [key for key in changed if key != "sentences"] or changed
     if changed:
         raise InputError(
             f"{folder} holds a different run ({'; '.join(map(difference, changed))}). Choose "
@@ -89,6 +87,10 @@ def clear(folder: ModelFolder) -> None:
         return
     if (reverse := ModelFolder(folder.reverse_folder)).manifest_file.exists():
         remove(reverse.path)
+    with suppress(InputError):
+        for path in folder.path.iterdir():
+            if path.name in folder.manifest.parts.values():
+                remove(path)
     for path in (
         folder.checkpoint_folder,
         folder.runtime_folder,

@@ -127,7 +127,7 @@ class Job:
         """An estimate for one side, made before there is a vocabulary."""
         sample = self.corpus.sample(5000)
         characters = sum(max(len(source), len(target)) for source, target in sample)
-        return characters / len(sample) * len(self.corpus) / _CHARACTERS_IN_A_PIECE
+        return characters / len(sample) * self.corpus.epoch_size / _CHARACTERS_IN_A_PIECE
 
     def affordable_pieces(self, size: str) -> float:
         """From nominal speeds, not from a timing, so that one command always means one recipe."""

@@ -3,6 +3,7 @@
 import numpy as np
 import torch
 
+from manyways.corpus.answer_sets import MOST_USES_OF_A_SET
 from manyways.corpus.pairs import Corpus
 from manyways.corpus.splitting import held_out_size, hold_out, without_leaks
 from manyways.errors import InputError
@@ -44,8 +45,11 @@ def training_and_validation(run: Run, recipe: Recipe) -> tuple[Corpus, Corpus]:
     if given is not None and len(validation := without_leaks(given, corpus)):
         return corpus, validation.sample(recipe.validation_pairs)
     # The same pairs whatever the seed, so that runs on one corpus can be compared and share a bank.
-    size = min(held_out_size(len(corpus)), recipe.validation_pairs)
+    size = min(held_out_size(corpus.epoch_size), recipe.validation_pairs)
+    if corpus.weights is not None:
+        size = max(size, MOST_USES_OF_A_SET)
     training, validation = hold_out(corpus, [size], seed=1)
+    validation = validation.sample(size)
     log.info("Held out %s for validation.", counted(len(validation), "pair"))
     return training, validation
 

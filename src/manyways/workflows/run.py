@@ -1,13 +1,17 @@
 """All that a training run was given."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from manyways.corpus.languages import LanguagePair
 from manyways.corpus.pairs import Corpus, Texts
 from manyways.models.folder import ModelFolder
+from manyways.models.hub import is_hugging_face, open_model
 from manyways.models.recipe import Recipe
 from manyways.paraphrasing.teacher import Teacher
+from manyways.storage import PathLike
 from manyways.training.hardware import Hardware
 from manyways.training.team import Team
 
@@ -31,6 +35,14 @@ class Run:
     # For a run whose corpus and first model are themselves made from what the user gave.
     stated_request: dict[str, Any] | None = None
 
+    def starting_from(self, init: PathLike | None, prompt: str | None) -> "Run":
+        if init is None:
+            return self
+        run = replace(self, origins=self.origins | {"init": str(init)})
+        if is_hugging_face(init):
+            return replace(run, hugging_face_name=str(init), prompt=prompt)
+        return replace(run, initial_model=open_model(init))
+
     @property
     def fine_tunes(self) -> bool:
         return bool(self.initial_model or self.hugging_face_name)
@@ -51,3 +63,8 @@ class Run:
             "seed": Recipe().seed,
         }
         return {key: value for key, value in (request | self.settings).items() if value is not None}
+
+
+def file_names(names: Iterable[str]) -> str:
+    """For the model card, which should not tell where the user keeps things."""
+    return ", ".join(dict.fromkeys(Path(name).name for name in names))

@@ -72,7 +72,7 @@ def _train(run: Run, folder: ModelFolder, resuming: bool, started: float) -> Non
     )
     if synthetic is not None:
         extra = _synthetic_references(synthetic, references, recipe)
-        uses = len(references.corpus) / len(extra.corpus)
+        uses = references.corpus.epoch_size / len(extra.corpus)
         examples = Mixture(examples, teaching.examples(extra, end, uses))
     examples = with_guidance(examples, references, recipe)
     if teaching.sampling_seconds:

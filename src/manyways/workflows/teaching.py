@@ -12,6 +12,7 @@ from manyways.paraphrasing.smrt import SimulatedReferences
 from manyways.progress import counted, log
 from manyways.training.examples import Examples, References
 from manyways.training.name_swapping import NameSwapper
+from manyways.training.weighting import Weighted
 from manyways.workflows.run import Run
 
 
@@ -31,6 +32,11 @@ class Teaching:
 
     def examples(self, references: References, deadline: float, uses: float = 1.0) -> Examples:
         """`uses` is how often an epoch takes each reference. Fewer uses need fewer paths."""
+        corpus = references.corpus
+        examples = self._once_each(references, deadline, uses * corpus.epoch_size / len(corpus))
+        return examples if corpus.weights is None else Weighted(examples, corpus.weights)
+
+    def _once_each(self, references: References, deadline: float, uses: float) -> Examples:
         run, recipe, texts = self.run, self.recipe, references.corpus.targets
         swapper = (
             NameSwapper(references.corpus, recipe.name_swapping) if recipe.name_swapping else None

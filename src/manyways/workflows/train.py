@@ -12,14 +12,14 @@ from manyways.corpus.pairs import Corpus
 from manyways.corpus.reading import CorpusNames, corpus_names, read_corpus
 from manyways.errors import InputError
 from manyways.models.folder import ModelFolder
-from manyways.models.hub import is_hugging_face, open_model
+from manyways.models.hub import is_hugging_face
 from manyways.models.recipe import merged_settings
 from manyways.paraphrasing.teacher import open_teacher
 from manyways.storage import PathLike
 from manyways.training.hardware import Hardware
 from manyways.training.team import join_team
 from manyways.workflows import claiming, report
-from manyways.workflows.run import Run
+from manyways.workflows.run import Run, file_names
 from manyways.workflows.stages import complete
 
 
@@ -76,7 +76,7 @@ def train(
         if isinstance(names, Corpus):
             origins[role] = f"{len(names):,} pairs given by a program"
         elif names is not None:
-            origins[role] = ", ".join(Path(name).name for name in corpus_names(names))
+            origins[role] = file_names(corpus_names(names))
 
     def read(names: CorpusNames | Corpus) -> Corpus:
         if isinstance(names, Corpus):
@@ -96,9 +96,6 @@ def train(
             teacher = open_teacher(paraphraser, languages.target, prompts.get("paraphraser"))
         run = Run(
             teacher=teacher,
-            initial_model=open_model(init) if init is not None and "init" not in prompts else None,
-            hugging_face_name=str(init) if "init" in prompts else None,
-            prompt=prompts.get("init"),
             languages=languages,
             corpus=read(corpus),
             given_validation=read(valid) if valid else None,
@@ -107,7 +104,7 @@ def train(
             origins=origins,
             hardware=hardware,
             team=team,
-        )
+        ).starting_from(init, prompts.get("init"))
         complete(run, folder, overwrite, started)
         return team.lead(lambda: _result(folder))
 

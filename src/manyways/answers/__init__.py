@@ -1,0 +1,1 @@
+"""Every acceptable translation of a sentence, the likeliest first."""

@@ -1,0 +1,139 @@
+"""The public `AnswerGenerator`."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+
+from manyways.answers.exercises import Exercise, read_exercises
+from manyways.answers.generator import Generator
+from manyways.answers.judge import Verdicts
+from manyways.answers.output import Answer, format_for, write_sets
+from manyways.answers.pool import GENERATED, Pooler, by_probability
+from manyways.answers.scoring import normal_form
+from manyways.answers.selection import kept_answers
+from manyways.answers.stored import ROLE, AnswerPart
+from manyways.corpus.lines import TextFile, clean
+from manyways.corpus.output import output_stream
+from manyways.errors import InputError
+from manyways.models.hub import open_model
+from manyways.progress import progress
+from manyways.storage import PathLike
+from manyways.translation.opening import MAX_BEAM
+from manyways.translation.sentences import has_letters
+
+PROMPTS_AT_ONCE = 32
+# A plain translator has nothing but its beam, and nothing was tuned for it.
+PLAIN_BEAM, PLAIN_COVERAGE = 24, 1.0
+
+
+class AnswerGenerator:
+    """Lists translations with a model from `train_answers`, or with any translator."""
+
+    def __init__(
+        self,
+        model: PathLike,
+        *,
+        source_language: str | None = None,
+        target_language: str | None = None,
+        prompt: str | None = None,
+        filtered: bool = True,
+        count: int | None = None,
+        threads: int | None = None,
+    ) -> None:
+        """`count` keeps up to that many answers, in place of the tuned number."""
+        if count is not None and count < 1:
+            raise InputError(f"A count of {count} answers is not possible. Choose at least 1.")
+        self._folder = folder = open_model(model, source_language, target_language, prompt)
+        self._part = part = AnswerPart.read(folder) if ROLE in folder.manifest.parts else None
+        self._generator = Generator(folder, threads, bool(part and part.lower_case))
+        self._filtered, self._count = filtered, count
+
+    def generate(self, prompt: str = "", *, given: str = "") -> list[Answer]:
+        """From a prompt, from one translation, or from both. The likeliest comes first."""
+        return next(self._sets([Exercise("", clean(prompt), clean(given))]))
+
+    def generate_file(
+        self,
+        source: PathLike,
+        output: PathLike,
+        *,
+        given: bool = False,
+        paraphrase_only: bool = False,
+        format: str | None = None,
+        encoding: str | None = None,
+    ) -> None:
+        """As `answers generate` does. `-` is standard input or output."""
+        file, name = TextFile.named(source, encoding), None if output == "-" else str(output)
+        kind = format_for(name, format)
+        with output_stream(name, file) as stream, progress("Generating", quiet=not name) as show:
+            exercises = read_exercises(file, self._folder.languages, given, paraphrase_only)
+            used = (
+                [replace(each, prompt="") for each in exercises] if paraphrase_only else exercises
+            )
+
+            def sets() -> Iterator[tuple[Exercise, list[Answer]]]:
+                for number, answers in enumerate(self._sets(used)):
+                    show(number / len(used), f"{number:,} prompts")
+                    yield exercises[number], answers
+
+            write_sets(sets(), stream, kind)
+
+    def _sets(self, exercises: Iterable[Exercise]) -> Iterator[list[Answer]]:
+        remaining = iter(exercises)
+        beam = GENERATED if self._part else min(max(PLAIN_BEAM, self._count or 0), MAX_BEAM)
+        while batch := list(islice(remaining, PROMPTS_AT_ONCE)):
+            sources = [self._source(exercise) for exercise in batch]
+            generated = iter(self._generator.best(list(filter(None, sources)), beam))
+            for exercise, source in zip(batch, sources, strict=True):
+                yield self._answers(exercise, source, next(generated) if source else [])
+
+    def _source(self, exercise: Exercise) -> str:
+        """What the generator reads."""
+        languages = self._folder.languages
+        if self._part or not exercise.given:
+            return exercise.prompt
+        if languages.source == languages.target:
+            return exercise.given
+        if not exercise.prompt:
+            raise InputError(
+                f"{self._folder} is a plain translator, so it needs the prompt. To reword a "
+                "translation, use a model from `answers train`, or a paraphraser."
+            )
+        return exercise.prompt
+
+    def _answers(self, exercise: Exercise, source: str, generated: list[str]) -> list[Answer]:
+        given, part = exercise.given, self._part
+        generated = list(filter(has_letters, generated))
+        if not (generated or has_letters(given)):
+            return [Answer(text, 1.0, 1.0) for text in [given or source] if text]
+        if part:
+            pooler = Pooler(part.rewriter, self._generator, part.spellings)
+            pool = pooler.pool(exercise.prompt or None, given or None, generated)
+            verdicts = pool.filtered(part.filter) if self._filtered else pool.unfiltered
+            coverage = part.tuning(pool.setting, self._filtered).coverage
+            return self._ranked(pool.texts, verdicts, coverage, given)
+        starts = list(filter(None, [given, *generated]))
+        firsts = {normal_form(text): text for text in reversed(starts)}
+        texts = [text for text in dict.fromkeys(starts) if firsts[normal_form(text)] == text]
+        scores = self._generator.fits(source, texts)[:, 0]
+        scores[0] = scores.max() if given else scores[0]
+        return self._ranked(texts, by_probability(scores), PLAIN_COVERAGE, given)
+
+    def _ranked(
+        self, texts: Sequence[str], verdicts: Verdicts, coverage: float, given: str
+    ) -> list[Answer]:
+        """A given translation, which is the first text, is always kept."""
+        log_shares = verdicts.log_chance + verdicts.log_weight
+        if self._count:
+            chosen = np.argsort(-log_shares, kind="stable").tolist()
+        else:
+            chosen = kept_answers(verdicts, coverage).tolist()
+        kept = list(dict.fromkeys([0] * bool(given) + chosen))[: self._count]
+        kept.sort(key=lambda number: -log_shares[number])
+        weights = np.exp(log_shares[kept] - np.logaddexp.reduce(log_shares[kept]))
+        return [
+            Answer(texts[number], float(weight), float(np.exp(verdicts.log_chance[number])))
+            for number, weight in zip(kept, weights, strict=True)
+        ]

@@ -1,0 +1,43 @@
+"""A translator as a source of candidates, and of their probabilities."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from manyways.machine import thread_count
+from manyways.models.folder import ModelFolder
+from manyways.translation.engine import Engine, Order, segment_of
+from manyways.translation.results import translation_of
+from manyways.translation.runtime import BATCH_PIECES, RuntimeDecoder, load_runtime
+
+# The log-probability of a sentence's pieces: their sum, their mean and the least.
+Fits = np.ndarray
+
+
+class Generator:
+    def __init__(self, folder: ModelFolder, threads: int | None, lower_case: bool = False) -> None:
+        self.sides, self.lower_case = folder.vocabularies, lower_case
+        self.runtime = load_runtime(folder, "cpu", workers=thread_count(threads))
+        self.engine = Engine(folder, RuntimeDecoder(folder, self.runtime, folder.recipe.beam))
+
+    def _shown(self, prompt: str) -> str:
+        return prompt.lower() if self.lower_case else prompt
+
+    def best(self, prompts: Sequence[str], count: int) -> list[list[str]]:
+        orders = [Order(segment_of(self._shown(prompt)), count - 1, True) for prompt in prompts]
+        reviews = map(translation_of, self.engine.start(orders)())
+        return [[review.translation, *review.alternatives] for review in reviews]
+
+    def fits(self, prompt: str, answers: Sequence[str]) -> Fits:
+        """`[answers, 3]`."""
+        source, target = self.sides.source, self.sides.target
+        (shown,) = source.encode([self._shown(prompt)])
+        written = target.encode([self._shown(answer) for answer in answers])
+        results = self.runtime.score_batch(
+            [[source.pieces[piece] for piece in shown]] * len(answers),
+            [[target.pieces[piece] for piece in pieces[:-1]] for pieces in written],
+            max_batch_size=BATCH_PIECES // 4,
+            batch_type="tokens",
+        )
+        scores = [result.log_probs[len(target.lead) :] or [0.0] for result in results]
+        return np.array([(sum(each), sum(each) / len(each), min(each)) for each in scores])

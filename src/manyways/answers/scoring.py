@@ -1,0 +1,167 @@
+"""The metrics of the STAPLE task."""
+
+import unicodedata
+from collections.abc import Collection, Mapping
+from dataclasses import asdict, dataclass
+
+import regex
+
+from manyways.corpus.answer_sets import Block, has_weights, read_blocks, weighted_lines
+from manyways.corpus.lines import TextFile
+from manyways.errors import InputError
+from manyways.progress import counted, log
+from manyways.storage import PathLike
+
+_PUNCTUATION = regex.compile(r"\p{P}+")
+
+
+def normal_form(answer: str) -> str:
+    """The task's: spaces and the form of accents are left as they are."""
+    return _PUNCTUATION.sub("", answer.lower())
+
+
+@dataclass(frozen=True)
+class PromptScore:
+    """`missed` holds answers with their weights, the heaviest first."""
+
+    id: str
+    prompt: str
+    weighted_f1: float
+    missed: tuple[tuple[str, float], ...]
+    wrong: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class AnswerScores:
+    """In percent. The task ranks by `weighted_macro_f1`."""
+
+    precision: float
+    recall: float
+    weighted_recall: float
+    micro_f1: float
+    macro_f1: float
+    weighted_micro_f1: float
+    weighted_macro_f1: float
+    prompts: tuple[PromptScore, ...]
+
+    def as_dict(self, details: bool = False) -> dict[str, object]:
+        return {key: value for key, value in asdict(self).items() if details or key != "prompts"}
+
+
+@dataclass(frozen=True)
+class Counts:
+    right: int = 0
+    predicted: int = 0
+    gold: int = 0
+    right_weight: float = 0.0
+    gold_weight: float = 0.0
+
+    @classmethod
+    def of(cls, gold: Mapping[str, float], predicted: Collection[str]) -> "Counts":
+        right = [gold[answer] for answer in predicted if answer in gold]
+        return cls(len(right), len(predicted), len(gold), sum(right), sum(gold.values()))
+
+    def __add__(self, other: "Counts") -> "Counts":
+        return Counts(*map(sum, zip(vars(self).values(), vars(other).values(), strict=True)))
+
+    @property
+    def precision(self) -> float:
+        return _percent(self.right, self.predicted)
+
+    @property
+    def recall(self) -> float:
+        return _percent(self.right, self.gold)
+
+    @property
+    def weighted_recall(self) -> float:
+        return _percent(self.right_weight, self.gold_weight)
+
+    @property
+    def f1(self) -> float:
+        return _harmonic_mean(self.precision, self.recall)
+
+    @property
+    def weighted_f1(self) -> float:
+        return _harmonic_mean(self.precision, self.weighted_recall)
+
+
+def _percent(part: float, whole: float) -> float:
+    return 100 * part / whole if whole else 0.0
+
+
+def _harmonic_mean(first: float, second: float) -> float:
+    return 2 * first * second / (first + second) if first + second else 0.0
+
+
+def score_answers(
+    gold: PathLike, predicted: PathLike, *, unweighted: bool = False, encoding: str | None = None
+) -> AnswerScores:
+    """Score two STAPLE files as the task did, except that a missing prompt scores 0."""
+    gold_file, predicted_file = (TextFile.named(name, encoding) for name in (gold, predicted))
+    sets, predictions = _by_id(gold_file), _by_id(predicted_file)
+    if not sets:
+        raise InputError(f"{gold_file} has no answers. Put them under `id|prompt` lines.")
+    _warn_of_slips(sets, predictions, predicted_file)
+    counts, prompts = [], []
+    for name, block in sets.items():
+        answers = _gold_answers(gold_file, block, unweighted)
+        lines = predictions[name].lines if name in predictions else []
+        written = {normal_form(text): text for _, text in lines}
+        counts.append(Counts.of({form: weight for form, (_, weight) in answers.items()}, written))
+        missed = [answer for form, answer in answers.items() if form not in written]
+        missed.sort(key=lambda answer: -answer[1])
+        wrong = tuple(text for form, text in written.items() if form not in answers)
+        prompts.append(
+            PromptScore(block.id, block.prompt, counts[-1].weighted_f1, tuple(missed), wrong)
+        )
+    total = sum(counts, Counts())
+    return AnswerScores(
+        precision=total.precision,
+        recall=total.recall,
+        weighted_recall=total.weighted_recall,
+        micro_f1=total.f1,
+        macro_f1=sum(each.f1 for each in counts) / len(counts),
+        weighted_micro_f1=total.weighted_f1,
+        weighted_macro_f1=sum(each.weighted_f1 for each in counts) / len(counts),
+        prompts=tuple(prompts),
+    )
+
+
+def _by_id(file: TextFile) -> dict[str, Block]:
+    return {block.id.lower(): block for block in read_blocks(file) if block.lines}
+
+
+def _gold_answers(file: TextFile, block: Block, unweighted: bool) -> dict[str, tuple[str, float]]:
+    if not (unweighted or has_weights(block)):
+        raise InputError(
+            f"{file}, line {block.lines[0][0]}: this answer has no weight. Name the gold file "
+            "first, or add --unweighted to count all answers the same."
+        )
+    answers = {normal_form(text): (text, weight) for _, text, weight in weighted_lines(file, block)}
+    if unweighted:
+        return {form: (text, 1 / len(answers)) for form, (text, _) in answers.items()}
+    return answers
+
+
+def _warn_of_slips(sets: dict[str, Block], predictions: dict[str, Block], file: TextFile) -> None:
+    if missing := [block for name, block in sets.items() if name not in predictions]:
+        prompts = counted(len(missing), "prompt")
+        log.warning("%s has no answers for %s, such as %s: scored 0.", file, prompts, missing[0].id)
+    if extra := [block for name, block in predictions.items() if name not in sets]:
+        prompts = counted(len(extra), "prompt")
+        log.warning("%s, line %d: left out %s that the gold lacks.", file, extra[0].line, prompts)
+    if weighted := next(filter(has_weights, predictions.values()), None):
+        log.warning(
+            "%s, line %d: weights count as text here, as in the task. Remove them.",
+            *(file, weighted.lines[0][0]),
+        )
+    if _is_composed(sets) != _is_composed(predictions):
+        log.warning(
+            "Only one of the files has its accents composed (NFC), and the task's scoring tells "
+            "the two forms apart. Save both the same way."
+        )
+
+
+def _is_composed(blocks: dict[str, Block]) -> bool:
+    texts = (text for block in blocks.values() for _, text in block.lines)
+    return all(unicodedata.is_normalized("NFC", text) for text in texts)

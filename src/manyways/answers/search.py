@@ -1,0 +1,89 @@
+"""From a few translations to many, by applying the likeliest edits again and again."""
+
+import heapq
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from manyways.answers.judge import Judge
+from manyways.answers.knowledge import Knowledge
+from manyways.answers.wording import Words, form_of
+
+# How many candidates are edited in each round, after the translations that the search starts from.
+ROUNDS = (6, 8, 8)
+MOST_CANDIDATES = 150
+# Past this, a sentence has more wordings than anyone would list, and edits cost too much.
+MOST_WORDS = 60
+_LEAST_CHANCE, _LEAST_CHANCE_TO_EDIT = math.log(0.004), math.log(0.05)
+
+
+@dataclass
+class Candidate:
+    """By its likeliest chain of edits from `origin`, with what all the chains to it add up to."""
+
+    words: Words
+    origin: Words
+    log_chance: float
+    log_weight: float
+    edits: int = 0
+    weakest_edit: float = 0.0
+    routes: int = 0
+    route_chances: float = 0.0
+    parent_chances: float = 0.0
+    is_edited: bool = False
+
+    @property
+    def promise(self) -> float:
+        return self.log_chance + self.log_weight / 3
+
+
+@dataclass(frozen=True)
+class Rewriter:
+    knowledge: Knowledge
+    judge: Judge
+
+    def search(self, starts: Mapping[Words, float], prompt: str | None) -> list[Candidate]:
+        """`starts` are translations, with the logs of their chances, the best at 0. They lead."""
+        found: dict[str, Candidate] = {}
+        for words, log_chance in starts.items():
+            found.setdefault(form_of(words), Candidate(words, words, log_chance, log_chance))
+        firsts = list(found.values())
+        for count in (min(len(firsts), 3), *ROUNDS):
+            waiting = (
+                each
+                for each in found.values()
+                if not each.is_edited and each.log_chance > _LEAST_CHANCE_TO_EDIT
+                if len(each.words) <= MOST_WORDS
+            )
+            self._edit(heapq.nlargest(count, waiting, lambda each: each.promise), found, prompt)
+        others = list(found.values())[len(firsts) :]
+        return firsts + heapq.nlargest(MOST_CANDIDATES, others, lambda each: each.promise)
+
+    def _edit(
+        self, parents: list[Candidate], found: dict[str, Candidate], prompt: str | None
+    ) -> None:
+        by_words = {parent.words: parent for parent in parents}
+        for parent in parents:
+            parent.is_edited = True
+        edits, features = self.knowledge.described_edits(list(by_words), prompt)
+        if not edits:
+            return
+        verdicts, done = self.judge(features), set()
+        for number in (-verdicts.log_chance).argsort(kind="stable").tolist():
+            (words, edit), log_chance = edits[number], float(verdicts.log_chance[number])
+            parent, result = by_words[words], edit.applied(words)
+            total = parent.log_chance + log_chance
+            if (words, result) in done or result == words or total < _LEAST_CHANCE:
+                continue
+            done.add((words, result))
+            child = found.setdefault(
+                form_of(result), Candidate(result, parent.origin, -math.inf, 0)
+            )
+            if total > child.log_chance:
+                child.origin, child.log_chance = parent.origin, total
+                child.log_weight = parent.log_weight + float(verdicts.log_weight[number])
+                child.edits = parent.edits + 1
+                child.weakest_edit = min(parent.weakest_edit, log_chance)
+            child.routes += 1
+            child.route_chances += math.exp(total)
+            child.parent_chances += math.exp(parent.log_chance)

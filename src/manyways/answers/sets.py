@@ -1,0 +1,92 @@
+"""Weighted sets as training sees them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+
+from manyways.answers.wording import Words, form_of, words_of
+from manyways.corpus.answer_sets import read_blocks, uses_in_an_epoch, weighted_lines
+from manyways.corpus.lines import TextFile, clean
+from manyways.corpus.pairs import Corpus
+from manyways.corpus.reading import MAX_SIDE_CHARACTERS, Findings
+from manyways.progress import counted, log
+from manyways.translation.sentences import has_letters
+
+_LEAST_WEIGHT = 1e-6
+Key = TypeVar("Key")
+
+
+@dataclass(frozen=True)
+class GoldSet:
+    """`answers` have weights that sum to 1, the heaviest first."""
+
+    prompt: str
+    answers: dict[str, float]
+
+    @classmethod
+    def of(cls, prompt: str, answers: dict[str, float]) -> "GoldSet":
+        total = sum(answers.values()) or 1.0
+        ranked = sorted(answers.items(), key=lambda answer: -answer[1])
+        return cls(prompt, {text: max(weight / total, _LEAST_WEIGHT) for text, weight in ranked})
+
+    @cached_property
+    def wordings(self) -> dict[Words, float]:
+        return _summed((words_of(text), weight) for text, weight in self.answers.items())
+
+    @cached_property
+    def forms(self) -> dict[str, float]:
+        return _summed((form_of(words), weight) for words, weight in self.wordings.items())
+
+    def without_weights(self, random: np.random.Generator) -> "GoldSet":
+        """In another order too, since the order tells the weights."""
+        texts = list(self.answers)
+        return GoldSet.of(self.prompt, {texts[n]: 1.0 for n in random.permutation(len(texts))})
+
+    def drawn(self, count: int, random: np.random.Generator, power: float = 1.0) -> list[Words]:
+        """Different answers, by their weights to this power."""
+        wordings, chances = list(self.wordings), np.array(list(self.wordings.values())) ** power
+        chosen = random.choice(
+            len(chances), min(count, len(chances)), False, chances / sum(chances)
+        )
+        return [wordings[number] for number in chosen]
+
+
+def _summed(weights: Iterable[tuple[Key, float]]) -> dict[Key, float]:
+    sums: dict[Key, float] = {}
+    for key, weight in weights:
+        sums[key] = sums.get(key, 0.0) + weight
+    return sums
+
+
+def read_sets(files: Sequence[TextFile]) -> list[GoldSet]:
+    """A prompt that comes again, in any file, is one set."""
+    found: dict[str, list[tuple[str, float]]] = {}
+    for file in files:
+        report, count = Findings(), 0
+        for block in read_blocks(file):
+            prompt, answers = clean(block.prompt), []
+            for number, text, weight in weighted_lines(file, block):
+                if has_letters(text) and len(text) <= MAX_SIDE_CHARACTERS:
+                    answers.append((clean(text), weight))
+                else:
+                    report.note("dropped, the answer has no letters or is too long", number)
+            if not (answers and 0 < len(prompt) <= MAX_SIDE_CHARACTERS):
+                report.note(
+                    "dropped, no answers, or a prompt that is empty or too long", block.line
+                )
+                continue
+            if prompt in found:
+                report.note("repeated prompt, merged", block.line)
+            found.setdefault(prompt, []).extend(answers)
+            count += 1
+        log.info("%s: %s%s", file, counted(count, "set"), report)
+    return [GoldSet.of(prompt, _summed(answers)) for prompt, answers in found.items()]
+
+
+def as_corpus(sets: Sequence[GoldSet]) -> Corpus:
+    pairs = Corpus.of((each.prompt, answer) for each in sets for answer in each.answers)
+    uses = [use for each in sets for use in uses_in_an_epoch(list(each.answers.values()))]
+    return pairs.weighted(uses)

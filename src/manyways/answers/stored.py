@@ -1,0 +1,92 @@
+"""The `answers` part of a model folder."""
+
+import gzip
+import json
+import zlib
+from dataclasses import dataclass
+
+import numpy as np
+from pydantic import BaseModel
+from safetensors import SafetensorError
+from safetensors.numpy import load, save
+
+from manyways.answers.judge import Judge
+from manyways.answers.knowledge import Knowledge
+from manyways.answers.pool import Setting
+from manyways.answers.search import Rewriter
+from manyways.answers.tallies import Tallies
+from manyways.answers.usage import Usage
+from manyways.models.folder import ModelFolder
+from manyways.storage import remove, write_file
+
+ROLE = "answers"
+FORMAT_VERSION = 1
+_SETTINGS, _COUNTS, _ARRAYS = "answers.json", "counts.json.gz", "arrays.safetensors"
+
+
+class Tuning(BaseModel):
+    """The coverage that did best on the held-out prompts, and its score there."""
+
+    setting: Setting
+    filtered: bool
+    coverage: float
+    weighted_macro_f1: float
+
+
+@dataclass(frozen=True)
+class AnswerPart:
+    """`lower_case` says that the generator has never seen a capital."""
+
+    rewriter: Rewriter
+    filter: Judge
+    tunings: list[Tuning]
+    spellings: dict[str, str]
+    lower_case: bool
+
+    def tuning(self, setting: Setting, filtered: bool) -> Tuning:
+        return next(t for t in self.tunings if (t.setting, t.filtered) == (setting, filtered))
+
+    def write(self, folder: ModelFolder) -> None:
+        path, knowledge = folder.path / ROLE, self.rewriter.knowledge
+        remove(path)
+        path.mkdir()
+        arrays: dict[str, np.ndarray] = {}
+        for name, judge in (("edits", self.rewriter.judge), ("filter", self.filter)):
+            arrays |= {f"{name}/{key}": array for key, array in judge.weights.items()}
+        for name, tallies in (("groups", knowledge.groups), ("cues", knowledge.cues)):
+            sums = tallies.sums.clip(-6e4, 6e4).astype(np.float16)
+            arrays |= {f"{name}/keys": tallies.keys, f"{name}/sums": sums}
+        write_file(path / _ARRAYS, save(arrays))
+        counts = {"rules": knowledge.rules, "usage": knowledge.usage.counts}
+        text = json.dumps(counts | {"spellings": self.spellings}, sort_keys=True)
+        write_file(path / _COUNTS, gzip.compress(text.encode(), compresslevel=6, mtime=0))
+        settings = {"format_version": FORMAT_VERSION, "lower_case": self.lower_case}
+        tunings = [tuning.model_dump() for tuning in self.tunings]
+        write_file(path / _SETTINGS, json.dumps(settings | {"tunings": tunings}, indent=2) + "\n")
+        folder.add_part(ROLE)
+
+    @classmethod
+    def read(cls, folder: ModelFolder) -> "AnswerPart":
+        path = folder.path / ROLE
+        try:
+            settings = json.loads((path / _SETTINGS).read_bytes())
+            folder.check_version(settings["format_version"], FORMAT_VERSION)
+            counts = json.loads(gzip.decompress((path / _COUNTS).read_bytes()))
+            arrays: dict[str, dict[str, np.ndarray]] = {}
+            for name, array in load((path / _ARRAYS).read_bytes()).items():
+                owner, key = name.split("/")
+                arrays.setdefault(owner, {})[key] = array
+            groups, cues = (
+                Tallies(arrays[name]["keys"], arrays[name]["sums"].astype(np.float32))
+                for name in ("groups", "cues")
+            )
+            knowledge = Knowledge(counts["rules"], groups, cues, Usage(counts["usage"]))
+            return cls(
+                rewriter=Rewriter(knowledge, Judge(arrays["edits"])),
+                filter=Judge(arrays["filter"]),
+                tunings=[Tuning(**tuning) for tuning in settings["tunings"]],
+                spellings=counts["spellings"],
+                lower_case=settings["lower_case"],
+            )
+        except (OSError, EOFError, ValueError, KeyError, TypeError, zlib.error, SafetensorError):
+            raise folder.damaged(f"its folder {ROLE} cannot be read") from None

@@ -1,0 +1,123 @@
+"""How often edits gave a right answer, by their rule and by what stood around them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from manyways.answers.rules import KINDS, Edit
+from manyways.answers.wording import Words
+from manyways.corpus.pairs import stable_hash
+
+ENDING = 3
+_hash = lru_cache(1 << 18)(stable_hash)
+
+
+class _Facts(NamedTuple):
+    rule: str
+    kind: str
+    old: str
+    new: str
+    left: str
+    right: str
+    left_ending: str
+    right_ending: str
+    place: str
+    first: str
+    first_letter: str
+    first_ending: str
+    first_word: str
+    second: str
+    second_ending: str
+    second_word: str
+
+
+# Each is a way to group edits, from the broad to the narrow. Stored models depend on this order.
+_GROUPINGS = (
+    "rule",
+    "rule place",
+    "rule left",
+    "rule right",
+    "rule left right",
+    "rule left_ending",
+    "rule right_ending",
+    "rule first",
+    "rule first_letter",
+    "rule first_ending",
+    "rule second_ending",
+    "kind second place",
+    "kind first place",
+    "kind first_ending second_ending",
+    "kind first_word second_word",
+    "kind first_word left",
+    "kind second_word left",
+    "old new",
+    "old",
+    "new",
+    "new left",
+    "new right",
+)
+_MULTIPLIERS = np.array(
+    [
+        [stable_hash(f"{grouping}/{fact}") * (fact in grouping.split()) for grouping in _GROUPINGS]
+        for fact in _Facts._fields
+    ]
+)
+
+
+def _facts(words: Words, edit: Edit) -> _Facts:
+    start, end, new, kind, rule, first, second = edit
+    left, right = words[start - 1] if start else "", words[end] if end < len(words) else ""
+    return _Facts(
+        *(rule, KINDS[kind], " ".join(words[start:end]), " ".join(new), left, right),
+        *(left[-ENDING:], right[-ENDING:], f"{start <= 1}{end >= len(words) - 1}{words[-1]}"),
+        *(first, first[-1:], first[-ENDING:], first.partition(" ")[0]),
+        *(second, second[-ENDING:], second.partition(" ")[0]),
+    )
+
+
+def group_keys(edits: Sequence[tuple[Words, Edit]]) -> np.ndarray:
+    """`[edits, groupings]`. The first is the rule's own."""
+    hashes = [list(map(_hash, _facts(words, edit))) for words, edit in edits]
+    return np.array(hashes, np.int64).reshape(-1, len(_Facts._fields)) @ _MULTIPLIERS
+
+
+def cue_keys(rule_keys: np.ndarray, cues: Sequence[str]) -> np.ndarray:
+    """`[edits, cues]`, for cues that may stand anywhere, such as a word of the prompt."""
+    return rule_keys[:, None] * 1_000_003 + np.array(list(map(_hash, cues)), np.int64)
+
+
+@dataclass(frozen=True)
+class Tallies:
+    """For each sorted key: prompts tried, prompts right, and the summed log ratios of weights."""
+
+    keys: np.ndarray
+    sums: np.ndarray
+
+    @classmethod
+    def of_one_prompt(cls, keys: np.ndarray, right: np.ndarray, ratios: np.ndarray) -> "Tallies":
+        """However many edits of a prompt fall in a group, they count as one."""
+        distinct, places = np.unique(keys, return_inverse=True)
+        sums = np.column_stack([np.bincount(places, each) for each in (None, right, ratios)])
+        return cls(distinct, (sums / sums[:, :1]).astype(np.float32))
+
+    @classmethod
+    def added(cls, parts: Sequence["Tallies"]) -> "Tallies":
+        keys, places = np.unique(np.concatenate([part.keys for part in parts]), return_inverse=True)
+        columns = np.concatenate([part.sums for part in parts]).T
+        sums = np.column_stack([np.bincount(places, column, len(keys)) for column in columns])
+        return cls(keys, sums.astype(np.float32))
+
+    def pruned(self) -> "Tallies":
+        """One failure says little, and most groups hold no more."""
+        kept = (self.sums[:, 0] > 1) | (self.sums[:, 1] > 0)
+        return Tallies(self.keys[kept], self.sums[kept])
+
+    def __getitem__(self, keys: np.ndarray) -> np.ndarray:
+        """`[..., 3]`, with zeros for a key that is not here."""
+        if not len(self.keys):
+            return np.zeros((*keys.shape, 3), np.float32)
+        places = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
+        return self.sums[places] * (self.keys[places] == keys)[..., None]

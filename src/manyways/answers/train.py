@@ -1,0 +1,152 @@
+"""`manyways.train_answers`: from weighted sets to a generator, a rewriter and a filter."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from manyways.answers.generator import Generator
+from manyways.answers.learning import learn
+from manyways.answers.sets import GoldSet, as_corpus, read_sets
+from manyways.answers.stored import ROLE, AnswerPart
+from manyways.corpus.languages import LanguagePair
+from manyways.corpus.lines import TextFile
+from manyways.corpus.pairs import Corpus, Texts
+from manyways.corpus.reading import CorpusNames, corpus_names, read_corpus
+from manyways.corpus.splitting import sentence_keys
+from manyways.errors import InputError
+from manyways.models.folder import ModelFolder
+from manyways.models.recipe import merged_settings
+from manyways.progress import counted, log
+from manyways.storage import PathLike
+from manyways.training.hardware import Hardware
+from manyways.training.team import ALONE
+from manyways.workflows import claiming, stages
+from manyways.workflows.run import Run, file_names
+
+FEWEST_PROMPTS = 20
+HELD_OUT_SHARE, MOST_HELD_OUT = 0.2, 300
+_MOST_SENTENCES_FOR_USAGE = 50_000
+_STARTS = {"prompt": "the prompt", "translation": "a right translation", "both": "both"}
+
+
+@dataclass(frozen=True)
+class AnswerTrainingResult:
+    """`summary` gives the scores on held-out prompts, and is what the command prints."""
+
+    model: Path
+    summary: str
+
+
+def train_answers(
+    gold: CorpusNames,
+    *,
+    source_language: str,
+    target_language: str,
+    out: PathLike,
+    bitext: CorpusNames | None = None,
+    init: PathLike | None = None,
+    prompt: str | None = None,
+    weights: bool = True,
+    epochs: int | None = None,
+    minutes: float | None = None,
+    seed: int | None = None,
+    recipe: PathLike | Mapping[str, Any] | None = None,
+    threads: int | None = None,
+    device: str = "auto",
+    encoding: str | None = None,
+    overwrite: bool = False,
+) -> AnswerTrainingResult:
+    """Learn to list a prompt's translations from STAPLE files, or go on doing so.
+
+    `bitext`, `init`, `epochs`, `minutes` and `recipe` are for the generator, as in `train`.
+    """
+    started, folder = time.monotonic(), ModelFolder(out)
+    settings = merged_settings(recipe, epochs=epochs, minutes=minutes, seed=seed)
+    languages = LanguagePair.of(source_language, target_language)
+    claiming.check_apart(folder, {"--init": init})
+    hardware = Hardware.choose(device, threads)
+    with claiming.claim(folder):
+        sets = _shuffled_sets([TextFile.named(name, encoding) for name in corpus_names(gold)])
+        if not weights:
+            sets = [each.without_weights(np.random.default_rng(0)) for each in sets]
+        held_out = min(round(HELD_OUT_SHARE * len(sets)), MOST_HELD_OUT)
+        texts = (text for each in sets for text in (each.prompt, *each.answers))
+        lower_case = init is None and all(text == text.lower() for text in texts)
+        extra = Corpus.of([])
+        if bitext:
+            named = {"source_language": source_language, "target_language": target_language}
+            extra = _new_pairs(read_corpus(bitext, **named, encoding=encoding), sets, lower_case)
+        run = Run(
+            languages=languages,
+            corpus=Corpus.join([as_corpus(sets[held_out:]), extra]),
+            given_validation=as_corpus(sets[:held_out]),
+            settings=settings,
+            origins={"corpus": file_names([*corpus_names(gold), *corpus_names(bitext or gold)])},
+            hardware=hardware,
+            team=ALONE,
+        ).starting_from(init, prompt)
+        run = replace(run, stated_request=run.request() | {"weights": weights})
+        is_replaced = overwrite and not _lacks_only_its_part(folder, run)
+        stages.complete(run, folder, is_replaced, started)
+        if ROLE not in folder.manifest.parts:
+            generator = Generator(folder, hardware.threads, lower_case)
+            sentences = extra.sample(_MOST_SENTENCES_FOR_USAGE).targets
+            with hardware.in_use():
+                learn(sets, held_out, generator, sentences, folder.recipe.seed).write(folder)
+    return AnswerTrainingResult(folder.path, _summary(folder, len(sets), held_out))
+
+
+def _shuffled_sets(files: Sequence[TextFile]) -> list[GoldSet]:
+    """In the same order whatever the seed. Prompts that differ only in punctuation stay close."""
+    sets = read_sets(files)
+    if len(sets) < FEWEST_PROMPTS:
+        raise InputError(
+            f"There are answers for only {counted(len(sets), 'prompt')}. Training needs at least "
+            f"{FEWEST_PROMPTS}, and a useful model needs hundreds."
+        )
+    return [sets[number] for number in np.argsort(_prompt_keys(sets), kind="stable")]
+
+
+def _prompt_keys(sets: Sequence[GoldSet]) -> np.ndarray:
+    return sentence_keys(Texts.of(each.prompt for each in sets))
+
+
+def _new_pairs(bitext: Corpus, sets: Sequence[GoldSet], lower_case: bool) -> Corpus:
+    """A pair for a prompt that has a set would give that set away when it is held out."""
+    new = bitext.take(np.flatnonzero(~np.isin(sentence_keys(bitext.sources), _prompt_keys(sets))))
+    if known := len(bitext) - len(new):
+        log.info("Left out of --bitext: %s, for prompts with a set.", counted(known, "pair"))
+    if not lower_case:
+        return new
+    return Corpus.of((source.lower(), target.lower()) for source, target in new).weighted(new.uses)
+
+
+def _lacks_only_its_part(folder: ModelFolder, run: Run) -> bool:
+    """An interrupted command must go on when repeated, even if it has --overwrite in it."""
+    try:
+        return folder.manifest.request == run.request() and ROLE not in folder.manifest.parts
+    except InputError:
+        return False
+
+
+def _summary(folder: ModelFolder, prompts: int, held_out: int) -> str:
+    part = AnswerPart.read(folder)
+    scores = [
+        f"  from {_STARTS[tuning.setting]:<20} {tuning.weighted_macro_f1:5.1f}"
+        f"   ({part.tuning(tuning.setting, False).weighted_macro_f1:.1f} without the filter)"
+        for tuning in part.tunings
+        if tuning.filtered
+    ]
+    return "\n".join(
+        [
+            f"Trained on {counted(prompts, 'prompt')}. Weighted macro F1 on {held_out} of them, "
+            "each held out:",
+            *scores,
+            "A machine translation is not always right, so expect less from one.",
+            f"Use it with: manyways answers generate {folder} FILE",
+        ]
+    )
