@@ -38,10 +38,15 @@ def small_corpus(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def train_once(tmp_path_factory):
-    """Parallel test processes share these models. A finished run is not trained again."""
+def shared_folder(tmp_path_factory):
+    """Parallel test processes share the models in it. A finished run is not trained again."""
     root = tmp_path_factory.getbasetemp()
-    root = root.parent if "PYTEST_XDIST_WORKER" in os.environ else root
+    return root.parent if "PYTEST_XDIST_WORKER" in os.environ else root
+
+
+@pytest.fixture(scope="session")
+def train_once(shared_folder):
+    root = shared_folder
 
     def train(name, pairs, **options):
         with FileLock(root / f"{name}.lock"):

@@ -92,9 +92,9 @@ def _edit_lessons(
 def _pools(
     gold: GoldSet, pooler: Pooler, generated: list[str], random: np.random.Generator
 ) -> Iterator[Pool]:
-    """The given translation is drawn by weight, since a translator tends to give a common one."""
-    texts, weights = list(gold.answers), np.array(list(gold.answers.values()))
-    given = texts[random.choice(len(texts), p=weights / weights.sum())]
+    """A translator tends to give a common answer, so the given one is drawn by squared weight."""
+    texts, chances = list(gold.answers), np.array(list(gold.answers.values())) ** 2
+    given = texts[random.choice(len(texts), p=chances / chances.sum())]
     if generated:
         yield pooler.pool(gold.prompt, None, generated)
         yield pooler.pool(None, given, [])

@@ -146,7 +146,6 @@ def _summary(folder: ModelFolder, prompts: int, held_out: int) -> str:
             f"Trained on {counted(prompts, 'prompt')}. Weighted macro F1 on {held_out} of them, "
             "each held out:",
             *scores,
-            "A machine translation is not always right, so expect less from one.",
             f"Use it with: manyways answers generate {folder} FILE",
         ]
     )

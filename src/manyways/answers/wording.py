@@ -70,12 +70,20 @@ class Style:
         parts = [self._spelt(word) for word in words[1:-1]]
         if self.starts_with_capital:
             parts[0] = parts[0][0].title() + parts[0][1:]
-        gaps = [
-            self.between.get(pair, "" if any(map(_IS_UNSPACED, pair)) else " ")
-            for pair in pairwise(words[1:-1])
-        ]
+        gaps = [self._gap(first, second, words) for first, second in pairwise(words[1:-1])]
         ends = [*gaps, self.gaps[-1]]
         return self.gaps[0] + "".join(map("".join, zip(parts, ends, strict=True)))
+
+    def _gap(self, first: str, second: str, words: Words) -> str:
+        """A comma stays where a word beside it has been replaced."""
+        if (first, second) in self.between:
+            return self.between[first, second]
+        for (left, right), gap in self.between.items():
+            new_after = left == first and second not in self.words
+            new_before = right == second and first not in self.words and left not in words
+            if gap.strip() and (new_after or new_before):
+                return gap
+        return "" if _IS_UNSPACED(first) or _IS_UNSPACED(second) else " "
 
     def _spelt(self, word: str) -> str:
         known = self.own.get(word) or self.spellings.get(word) or word

@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from manyways.markdown import markdown_table
 from manyways.svg import Point, pareto_chart
 
 
@@ -58,10 +59,10 @@ class BenchResult:
     def __str__(self) -> str:
         systems = [asdict(system) for system in self.systems]
         keys = [key for key in _COLUMNS if any(system[key] is not None for system in systems)]
-        rows = [["System", *(_COLUMNS[key][0] for key in keys)], ["---"] * (len(keys) + 1)]
+        header, rows = ["System", *(_COLUMNS[key][0] for key in keys)], []
         for system in systems:
             cells = ("" if system[k] is None else format(system[k], _COLUMNS[k][1]) for k in keys)
-            rows.append([system["name"].replace("|", "\\|"), *cells])
+            rows.append([system["name"], *cells])
         sets = ", ".join(self.systems[0].bleu_by_set)
         cores = f"{self.threads} core{'s' * (self.threads > 1)}" + " and a GPU" * (
             self.device == "cuda"
@@ -69,7 +70,7 @@ class BenchResult:
         note = (
             f"{self.lines:,} lines, {self.words:,} words, on {cores}. BLEU is the mean over {sets}."
         )
-        return "\n".join([*(f"| {' | '.join(row)} |" for row in rows), "", note])
+        return f"{markdown_table(header, rows)}\n\n{note}"
 
 
 def plots(result: BenchResult) -> dict[str, str]:

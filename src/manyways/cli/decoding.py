@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from contextlib import ExitStack
 from itertools import chain
-from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Option
@@ -12,7 +11,6 @@ import manyways
 from manyways.cli import options
 from manyways.corpus.lines import TextFile
 from manyways.corpus.output import line_writer
-from manyways.errors import InputError
 
 
 def translate(
@@ -52,8 +50,6 @@ def translate(
         device=device,
         encoding=encoding,
     )
-    if glossary and output and Path(output).exists() and Path(output).samefile(glossary):
-        raise InputError(f"Writing to {output} would overwrite the glossary. Choose another file.")
     translator.translate_file(
         text, output or "-", format=kind, as_json=as_json, alternatives=alternatives
     )

@@ -15,7 +15,6 @@ MOST_USES_OF_A_SET = 3
 _HEADER = re.compile(r"[\w.:#-]+\|[^\t]*")
 _DIGITS = re.compile(r"\d+")
 _TASK_HEADER = re.compile(r"prompt_\w+\|", re.IGNORECASE)
-_NUMBERED = re.compile(r"(prompt_\w+|[^\W\d][\w.:#-]*\d)\|", re.IGNORECASE)
 
 Line = tuple[int, str]
 
@@ -34,11 +33,15 @@ def is_staple(file: TextFile) -> bool:
     lines = [line.strip() for line in file.head().lstrip("\ufeff").lstrip().splitlines()[:200]]
     if not (lines and _HEADER.fullmatch(lines[0])):
         return False
-    if _NUMBERED.match(lines[0]) or (lines[1:] and _weight(lines[1]) is not None):
+    if _TASK_HEADER.match(lines[0]) or (lines[1:] and _weight(lines[1]) is not None):
         return True
-    firsts = [next(group) for filled, group in groupby(lines, bool) if filled]
-    is_table = all("|" in line for line in lines if line) and len(firsts) < sum(map(bool, lines))
-    return len(firsts) > 1 and not is_table and all(map(_HEADER.fullmatch, firsts))
+    name, filled = lines[0].partition("|")[0], list(filter(None, lines))
+    headers = [line for line in filled[1:] if "|" in line]
+    if headers and _is_next_prompt(name, headers[0]):
+        return True
+    firsts = [next(group) for is_filled, group in groupby(lines, bool) if is_filled]
+    has_ids = len(firsts) > 1 or name[-1].isdigit()
+    return has_ids and firsts[1:] == headers and len(firsts) < len(filled)
 
 
 def read_blocks(file: TextFile) -> Iterator[Block]:
@@ -50,7 +53,7 @@ def read_blocks(file: TextFile) -> Iterator[Block]:
         block = _opened(file, *header)
         for number, text in lines:
             # Lists of prompts have no blank lines.
-            if _TASK_HEADER.match(text) or _is_next_prompt(block, text):
+            if _TASK_HEADER.match(text) or _is_next_prompt(block.id, text):
                 yield block
                 block = _opened(file, number, text)
             else:
@@ -58,11 +61,11 @@ def read_blocks(file: TextFile) -> Iterator[Block]:
         yield block
 
 
-def _is_next_prompt(block: Block, line: str) -> bool:
+def _is_next_prompt(last_id: str, line: str) -> bool:
     """Its id differs from the last only in digits, as `p1` and `p2` do."""
     name, bar, _ = line.partition("|")
-    is_alike = _DIGITS.sub("0", name) == _DIGITS.sub("0", block.id) and name != block.id
-    return bool(bar) and is_alike and _weight(line) is None
+    is_alike = _DIGITS.sub("0", name) == _DIGITS.sub("0", last_id) and name != last_id
+    return bool(bar) and is_alike and not name.isdigit() and _weight(line) is None
 
 
 def _opened(file: TextFile, number: int, header: str) -> Block:

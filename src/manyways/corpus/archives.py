@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from manyways.corpus.lines import TextFile
+from manyways.corpus.lines import ZIP_MARK, TextFile
 from manyways.errors import InputError
 
 MOST_UNPACKED_TIMES = 200
@@ -18,7 +18,7 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplemen
 
 def is_archive(file: TextFile) -> bool:
     with file.opened() as stream:
-        return stream.read(4) == b"PK\x03\x04"
+        return stream.read(len(ZIP_MARK)) == ZIP_MARK
 
 
 @contextmanager

@@ -45,7 +45,7 @@ class Reader:
             path = waiting.pop(0)
             if self._is_sgml(path):
                 follows = waiting and self._is_sgml(waiting[0])
-                partner = waiting.pop(0) if follows else wmt.sgml_partner(path, str(path))
+                partner = waiting.pop(0) if follows else wmt.sgml_partner(path)
                 files = TextFile(path, self.encoding), TextFile(partner, self.encoding)
                 yield f"{path} and {partner}", wmt.read_sgml(files, self.languages)
                 continue

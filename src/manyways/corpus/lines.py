@@ -21,6 +21,7 @@ from manyways.storage import PathLike
 MAX_LINE_CHARACTERS = 10_000_000
 CHUNK_BYTES = 1 << 18
 
+ZIP_MARK = b"PK\x03\x04"
 _GZIP_MARK = b"\x1f\x8b"
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -172,7 +173,7 @@ class TextFile:
             ) from None
 
     def _choose_encoding(self, head: bytes) -> str:
-        if head.startswith(b"PK\x03\x04"):
+        if head.startswith(ZIP_MARK):
             raise InputError(
                 f"{self} is a zip archive or an Office file, not text. "
                 "Unpack it, or save it as CSV or plain text."

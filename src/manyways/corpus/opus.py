@@ -4,22 +4,20 @@ import json
 import os
 import re
 import shutil
-import zipfile
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from manyways.corpus.archives import opened_archive
 from manyways.corpus.downloads import check_status, download, requested
 from manyways.corpus.languages import LanguagePair, base_language
+from manyways.corpus.lines import TextFile
 from manyways.errors import InputError, nearest_name
 from manyways.progress import log
 from manyways.storage import cache_folder, replacing
 
 SCHEME = "opus:"
 API = "https://opus.nlpl.eu/opusapi/"
-# Text shrinks to about a quarter. Far beyond that, an archive is not a corpus.
-MOST_UNPACKING_FACTOR = 200
 _NAME = re.compile(r"(\w[\w.+-]*)(?:@(\w[\w.+-]*))?")
 
 
@@ -133,16 +131,14 @@ def _count(value: Any) -> int | None:
 
 def _unpack(archive: Path, release: _Release, files: list[Path]) -> None:
     try:
-        with zipfile.ZipFile(archive) as zipped:
+        with opened_archive(TextFile(archive)) as zipped:
             for code, path in zip(release.codes, files, strict=True):
                 (member,) = (
                     item for item in zipped.infolist() if item.filename.endswith(f".{code}")
                 )
-                if member.file_size > max(1e6, MOST_UNPACKING_FACTOR * archive.stat().st_size):
-                    raise ValueError
                 with zipped.open(member) as text, replacing(path) as new, new.open("wb") as file:
                     shutil.copyfileobj(text, file)
-    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError):
+    except (InputError, ValueError):
         raise InputError(
             f"{release.url} is not a whole archive of two text files. Run the same command to "
             "fetch it again, or choose another corpus."

@@ -20,8 +20,7 @@ def output_stream(name: str | None, *sources: TextFile) -> Iterator[BinaryIO]:
         yield sys.stdout.buffer
         return
     path = Path(str(name))
-    if any(_is_the_input(path, source) for source in sources):
-        raise InputError(f"Writing to {name} would overwrite the input. Choose another file.")
+    check_is_no_input(str(name), *sources)
     with ExitStack() as stack:
         if path.is_file() or not path.exists():
             path = stack.enter_context(replacing(path.resolve()))
@@ -37,6 +36,11 @@ def line_writer(name: str | None, *sources: TextFile) -> Iterator[Callable[[Iter
             stream.flush()
 
         yield write
+
+
+def check_is_no_input(name: str, *sources: TextFile) -> None:
+    if any(_is_the_input(Path(name), source) for source in sources):
+        raise InputError(f"Writing to {name} would overwrite the input. Choose another file.")
 
 
 def _is_the_input(path: Path, source: TextFile) -> bool:

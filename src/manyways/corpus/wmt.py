@@ -42,7 +42,7 @@ def _text(segment: Element) -> str:
     return "".join(segment.itertext())
 
 
-def sgml_partner(path: Path, name: str) -> Path:
+def sgml_partner(path: Path) -> Path:
     """The reference beside a source, or the source beside a reference."""
     partners = []
     if own := _ROLE_AND_LANGUAGE.fullmatch(path.name):
@@ -52,7 +52,7 @@ def sgml_partner(path: Path, name: str) -> Path:
         ]
     if len(partners) != 1:
         raise InputError(
-            f"{name} is SGML, which holds one language. Name the source and the reference file."
+            f"{path} is SGML, which holds one language. Name the source and the reference file."
         )
     return path.with_name(partners[0])
 

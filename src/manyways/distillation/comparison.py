@@ -3,6 +3,7 @@
 import time
 
 from manyways.corpus.pairs import Corpus
+from manyways.markdown import markdown_table
 from manyways.models.folder import ModelFolder
 from manyways.scoring.metrics import score
 from manyways.translation.translator import Translator
@@ -15,7 +16,7 @@ def compared(teacher: ModelFolder, student: ModelFolder, pairs: Corpus, are_true
     sample = pairs.sample(MOST_SENTENCES)
     sources, references = list(sample.sources), list(sample.targets)
     words = sum(len(source.split()) for source in sources)
-    lines = ["| Model | BLEU | chrF | Words a second | MB |", "|---|---|---|---|---|"]
+    rows = []
     for name, folder in (("Teacher", teacher), ("Student", student)):
         translator, began = Translator(folder.path, beam=1, threads=1), time.perf_counter()
         translations = translator.translate(sources)
@@ -23,13 +24,14 @@ def compared(teacher: ModelFolder, student: ModelFolder, pairs: Corpus, are_true
         language = folder.manifest.target_language
         (scores,) = score(references, translations, target_language=language).systems
         size = folder.runtime_bytes / 1e6
-        lines.append(
-            f"| {name} | {scores.bleu:.1f} | {scores.chrf:.1f} | {speed:,.0f} | {size:.1f} |"
+        rows.append(
+            [name, f"{scores.bleu:.1f}", f"{scores.chrf:.1f}", f"{speed:,.0f}", f"{size:.1f}"]
         )
+    table = markdown_table(["Model", "BLEU", "chrF", "Words a second", "MB"], rows)
     against = "their references"
     if not are_true:
         against = "the teacher's translations, which shows agreement, not quality: add --valid"
     note = (
         f"Greedy decoding on one core, of {len(sources):,} held-out sentences. Scores are against"
     )
-    return "\n".join([*lines, "", f"{note} {against}."])
+    return "\n".join([table, "", f"{note} {against}."])

@@ -3,7 +3,7 @@
 from importlib import import_module
 from pathlib import PurePath
 
-from manyways.corpus.lines import TextFile
+from manyways.corpus.lines import ZIP_MARK, TextFile
 from manyways.corpus.subtitles import subtitle_format
 from manyways.documents.task import Task
 from manyways.errors import InputError, nearest_name
@@ -42,7 +42,7 @@ def format_of(file: TextFile, chosen: str | None = None) -> str:
 
 def _by_content(file: TextFile) -> str | None:
     head = file.head().lstrip()
-    if head.startswith("PK\x03\x04"):
+    if head.startswith(ZIP_MARK.decode()):
         return "docx"
     if subtitles := subtitle_format(head):
         return subtitles

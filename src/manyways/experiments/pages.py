@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from manyways.experiments.comparisons import Comparison
 from manyways.experiments.tables import LEGEND, tables_of
+from manyways.markdown import markdown_table
 from manyways.progress import counted
 from manyways.svg import Series, line_chart
 
@@ -19,8 +20,7 @@ def markdown_report(title: str, comparisons: list[Comparison], missing: Sequence
     """It quotes no sentence, so it can be published where the corpus cannot."""
     lines = [f"# {title}", ""]
     for table in tables_of(comparisons):
-        rows = [table.header, ["---"] * len(table.header), *table.rows]
-        lines += [f"## {table.title}", "", *(f"| {' | '.join(row)} |" for row in rows), ""]
+        lines += [f"## {table.title}", "", markdown_table(table.header, table.rows), ""]
     for note in _notes(comparisons, missing, quote="`"):
         lines += [note, ""]
     return "\n".join(lines)

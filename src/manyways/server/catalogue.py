@@ -21,8 +21,8 @@ _CHARACTERS_TO_DETECT_BY = 1000
 class Catalogue:
     def __init__(self, batchers: Mapping[LanguagePair, Batcher]) -> None:
         self.batchers = batchers
-        self.sources = list(dict.fromkeys(pair.source for pair in batchers))
-        self.codes = list(dict.fromkeys([*self.sources, *(pair.target for pair in batchers)]))
+        sources, targets = [pair.source for pair in batchers], [pair.target for pair in batchers]
+        self.codes = list(dict.fromkeys(sources + targets))
 
     def languages(self) -> list[Language]:
         return [

@@ -5,6 +5,7 @@ from itertools import islice
 from typing import overload
 
 from manyways.corpus.lines import TextFile
+from manyways.corpus.output import check_is_no_input
 from manyways.corpus.spans import joined
 from manyways.documents.formats import format_of
 from manyways.errors import InputError
@@ -43,6 +44,8 @@ class Translator:
             folder.languages.source,
             folder.languages.target,
         )
+        named = [] if isinstance(glossary, Mapping | None) else [glossary]
+        self._read_files = [TextFile.named(name) for name in named]
         self._engine = open_engine(folder, glossary, beam, threads, device, encoding)
 
     @overload
@@ -88,6 +91,8 @@ class Translator:
         """
         _check(alternatives)
         file, name = TextFile.named(source, self._encoding), None if output == "-" else str(output)
+        if name:
+            check_is_no_input(name, *self._read_files)
         kind, in_detail = format_of(file, format), as_json or alternatives > 0
         if kind == "text":
             translate_lines(self._engine, file, name, alternatives if in_detail else None)
