@@ -15,6 +15,7 @@ import zipfile
 import atheris
 
 with atheris.instrument_imports(include=["manyways"], enable_loader_override=False):
+    from manyways.answers.sets import read_sets
     from manyways.corpus import formats, spreadsheets  # noqa: F401 (instrumented only if loaded here)
     from manyways.corpus.languages import LanguagePair
     from manyways.corpus.lines import TextFile
@@ -48,6 +49,8 @@ def read(data: bytes) -> None:
             list(formats.wmt.read_sgml((file, file), LANGUAGES))
         for _, rows in formats.Reader(LANGUAGES, None, None).parts_of(file):
             list(rows)
+    with contextlib.suppress(InputError):
+        read_sets([file])
     with contextlib.suppress(InputError):
         if (kind := format_of(file)) == "text":
             ENGINE.texts(list(file)[:5])

@@ -71,6 +71,11 @@ def test_gold_without_weights_is_scored_on_request(tmp_path):
     assert scores.weighted_recall == scores.recall == 50
 
 
+def test_a_blank_line_inside_a_set_is_named(tmp_path):
+    with pytest.raises(InputError, match="gold, line 4: this answer has no prompt"):
+        scored(tmp_path, GOLD.replace("c d.", "\nc d."), "")
+
+
 @pytest.mark.parametrize("line", ["c d.", "c d.|heavy", "c d.|-1", "c d.|nan"])
 def test_a_bad_weight_is_named_by_its_line(tmp_path, line):
     with pytest.raises(InputError, match="gold, line 3: this answer has no weight"):

@@ -84,3 +84,7 @@ def test_a_long_file_with_only_carriage_returns_is_read_by_them(tmp_path, monkey
 def test_cleaning_gives_one_line_and_is_final(text):
     assert len(clean(text).splitlines()) <= 1
     assert clean(clean(text)) == clean(text)
+
+
+def test_terminal_colours_are_not_text():
+    assert clean("\x1b[1;32mgreen\x1b[0m tea") == "green tea"

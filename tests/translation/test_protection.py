@@ -151,3 +151,9 @@ def test_required_terms_appear_whatever_the_model_writes(words):
     (output,) = engine_with(careless, glossary=glossary).texts([" ".join(["ver", *words])])
     counts = [output.lower().count(term) for term in ("feline", "panther", "u.s.a", "{0}")]
     assert counts == [words.count(word) for word in ("Gato", "gato negro", "US", "{0}")]
+
+
+def test_no_space_is_put_between_a_full_stop_and_a_bracket():
+    assert engine_with(cipher).texts(["pip install '.[serve]' now"]) == [
+        "cvc vafgnyy '.[freir]' abj"
+    ]

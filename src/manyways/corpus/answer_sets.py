@@ -12,7 +12,7 @@ from manyways.errors import InputError
 
 # A set teaches more than a pair does, so an epoch draws this many of its answers.
 MOST_USES_OF_A_SET = 3
-_HEADER = re.compile(r"[\w.:#-]+\|[^\t]*")
+_HEADER = re.compile(r"[\w.:#-]+ *\|[^\t]*")
 _DIGITS = re.compile(r"\d+")
 _TASK_HEADER = re.compile(r"prompt_\w+\|", re.IGNORECASE)
 
@@ -35,7 +35,7 @@ def is_staple(file: TextFile) -> bool:
         return False
     if _TASK_HEADER.match(lines[0]) or (lines[1:] and _weight(lines[1]) is not None):
         return True
-    name, filled = lines[0].partition("|")[0], list(filter(None, lines))
+    name, filled = lines[0].partition("|")[0].strip(), list(filter(None, lines))
     headers = [line for line in filled[1:] if "|" in line]
     if headers and _is_next_prompt(name, headers[0]):
         return True
@@ -63,7 +63,7 @@ def read_blocks(file: TextFile) -> Iterator[Block]:
 
 def _is_next_prompt(last_id: str, line: str) -> bool:
     """Its id differs from the last only in digits, as `p1` and `p2` do."""
-    name, bar, _ = line.partition("|")
+    name, bar, _ = map(str.strip, line.partition("|"))
     is_alike = _DIGITS.sub("0", name) == _DIGITS.sub("0", last_id) and name != last_id
     return bool(bar) and is_alike and not name.isdigit() and _weight(line) is None
 
@@ -74,7 +74,11 @@ def _opened(file: TextFile, number: int, header: str) -> Block:
             f"{file}, line {number}: a set must start with `id|prompt`, with exactly one bar. "
             "Put blank lines between sets only."
         )
-    name, prompt = header.split("|")
+    name, prompt = map(str.strip, header.split("|"))
+    if " " in name and _weight(header) is not None:
+        raise InputError(
+            f"{file}, line {number}: this answer has no prompt. Remove the blank line above."
+        )
     return Block(number, name, prompt, [])
 
 

@@ -25,9 +25,13 @@ _STRONGLY, _NEVER = 1e3, 1e9
 
 def assemble(layout: Layout, sentences: Sequence[Sentence], drafts: Sequence[Draft]) -> Segment:
     tokens: list[Token] = []
-    for draft in drafts:
+    for sentence, draft in zip(sentences, drafts, strict=True):
         last = tokens[-1].content if tokens else ""
         spaced = bool(tokens) and not (isinstance(last, str) and takes_no_space(last[-1:]))
+        around = layout.text[max(sentence.start - 1, 0) : sentence.start + 1]
+        # As in code, where a full stop is followed by a bracket.
+        if around.isascii() and around.startswith(".") and not around[1:].isalpha():
+            spaced = False
         tokens += [Token(draft.tokens[0].content, spaced), *draft.tokens[1:]]
     in_turn = iter([code for code in layout.fields if code.in_turn])
     tokens = [
