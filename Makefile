@@ -9,7 +9,7 @@ install: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev,serve]'
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev,serve,summaries]'
 	touch $@
 
 demo: $(INSTALLED)

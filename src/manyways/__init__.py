@@ -27,6 +27,13 @@ if TYPE_CHECKING:
     from manyways.paraphrasing.paraphrase import paraphrase
     from manyways.scoring.metrics import Scores, SystemScore, score
     from manyways.server.serve import serve
+    from manyways.summaries.extractor import train_extractor
+    from manyways.summaries.results import Summary
+    from manyways.summaries.scoring import SummaryScores, score_summaries
+    from manyways.summaries.train import SummaryTrainingResult, train_summaries
+    from manyways.summaries.translating import translate_summaries
+    from manyways.summaries.tuples import ContentScores, score_tuples
+    from manyways.summaries.write import write_summaries
     from manyways.translation.results import Translation
     from manyways.translation.translator import Translator
     from manyways.workflows.demo import demo
@@ -39,6 +46,7 @@ __all__ = [
     "AnswerScores",
     "AnswerTrainingResult",
     "BenchResult",
+    "ContentScores",
     "DistillationResult",
     "ExperimentResult",
     "InputError",
@@ -46,6 +54,9 @@ __all__ = [
     "OpusCorpus",
     "ParaphraserReport",
     "Scores",
+    "Summary",
+    "SummaryScores",
+    "SummaryTrainingResult",
     "SystemScore",
     "TrainingResult",
     "Translation",
@@ -62,15 +73,31 @@ __all__ = [
     "read_corpus",
     "score",
     "score_answers",
+    "score_summaries",
+    "score_tuples",
     "search_corpora",
     "serve",
     "split_corpus",
     "train",
     "train_answers",
+    "train_extractor",
+    "train_summaries",
+    "translate_summaries",
+    "write_summaries",
 ]
 
 # Imported on first use, so that translating never loads PyTorch.
 _MODULES = {
+    "ContentScores": "summaries.tuples",
+    "score_tuples": "summaries.tuples",
+    "SummaryScores": "summaries.scoring",
+    "score_summaries": "summaries.scoring",
+    "train_extractor": "summaries.extractor",
+    "Summary": "summaries.results",
+    "translate_summaries": "summaries.translating",
+    "write_summaries": "summaries.write",
+    "SummaryTrainingResult": "summaries.train",
+    "train_summaries": "summaries.train",
     "AnswerTrainingResult": "answers.train",
     "train_answers": "answers.train",
     "AnswerScores": "answers.scoring",

@@ -3,13 +3,16 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+_EXTRAS = dict.fromkeys(("fastapi", "starlette", "uvicorn"), "[serve]")
+_EXTRAS |= dict.fromkeys(("num2words", "rapidfuzz", "rouge_score"), "[summaries]")
+
 
 class InputError(Exception):
     """A problem with a file, an option or a model. The message says where, and what to do."""
 
 
 def missing_package(error: ModuleNotFoundError) -> InputError:
-    extra = "[serve]" if error.name in ("fastapi", "starlette", "uvicorn") else ""
+    extra = _EXTRAS.get(error.name or "", "")
     return InputError(
         f"This needs the package {error.name}, which is not installed. "
         f"In a clone of manyways, run: python -m pip install '.{extra}'"

@@ -1,7 +1,7 @@
 """All that counting has learnt from the sets, and what it says of an edit."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
@@ -46,15 +46,17 @@ class Knowledge:
     usage: Usage
 
     def described_edits(
-        self, sentences: Sequence[Words], prompt: str | None
+        self, sentences: Mapping[Words, float], prompt: str | None
     ) -> tuple[Edits, np.ndarray]:
-        """The edits that are worth a look, with a row of features for each."""
+        """The edits that are worth a look, with their features. Each sentence has its chance."""
         edits = [(words, edit) for words in sentences for edit in proposed_edits(words, self.rules)]
         keys = group_keys(edits)
         sums = self.groups[keys]
         tried, right, ratios = np.moveaxis(sums, 2, 0)
         rates = (right + 0.02) / (tried + 1)
-        kept = np.flatnonzero(rates[:, :_NARROW_GROUPS].max(1, initial=0) > _LEAST_PROMISE)
+        chances = np.array([min(2 * sentences[words], 1) for words, _ in edits])
+        promises = chances * rates[:, :_NARROW_GROUPS].max(1, initial=0)
+        kept = np.flatnonzero(promises > _LEAST_PROMISE)
         edits = [edits[number] for number in kept]
         if not edits:
             return edits, np.zeros((0, 0), np.float32)

@@ -84,7 +84,7 @@ def _edit_lessons(
 ) -> Iterator[Lessons]:
     sentences = gold.drawn(ANSWERS_JUDGED, random, FLATTENING)
     for some, prompt in ((sentences[::2], gold.prompt), (sentences[1::2], None)):
-        edits, features = knowledge.described_edits(some, prompt)
+        edits, features = knowledge.described_edits(dict.fromkeys(some, 1.0), prompt)
         if edits:
             yield Lessons(features, *outcomes(edits, gold))
 

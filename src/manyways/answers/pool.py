@@ -16,10 +16,10 @@ from manyways.answers.wording import Style, words_of
 Setting = Literal["prompt", "translation", "both"]
 
 GENERATED = 12
-_TRUST_IN_THE_FILTER = {"prompt": 1.0, "translation": 0.6, "both": 0.6}
+_TRUST_IN_THE_FILTER = 0.6
 # Beside a given translation, the generator's own start with this much less chance.
 _LOG_DISTRUST = math.log(0.04)
-_SCORED_BY_THE_GENERATOR = 80
+_SCORED_BY_THE_GENERATOR = 50
 _LEAST_LOG_PROBABILITY = -60.0
 
 
@@ -34,7 +34,7 @@ class Pool:
 
     def filtered(self, judge: Judge) -> Verdicts:
         """The filter has learnt from few prompts, so the search keeps some of its say."""
-        trust = _TRUST_IN_THE_FILTER[self.setting]
+        trust = _TRUST_IN_THE_FILTER
         pairs = zip(judge(self.features), self.unfiltered, strict=True)
         return _normalised(*(trust * own + (1 - trust) * searched for own, searched in pairs))
 

@@ -65,7 +65,8 @@ class Rewriter:
         by_words = {parent.words: parent for parent in parents}
         for parent in parents:
             parent.is_edited = True
-        edits, features = self.knowledge.described_edits(list(by_words), prompt)
+        chances = {parent.words: math.exp(parent.log_chance) for parent in parents}
+        edits, features = self.knowledge.described_edits(chances, prompt)
         if not edits:
             return
         verdicts, done = self.judge(features), set()

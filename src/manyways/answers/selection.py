@@ -13,7 +13,8 @@ def kept_answers(verdicts: Verdicts, coverage: float) -> Integers:
 
     `coverage` scales the expected recall. The lower it is, the more answers are kept.
     """
-    chances = np.exp(verdicts.log_chance)
+    # Candidates stand or fall together, so chances are those given that the best is right.
+    chances = np.exp(verdicts.log_chance - verdicts.log_chance.max())
     recalls = coverage * np.exp(verdicts.log_chance + verdicts.log_weight)
     best, kept = -1.0, np.zeros(0, np.int64)
     for power in (0.0, 0.25, 0.5):

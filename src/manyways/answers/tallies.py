@@ -119,5 +119,8 @@ class Tallies:
         """`[..., 3]`, with zeros for a key that is not here."""
         if not len(self.keys):
             return np.zeros((*keys.shape, 3), np.float32)
-        places = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
-        return self.sums[places] * (self.keys[places] == keys)[..., None]
+        # Sorted queries stay in the CPU's cache, and neighbouring sentences share most of theirs.
+        distinct, back = np.unique(keys, return_inverse=True)
+        places = np.searchsorted(self.keys, distinct).clip(max=len(self.keys) - 1)
+        found = self.sums[places] * (self.keys[places] == distinct)[:, None]
+        return found[back.reshape(keys.shape)]

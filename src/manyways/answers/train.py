@@ -90,9 +90,7 @@ def train_answers(
             team=ALONE,
         ).starting_from(init, prompt)
         run = replace(run, stated_request=run.request() | {"weights": weights})
-        is_replaced = overwrite and not _lacks_only_its_part(folder, run)
-        stages.complete(run, folder, is_replaced, started)
-        if ROLE not in folder.manifest.parts:
+        if stages.complete_before_part(run, folder, ROLE, overwrite, started):
             generator = Generator(folder, hardware.threads, lower_case)
             sentences = extra.sample(_MOST_SENTENCES_FOR_USAGE).targets
             with hardware.in_use():
@@ -123,14 +121,6 @@ def _new_pairs(bitext: Corpus, sets: Sequence[GoldSet], lower_case: bool) -> Cor
     if not lower_case:
         return new
     return Corpus.of((source.lower(), target.lower()) for source, target in new).weighted(new.uses)
-
-
-def _lacks_only_its_part(folder: ModelFolder, run: Run) -> bool:
-    """An interrupted command must go on when repeated, even if it has --overwrite in it."""
-    try:
-        return folder.manifest.request == run.request() and ROLE not in folder.manifest.parts
-    except InputError:
-        return False
 
 
 def _summary(folder: ModelFolder, prompts: int, held_out: int) -> str:

@@ -30,8 +30,13 @@ def translate(
         bool, Option("--json", "--jsonl", help="Write JSON Lines, with each sentence's confidence.")
     ] = False,
     kind: Annotated[
-        Literal["text", "html", "srt", "vtt", "docx", "po", "xliff"] | None,
+        Literal["text", "html", "srt", "vtt", "docx", "po", "xliff", "sgml"] | None,
         Option("--format", help="By default, INPUT's name and content tell."),
+    ] = None,
+    context: options.Context = None,
+    document_ids: Annotated[
+        str | None,
+        Option(metavar="FILE", help="An id for each line. By default, blank lines tell."),
     ] = None,
     beam: options.Beam = None,
     threads: options.Threads = None,
@@ -45,13 +50,19 @@ def translate(
         target_language=target_language,
         prompt=prompt,
         glossary=glossary,
+        context=context,
         beam=beam,
         threads=threads,
         device=device,
         encoding=encoding,
     )
     translator.translate_file(
-        text, output or "-", format=kind, as_json=as_json, alternatives=alternatives
+        text,
+        output or "-",
+        format=kind,
+        as_json=as_json,
+        alternatives=alternatives,
+        document_ids=document_ids,
     )
 
 

@@ -10,7 +10,17 @@ import typer
 from typer.core import TyperGroup
 
 import manyways
-from manyways.cli import answers, corpus, decoding, efficiency, models, scoring, serving, training
+from manyways.cli import (
+    answers,
+    corpus,
+    decoding,
+    efficiency,
+    models,
+    scoring,
+    serving,
+    summaries,
+    training,
+)
 from manyways.errors import InputError
 
 INPUT_PROBLEM, INTERRUPTED = 1, 130
@@ -64,6 +74,16 @@ answers_app = typer.Typer(no_args_is_help=True, help="Every acceptable translati
 app.add_typer(answers_app, name="answers")
 for answers_command in (answers.train, answers.generate, answers.score):
     answers_app.command()(answers_command)
+summaries_app = typer.Typer(no_args_is_help=True, help="Text from tables.")
+app.add_typer(summaries_app, name="summaries")
+for summaries_command in (
+    summaries.train,
+    summaries.write,
+    summaries.translate,
+    summaries.extractor,
+    summaries.score,
+):
+    summaries_app.command()(summaries_command)
 app.command("import")(models.import_model)
 app.command()(models.export)
 for corpus_command in (corpus.show, corpus.split, corpus.search, corpus.paraphrases):

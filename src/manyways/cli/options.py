@@ -36,6 +36,9 @@ ModelSource = Annotated[
 ModelTarget = Annotated[
     str | None, Option("--to", metavar="LANGUAGE", help="For a Hugging Face model.")
 ]
+Context = Annotated[
+    int | None, Option(min=0, metavar="N", help="Read this many earlier sentences of a document.")
+]
 Beam = Annotated[int | None, Option(min=1, help="Beam size; 1 is the fastest.")]
 Glossary = Annotated[
     str | None, Option(metavar="FILE", help="Two columns: terms, and what they must become.")

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 import manyways
 from manyways.cli import options
@@ -34,6 +34,15 @@ def train(
     ] = None,
     init: options.Init = None,
     prompt: options.Prompt = None,
+    context: options.Context = None,
+    context_method: Annotated[
+        Literal["joined", "hierarchical"] | None,
+        Option(help="Join the sentences (the default), or attend to them, which decodes slowly."),
+    ] = None,
+    weight: Annotated[
+        list[str] | None,
+        Option(metavar="CORPUS=N", help="Use this corpus N times in an epoch. May be repeated."),
+    ] = None,
     size: Annotated[
         Literal["tiny", "small", "base", "paper"] | None,
         Option(help="By default, chosen from the corpus and the machine."),
@@ -60,6 +69,9 @@ def train(
         mono=mono or None,
         init=init,
         prompt=prompt,
+        context=context,
+        context_method=context_method,
+        weights=_weights(weight or []),
         size=size,
         epochs=epochs,
         minutes=minutes,
@@ -73,6 +85,13 @@ def train(
     )
     if is_first_process():
         print(result.summary)
+
+
+def _weights(given: list[str]) -> dict[str, float]:
+    try:
+        return {name: float(number) for name, number in (each.rsplit("=", 1) for each in given)}
+    except ValueError:
+        raise BadParameter("Write --weight CORPUS=N, with a number for N.") from None
 
 
 def demo(

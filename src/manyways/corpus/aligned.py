@@ -73,13 +73,28 @@ def files_named_for(first: Path, second: Path, languages: LanguagePair) -> tuple
     return None
 
 
-def read_aligned(source_file: TextFile, target_file: TextFile) -> Iterator[Row]:
-    lengths = (array("i"), array("i"))
+def document_ids_beside(source: Path) -> TextFile | None:
+    """As `train.docids` is beside `train.en`."""
+    path = source.with_name(Path(_PLAIN_ENDING.sub("", source.name)).stem + ".docids")
+    return TextFile(path) if path.is_file() else None
+
+
+def read_aligned(
+    source_file: TextFile, target_file: TextFile, ids_file: TextFile | None = None
+) -> Iterator[Row]:
+    """Documents are told by their ids or, without those, by lines that are blank on both sides."""
+    lengths, ids, document = (array("i"), array("i")), iter(ids_file or ()), ""
     for number, sides in enumerate(zip_longest(source_file, target_file), 1):
         for side_lengths, text in zip(lengths, sides, strict=True):
             if text is not None:
                 side_lengths.append(len(text.strip()))
-        yield Row(number, sides[0] or "", sides[1] or "")
+        is_blank, name = not any(text and text.strip() for text in sides), next(ids, None)
+        if ids_file and name is None and not is_blank:
+            raise ids_misfit(ids_file, source_file)
+        document = (name or "").strip() if ids_file else str(number) if is_blank else document
+        yield Row(number, sides[0] or "", sides[1] or "", document=document)
+    if ids_file and any(map(str.strip, ids)):
+        raise ids_misfit(ids_file, source_file)
 
     source, target = (np.trim_zeros(np.array(side, np.float32), "b") for side in lengths)
     slip = _first_slip(source, target)
@@ -92,6 +107,10 @@ def read_aligned(source_file: TextFile, target_file: TextFile) -> Iterator[Row]:
         )
     if slip:
         log.warning("Check %s against %s.%s", source_file, target_file, where)
+
+
+def ids_misfit(ids: TextFile, text: TextFile) -> InputError:
+    return InputError(f"{ids} and {text} differ in length. Give a document id for each line.")
 
 
 def _first_slip(source: np.ndarray, target: np.ndarray) -> int | None:

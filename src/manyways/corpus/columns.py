@@ -53,7 +53,11 @@ class ColumnFinder:
         if skipped:
             width = max(width, len(cells[skipped - 1]))
         header = cells[skipped - 1] if skipped else None
+        document, expected = "", None
         for number, row in chain(sample[skipped:], table):
+            # Empty rows, which end documents, show as gaps in the numbers.
+            document = str(number) if expected and number > expected else document
+            expected = number + 1 + sum(cell.count("\n") for cell in row)
             padded = row + [""] * (max(source, target) + 1 - len(row))
             fault = (
                 "the row has more cells than the others"
@@ -62,7 +66,7 @@ class ColumnFinder:
             )
             if header and [cell.strip() for cell in row] == header:
                 fault = "the row repeats the header"
-            yield Row(number, padded[source], padded[target], fault)
+            yield Row(number, padded[source], padded[target], fault, document=document)
 
     def has_header(self, sample: list[Cells]) -> bool:
         """One that names both sides."""

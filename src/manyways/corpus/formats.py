@@ -9,11 +9,17 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from manyways.corpus import po, wmt
-from manyways.corpus.aligned import files_for_prefix, files_named_for, read_aligned
+from manyways.corpus.aligned import (
+    document_ids_beside,
+    files_for_prefix,
+    files_named_for,
+    read_aligned,
+)
 from manyways.corpus.answer_sets import is_staple, read_staple
 from manyways.corpus.archives import is_archive, opened_archive
 from manyways.corpus.columns import ColumnChoice, ColumnFinder
 from manyways.corpus.delimited import read_cells
+from manyways.corpus.dgt import is_dgt, read_dgt
 from manyways.corpus.json_lines import is_json_lines, read_json_lines
 from manyways.corpus.languages import LanguagePair
 from manyways.corpus.lines import TextFile
@@ -58,7 +64,8 @@ class Reader:
                 sides = files_for_prefix(path, self.languages)
             if sides:
                 source, target = (TextFile(side, self.encoding) for side in sides)
-                yield f"{source} and {target}", read_aligned(source, target)
+                ids = document_ids_beside(sides[0])
+                yield f"{source} and {target}", read_aligned(source, target, ids)
             else:
                 with ExitStack() as stack:
                     yield from self.parts_of(self._rereadable(path, stack))
@@ -115,6 +122,8 @@ class Reader:
             raise InputError(
                 f"{file} holds subtitles in one language, not pairs. `translate` takes it."
             )
+        if is_dgt(file):
+            return read_dgt(file, self.languages)
         if is_staple(file):
             return read_staple(file)
         finder = self._finder(file)

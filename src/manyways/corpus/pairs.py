@@ -6,7 +6,7 @@ import mmap
 import tempfile
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -23,6 +23,7 @@ class Row(NamedTuple):
     target: str
     fault: str | None = None
     weight: float = 1.0
+    document: str = ""
 
 
 @dataclass(frozen=True)
@@ -59,12 +60,37 @@ class Texts:
 
 
 @dataclass(frozen=True)
+class Documents:
+    """All the pairs as they were read, and whether each follows the last in one document.
+
+    `places` says where the pairs of a corpus are among them, so any subset keeps its context.
+    """
+
+    sources: Texts
+    targets: Texts
+    follows: np.ndarray
+    places: Integers
+
+    def before(self, index: int, most: int) -> list[tuple[str, str]]:
+        """The nearest first."""
+        place, pairs = self.places[index], list[tuple[str, str]]()
+        while len(pairs) < most and self.follows[place]:
+            place -= 1
+            pairs.append((self.sources[place], self.targets[place]))
+        return pairs
+
+    def fingerprint(self) -> str:
+        return hashlib.sha256(self.follows.tobytes()).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
 class Corpus:
     """A pair's weight is how often an epoch uses it, on average. Without `weights`, once."""
 
     sources: Texts
     targets: Texts
     weights: np.ndarray | None = None
+    documents: Documents | None = None
 
     @classmethod
     def of(cls, pairs: Iterable[tuple[str, str]]) -> Self:
@@ -89,7 +115,24 @@ class Corpus:
     @classmethod
     def join(cls, parts: Sequence["Corpus"]) -> "Corpus":
         pairs = cls.of(pair for part in parts for pair in part)
+        pairs = pairs.in_documents(np.concatenate([part._follows() for part in parts]))
         return pairs.weighted(np.concatenate([part.uses for part in parts]))
+
+    def _follows(self) -> np.ndarray:
+        if self.documents is None:
+            return np.zeros(len(self), bool)
+        places = self.documents.places
+        return self.documents.follows[places] & (np.diff(places, prepend=-2) == 1)
+
+    def in_documents(self, follows: ArrayLike) -> "Corpus":
+        flags = np.asarray(follows, bool)
+        if not flags.any():
+            return self
+        documents = Documents(self.sources, self.targets, flags, np.arange(len(self)))
+        return replace(self, documents=documents)
+
+    def context(self, indices: Integers, most: int) -> list[list[tuple[str, str]]]:
+        return [self.documents.before(n, most) if self.documents else [] for n in indices]
 
     @property
     def uses(self) -> np.ndarray:
@@ -101,14 +144,19 @@ class Corpus:
 
     def weighted(self, weights: ArrayLike) -> "Corpus":
         array = np.asarray(weights, float)
-        return Corpus(self.sources, self.targets, None if (array == 1).all() else array)
+        return replace(self, weights=None if (array == 1).all() else array)
 
     def reversed(self) -> "Corpus":
-        return Corpus(self.targets, self.sources, self.weights)
+        own = self.documents
+        documents = own and replace(own, sources=own.targets, targets=own.sources)
+        return Corpus(self.targets, self.sources, self.weights, documents)
 
     def take(self, indices: Integers) -> "Corpus":
         weights = None if self.weights is None else self.weights[indices]
-        return Corpus(self.sources.take(indices), self.targets.take(indices), weights)
+        documents = self.documents and replace(
+            self.documents, places=self.documents.places[indices]
+        )
+        return Corpus(self.sources.take(indices), self.targets.take(indices), weights, documents)
 
     def sample(self, most: int) -> "Corpus":
         """The same random pairs every time, in their order here, drawn by their weights."""
@@ -117,7 +165,7 @@ class Corpus:
             ends, count = np.cumsum(self.weights.clip(max=1)), min(most, len(self))
             count = min(count, math.ceil(ends[-1]))
             places = (np.arange(count) + random.random(count)) * ends[-1] / max(count, 1)
-            return Corpus(self.sources, self.targets).take(np.unique(ends.searchsorted(places)))
+            return replace(self, weights=None).take(np.unique(ends.searchsorted(places)))
         if len(self) <= most:
             return self
         return self.take(np.sort(random.choice(len(self), most, replace=False)))

@@ -37,15 +37,21 @@ def read_corpus(
     names = corpus_names(corpus)
     paths = [fetch(name, languages) if name.startswith(SCHEME) else Path(name) for name in names]
 
-    weights = array("f")
+    weights, follows = array("f"), array("b")
 
     def pairs() -> Iterator[tuple[str, str]]:
         for name, rows in reader.parts(paths):
-            for source, target, weight in _usable_pairs(name, rows):
-                weights.append(weight)
-                yield source, target
+            first, last = len(follows), None
+            for row in _usable_rows(name, rows):
+                weights.append(row.weight)
+                follows.append(row.document == last)
+                last = row.document
+                yield row.source, row.target
+            # A file that marks no boundary is a list of sentences, not one document.
+            if not last:
+                follows[first:] = array("b", bytes(len(follows) - first))
 
-    return Corpus.of(pairs()).weighted(weights)
+    return Corpus.of(pairs()).weighted(weights).in_documents(follows)
 
 
 def corpus_names(corpus: CorpusNames) -> list[str]:
@@ -68,7 +74,7 @@ class Findings:
         return "".join(f"\n  {_describe(*entry)}" for entry in self.lines.items())
 
 
-def _usable_pairs(name: str, rows: Iterator[Row]) -> Iterator[tuple[str, str, float]]:
+def _usable_rows(name: str, rows: Iterator[Row]) -> Iterator[Row]:
     report, lines, hashes = Findings(), array("q"), array("q")
     note = report.note
     for row in rows:
@@ -85,7 +91,7 @@ def _usable_pairs(name: str, rows: Iterator[Row]) -> Iterator[tuple[str, str, fl
                 note("untranslated, kept for training only", row.line)
             lines.append(row.line)
             hashes.append(stable_hash(f"{source}\t{target}"))
-            yield source, target, row.weight
+            yield Row(row.line, source, target, None, row.weight, row.document)
 
     _, first_copies = np.unique(np.array(hashes), return_index=True)
     for line in np.delete(np.array(lines), first_copies).tolist():

@@ -21,20 +21,21 @@ _ROLE_AND_LANGUAGE = re.compile(r"(.*[-.])(src|ref)\.([\w-]+)(\.sgml?(?:\.gz)?)"
 
 def read_wmt_xml(file: TextFile, languages: LanguagePair) -> Iterator[Row]:
     seen = LanguagesSeen(languages)
-    for document in elements(file, ["doc"]):
+    for number, document in enumerate(elements(file, ["doc"])):
         sources = [side for side in document if name_of(side) == "src"]
         references = [side for side in document if name_of(side) == "ref"]
         for source in sources:
             if not references:
                 yield Row(source.sourceline, "", "", "the document has no reference")
-            for reference in references:
+            for version, reference in enumerate(references):
                 if sides := seen.sides([source.get("lang"), reference.get("lang")]):
                     translations = {
                         each.get("id"): _text(each) for each in reference.iter("{*}seg")
                     }
                     for segment in source.iter("{*}seg"):
                         texts = _text(segment), translations.get(segment.get("id"), "")
-                        yield Row(segment.sourceline, texts[sides[0]], texts[sides[1]])
+                        pair, name = (texts[sides[0]], texts[sides[1]]), f"{number} {version}"
+                        yield Row(segment.sourceline, *pair, document=name)
     seen.check(str(file))
 
 
@@ -64,14 +65,14 @@ def read_sgml(files: tuple[TextFile, TextFile], languages: LanguagePair) -> Iter
     source, target = (files[side] for side in sides or (0, 1))
     # Documents may come in another order, so those that are early wait for their partners.
     waiting: tuple[dict[tuple[str, str], tuple[int, str]], ...] = ({}, {})
-    for both in zip_longest(_segments(source), _segments(target)):
+    for both in zip_longest(segments_of(source), segments_of(target)):
         for side, found in enumerate(both):
             if found:
                 key, line, text = found
                 waiting[side].setdefault(key, (line, text))
                 if key in waiting[1 - side]:
                     line, text = waiting[0].pop(key)
-                    yield Row(line, text, waiting[1].pop(key)[1])
+                    yield Row(line, text, waiting[1].pop(key)[1], document=f"doc {key[0]}")
     for file, other, unpaired in ((source, target, waiting[0]), (target, source, waiting[1])):
         for (document, segment), (line, _) in unpaired.items():
             raise InputError(
@@ -93,7 +94,7 @@ def _language(file: TextFile) -> str | None:
     return next(filter(known_tag, labels), None)
 
 
-def _segments(file: TextFile) -> Iterator[tuple[tuple[str, str], int, str]]:
+def segments_of(file: TextFile) -> Iterator[tuple[tuple[str, str], int, str]]:
     document, segment, first_line = "", "", 0
     texts: list[str] | None = None
     for number, line in enumerate(file, 1):
@@ -104,7 +105,7 @@ def _segments(file: TextFile) -> Iterator[tuple[tuple[str, str], int, str]]:
             if texts is not None:
                 text = " ".join([*texts, line[done : tag.start()]])
                 texts = None
-                yield (document, segment), first_line, _REFERENCE.sub(_character, text)
+                yield (document, segment), first_line, unescaped(text)
             elif not tag[1] and tag[2].lower() == "doc":
                 document = _attribute("docid", tag[3])
             elif not tag[1]:
@@ -116,8 +117,8 @@ def _segments(file: TextFile) -> Iterator[tuple[tuple[str, str], int, str]]:
         raise _unclosed(file, first_line)
 
 
-def _character(reference: re.Match[str]) -> str:
-    return html.unescape(reference[0])
+def unescaped(text: str) -> str:
+    return _REFERENCE.sub(lambda reference: html.unescape(reference[0]), text)
 
 
 def _unclosed(file: TextFile, line: int) -> InputError:

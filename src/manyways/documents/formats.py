@@ -15,6 +15,7 @@ ENDINGS = {
     "docx": (".docx", ".docm", ".dotx"),
     "po": (".po", ".pot"),
     "xliff": (".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff", ".txlf"),
+    "sgml": (".sgm", ".sgml"),
     "text": (".txt",),
 }
 _MODULES = {"html": "web_pages", "srt": "subtitles", "vtt": "subtitles", "docx": "word"}
@@ -55,6 +56,8 @@ def _by_content(file: TextFile) -> str | None:
 
         if (root := root_name(file)) in ("xliff", "html") or head[:14].lower() == "<!doctype html":
             return "xliff" if root == "xliff" else "html"
+        if root in ("srcset", "refset", "tstset"):
+            return "sgml"
         if head.startswith("<?xml"):
             return None
     return "text"

@@ -38,6 +38,8 @@ def open_model(
             )
         return _converted(str(name), LanguagePair.of(source_language, target_language), prompt)
     folder = ModelFolder.open(name)
+    if folder.manifest.kind == "summariser":
+        raise InputError(f"{folder} writes text from tables. Use it with `summaries write`.")
     reads, writes = folder.manifest.source_language, folder.manifest.target_language
     wishes = ((source_language, reads), (target_language, writes))
     if any(wish and not best_matches(language_tag(wish), [own]) for wish, own in wishes):

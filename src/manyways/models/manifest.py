@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict
 
 FORMAT_VERSION = 1
+Kind = Literal["translator", "summariser"]
 
 
 class _Record(BaseModel):
@@ -61,7 +62,7 @@ class Outcome(_Record):
 class Manifest(_Record):
     format_version: int = FORMAT_VERSION
     written_by: str
-    kind: Literal["translator"] = "translator"
+    kind: Kind = "translator"
     network: Literal["transformer", "pretrained"]
     source_language: str
     target_language: str

@@ -11,6 +11,7 @@ from manyways.models.toml_file import TomlFile
 from manyways.models.vocabulary import SMALLEST_VOCABULARY
 from manyways.storage import PathLike
 
+MOST_CONTEXT = 8
 Size = Literal["tiny", "small", "base", "paper"]
 Count = Annotated[int, Field(ge=1)]
 Rate = Annotated[float, Field(ge=0, lt=1)]
@@ -77,6 +78,9 @@ class Recipe(BaseModel):
     patience: Count | None = None
     averaged_checkpoints: Count = 4
 
+    context: Annotated[int, Field(ge=0, le=MOST_CONTEXT)] = 0
+    context_method: Literal["joined", "hierarchical"] = "joined"
+
     smrt: Literal["bank", "exact"] = "bank"
     smrt_probability: Share = 0.5
     smrt_coin: Literal["sentence", "batch"] = "sentence"
@@ -89,6 +93,10 @@ class Recipe(BaseModel):
 
     beam: Count = 4
     length_penalty: Annotated[float, Field(ge=0)] = 1.0
+
+    @property
+    def is_hierarchical(self) -> bool:
+        return self.context > 0 and self.context_method == "hierarchical"
 
     @property
     def aligning_heads(self) -> int:

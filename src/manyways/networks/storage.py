@@ -17,6 +17,7 @@ from manyways.corpus.languages import LanguagePair
 from manyways.models.folder import ModelFolder, vocabulary_entries
 from manyways.models.manifest import Lengths, Manifest
 from manyways.models.recipe import SHAPE_KEYS, Recipe
+from manyways.networks.hierarchical import PREFIX, HierarchicalTransformer
 from manyways.networks.interface import Network
 from manyways.networks.transformer import Transformer
 from manyways.storage import PARTIAL_SUFFIX, move_into_place, remove, replacing, write_file
@@ -44,8 +45,8 @@ def write_tensors(path: Path, tensors: Mapping[str, Tensor], note: str = "") -> 
 
 
 def load_network(folder: ModelFolder, recipe: Recipe | None = None) -> Network:
-    """The folder's trainable network. `recipe` may set other dropout rates."""
-    recipe = recipe or folder.recipe
+    """The folder's trainable network. `recipe` may set other dropout rates, and context."""
+    recipe = recipe or folder.recipe.model_copy(update={"context": 0})
     try:
         weights = load_file(folder.weights_file)
     except (OSError, SafetensorError):
@@ -55,10 +56,14 @@ def load_network(folder: ModelFolder, recipe: Recipe | None = None) -> Network:
 
         config = folder.pretrained_config_file.read_text(encoding="utf-8")
         return restore_pretrained(config, weights, folder.vocabularies, recipe.dropout)
-    network = Transformer(recipe, folder.vocabularies)
-    if weights.keys() != weights_of(network).keys():
+    kind = HierarchicalTransformer if recipe.is_hierarchical else Transformer
+    network = kind(recipe, folder.vocabularies)
+    own = weights_of(network)
+    # Context attention that is new, or of another reach, starts afresh.
+    kept = [name for name in weights.keys() & own.keys() if weights[name].shape == own[name].shape]
+    if any(not name.startswith(PREFIX) for name in own.keys() - kept):
         raise folder.damaged(f"{folder.weights_file.name} belongs to another model")
-    set_weights(network, weights)
+    set_weights(network, {name: weights[name] for name in kept})
     return network
 
 

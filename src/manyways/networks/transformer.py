@@ -39,8 +39,11 @@ class Transformer(Network):
                 nn.init.zeros_(module.bias)
 
     def forward(self, source: Ragged, prefix: Ragged) -> Tensor:
-        packed_source, packed = self._pack(source), self._pack(prefix)
-        memory = self.encode(packed_source)
+        packed = self.pack(source)
+        return self.decode(prefix, self.encode(packed), packed)
+
+    def decode(self, prefix: Ragged, memory: Tensor, packed_source: Packed) -> Tensor:
+        packed = self.pack(prefix)
         states = self.embed(self.target_embeddings, packed.tokens, packed.positions)
         for layer in self.decoder:
             states = layer(states, packed, memory, packed_source)
@@ -54,7 +57,7 @@ class Transformer(Network):
         by_head = weights[0].unflatten(0, (-1, self.recipe.heads))
         return states, by_head[:, : self.recipe.aligning_heads].mean(1)
 
-    def _pack(self, sequences: Ragged) -> Packed:
+    def pack(self, sequences: Ragged) -> Packed:
         return Packed(sequences, self.recipe.heads, like=self.target_embeddings.weight)
 
     def encode(self, source: Packed) -> Tensor:
@@ -76,15 +79,15 @@ class Transformer(Network):
         return self.output_embeddings.weight, None
 
     def start_decoding(self, source: Ragged) -> Decoding:
-        return _CachedDecoding(self, self._pack(source))
+        packed = self.pack(source)
+        return CachedDecoding(self, packed, self.encode(packed))
 
     def write_runtime(self, folder: Path, quantization: str) -> None:
         write_transformer(self, self.recipe, self.vocabularies, folder, quantization)
 
 
-class _CachedDecoding:
-    def __init__(self, network: Transformer, source: Packed) -> None:
-        memory = network.encode(source)
+class CachedDecoding:
+    def __init__(self, network: Transformer, source: Packed, memory: Tensor) -> None:
         self.network, self.mask, self.position = network, source.key_mask, 0
         self.layers = [layer for layer in network.decoder if isinstance(layer, DecoderLayer)]
         self.caches = [layer.start_decoding(memory, source) for layer in self.layers]

@@ -44,4 +44,5 @@ class SimulatedReferences:
         tokens, targets = self.bridge.cross(paths)
         if self.recipe.smrt_targets == "sampled":
             targets = Targets.smoothed(tokens.tokens, references.smoothing)
-        return Batch(sources, tokens.shifted(references.vocabularies.target.start), [targets])
+        prefix = tokens.shifted(references.vocabularies.target.start)
+        return Batch(sources, prefix, [targets], context=references.context_of(indices))

@@ -1,5 +1,6 @@
 """What the trainer learns from. Each way of training is another source of `Examples`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -9,6 +10,7 @@ from torch import Tensor
 from manyways.corpus.pairs import Corpus, Texts
 from manyways.corpus.spans import masked_pair
 from manyways.models.vocabulary import Vocabularies, Vocabulary
+from manyways.networks.hierarchical import Earlier
 from manyways.ragged import Integers, Ragged
 from manyways.training.name_swapping import NameSwapper
 from manyways.training.objective import Targets
@@ -19,12 +21,15 @@ class Batch:
     """The decoder reads `prefix`, and `targets` say what should follow each of its tokens.
 
     `guide` says where attention should look, as `[pairs, target position, source position]`.
+    `context` holds the pairs before each row's, and `earlier` the same for hierarchical attention.
     """
 
     source: Ragged
     prefix: Ragged
     targets: list[Targets]
     guide: Tensor | None = None
+    context: Sequence[list[tuple[str, str]]] = ()
+    earlier: Earlier | None = None
 
     @classmethod
     def join(cls, batches: list["Batch"]) -> "Batch":
@@ -32,6 +37,7 @@ class Batch:
             Ragged.join([batch.source for batch in batches]),
             Ragged.join([batch.prefix for batch in batches]),
             [part for batch in batches for part in batch.targets],
+            context=[pairs for batch in batches for pairs in batch.context],
         )
 
 
@@ -54,6 +60,10 @@ class References:
     smoothing: float = 0.0
     swapper: NameSwapper | None = None
     masks_spans: bool = False
+    context: int = 0
+
+    def context_of(self, indices: Integers) -> list[list[tuple[str, str]]]:
+        return self.corpus.context(indices, self.context) if self.context else []
 
     def batch(self, indices: Integers, random: np.random.Generator) -> Batch:
         pairs = list(self.corpus.take(indices))
@@ -64,7 +74,8 @@ class References:
         source = Ragged.of(self.vocabularies.source.encode([source for source, _ in pairs]))
         target = Ragged.of(self.vocabularies.target.encode([target for _, target in pairs]))
         prefix = target.shifted(self.vocabularies.target.start)
-        return Batch(source, prefix, [Targets.smoothed(target.tokens, self.smoothing)])
+        targets = [Targets.smoothed(target.tokens, self.smoothing)]
+        return Batch(source, prefix, targets, context=self.context_of(indices))
 
 
 def piece_counts(texts: Texts, vocabulary: Vocabulary) -> Integers:

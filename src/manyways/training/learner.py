@@ -26,9 +26,12 @@ class _NetworkWithLoss(nn.Module):
         super().__init__()
         self.network = network
 
+    def states(self, batch: Batch) -> Tensor:
+        return self.network(batch.source, batch.prefix, *filter(None, [batch.earlier]))
+
     def forward(self, batch: Batch) -> Tensor:
-        if batch.guide is None:
-            states = self.network(batch.source, batch.prefix)
+        if batch.guide is None or batch.earlier:
+            states = self.states(batch)
             return cross_entropy(states, *self.network.output_layer(), batch.targets)
         states, attention = self.network.with_alignment(batch.source, batch.prefix)
         straying = -(batch.guide.to(attention) * (attention + _LEAST_ATTENTION).log()).sum()
@@ -71,7 +74,7 @@ class Learner:
         network = self.loss.network
 
         def right(batch: Batch) -> Tensor:
-            guesses = network.logits(network(batch.source, batch.prefix)).argmax(1).cpu()
+            guesses = network.logits(self.loss.states(batch)).argmax(1).cpu()
             pieces = torch.cat([part.pieces for part in batch.targets if part.pieces is not None])
             return (guesses == pieces[:, 0]).sum()
 

@@ -122,7 +122,8 @@ def changed(batch: Batch, targets: Ragged, changes: Changes) -> tuple[Batch, Rag
         rows = np.flatnonzero(is_new[origins[own]])
         parts.append(part.take(origins[own] - first).certain_(rows, new_targets.tokens[own][rows]))
         first += len(part)
-    return Batch(sources, new_targets.shifted(batch.prefix.tokens[0]), parts), new_targets
+    prefix = new_targets.shifted(batch.prefix.tokens[0])
+    return Batch(sources, prefix, parts, context=batch.context), new_targets
 
 
 def _spliced(sequences: Ragged, changes: dict[Span, Pieces]) -> tuple[Ragged, Integers]:

@@ -1,5 +1,6 @@
 """Segments in, as many segments out, whatever decodes the sentences in them."""
 
+import copy
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -21,11 +22,12 @@ _MOST_CHARACTERS_IN_A_PIECE = 20
 
 
 class Order(NamedTuple):
-    """What to translate, and what to say about it."""
+    """What to translate, and what to say about it. It `follows` the last in one document."""
 
     segment: Segment
     alternatives: int = 0
     scores: bool = False
+    follows: bool = False
 
 
 def segment_of(text: str) -> Segment:
@@ -65,13 +67,26 @@ class Job:
 
 
 class Engine:
+    """`context` is how many earlier sentences the decoder reads."""
+
     def __init__(
-        self, folder: ModelFolder, decoder: Decoder, glossary: Glossary | None = None
+        self,
+        folder: ModelFolder,
+        decoder: Decoder,
+        glossary: Glossary | None = None,
+        context: int = 0,
     ) -> None:
         self.model, self.decoder, self.glossary = Model(folder), decoder, glossary
+        self.context = context
 
-    def segments(self, segments: Sequence[Segment]) -> list[Segment]:
-        return [job.best() for job in self.start([Order(segment) for segment in segments])()]
+    def with_glossary(self, glossary: Glossary) -> "Engine":
+        engine = copy.copy(self)
+        engine.glossary = glossary
+        return engine
+
+    def segments(self, segments: Sequence[Segment], in_a_row: bool = False) -> list[Segment]:
+        orders = [Order(segment, follows=in_a_row) for segment in segments]
+        return [job.best() for job in self.start(orders)()]
 
     def texts(self, texts: Sequence[str]) -> list[str]:
         return list(map(joined, self.segments([segment_of(text) for text in texts])))
@@ -79,16 +94,20 @@ class Engine:
     def start(self, orders: Sequence[Order]) -> Callable[[], list[Job]]:
         """Decoding goes on in the background until the function is called."""
         jobs = [Job(order, Layout.of(order.segment)) for order in orders]
-        shown = []
+        shown, follows, is_inside = [], [], False
         for job in jobs:
+            # A blank line ends a document.
+            is_inside &= job.order.follows and bool(job.layout.text)
             for showing in self._showings(job.layout):
                 job.sentences.append(showing.sentence)
                 job.drafts.append([])
                 if has_letters(showing.sentence.text):
                     shown.append((showing, job.order, job.drafts[-1]))
+                    follows.append(is_inside)
+                    is_inside = True
                 else:
                     job.drafts[-1].append(showing.sentence.unchanged(1.0))
-        draft = self._start(shown)
+        draft = self._start(shown, follows)
 
         def finish() -> list[Job]:
             draft()
@@ -98,12 +117,15 @@ class Engine:
 
         return finish
 
-    def _start(self, shown: list[tuple[Showing, Order, list[Draft]]]) -> Callable[[], None]:
+    def _start(
+        self, shown: list[tuple[Showing, Order, list[Draft]]], follows: list[bool]
+    ) -> Callable[[], None]:
         requests = []
-        for showing, order, _ in shown:
+        for (showing, order, _), is_inside in zip(shown, follows, strict=True):
             beam = order.alternatives + 1 if order.alternatives else int(bool(showing.slots))
             wishes = Wishes(beam, order.scores, bool(showing.slots) or showing.sentence.has_marks)
-            requests.append(Request(showing.pieces, self.model.most_pieces(showing.pieces), wishes))
+            most = self.model.most_pieces(showing.pieces)
+            requests.append(Request(showing.pieces, most, wishes, is_inside))
         wait = self.decoder(requests)
 
         def draft() -> None:
@@ -122,7 +144,7 @@ class Engine:
             drafts[:] = [draft for draft in drafts if has_terms(draft.text, terms)]
             if not drafts:
                 again.append((Showing(showing.sentence, self.model, terms), order, drafts))
-        self._start(again)()
+        self._start(again, [False] * len(again))()
 
     def _showings(self, layout: Layout) -> Iterator[Showing]:
         """The sentences, with any that is too long for the model cut further."""

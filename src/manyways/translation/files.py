@@ -4,7 +4,9 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
+from itertools import repeat
 
+from manyways.corpus.aligned import ids_misfit
 from manyways.corpus.languages import LanguagePair
 from manyways.corpus.lines import TextFile
 from manyways.corpus.output import line_writer, output_stream
@@ -20,7 +22,11 @@ WINDOW_LINES = 2048
 
 
 def translate_lines(
-    engine: Engine, source: TextFile, output: str | None, alternatives: int | None
+    engine: Engine,
+    source: TextFile,
+    output: str | None,
+    alternatives: int | None,
+    ids: TextFile | None = None,
 ) -> None:
     """With `alternatives`, even 0, each line is written as JSON.
 
@@ -43,20 +49,38 @@ def translate_lines(
 
         def finish(lines: list[str], wait: Callable[[], list[Job]]) -> None:
             nonlocal done_bytes, done_lines
-            write(map(written, wait()))
+            write(map(written, wait()[-len(lines) :]))
             done_bytes += sum(len(line.encode()) + 1 for line in lines)
             done_lines += len(lines)
             show(done_bytes / total if total else None, counted(done_lines, "line"))
 
         earlier: Future[None] | None = None
+        before: list[Order] = []
+        names = map(str.strip, ids or ())
+        follows, scores = _following(source, names, ids), alternatives is not None
         for lines in _windows(source.batches(), first_alone=output is None):
-            scores = alternatives is not None
-            wait = engine.start([Order(segment_of(x), alternatives or 0, scores) for x in lines])
+            orders = [Order(segment_of(x), alternatives or 0, scores, next(follows)) for x in lines]
+            # The last lines of a window are translated again, as the context of the next.
+            wait = engine.start(before + orders)
+            before = (before + orders)[-engine.context :] if engine.context else []
             if earlier:
                 earlier.result()
             earlier = writer.submit(finish, lines, wait)
         if earlier:
             earlier.result()
+        if ids and any(names):
+            raise ids_misfit(ids, source)
+
+
+def _following(source: TextFile, names: Iterator[str], ids: TextFile | None) -> Iterator[bool]:
+    """For each line, whether it is in the same document as the last."""
+    last = None
+    for name in names:
+        yield name == last
+        last = name
+    if ids:
+        raise ids_misfit(ids, source)
+    yield from repeat(True)
 
 
 def _windows(batches: Iterable[list[str]], first_alone: bool) -> Iterator[list[str]]:
@@ -78,7 +102,10 @@ def translate_whole(
         results: list[Segment] = []
         with progress("Translating") as show:
             for start in range(0, len(segments), WINDOW_LINES // 4):
-                results += engine.segments(segments[start : start + WINDOW_LINES // 4])
+                again = min(start, engine.context)
+                window = segments[start - again : start + WINDOW_LINES // 4]
+                # The messages of a catalogue have nothing to do with their neighbours.
+                results += engine.segments(window, in_a_row=kind != "po")[again:]
                 show(len(results) / len(segments), counted(len(results), "segment"))
         return results
 

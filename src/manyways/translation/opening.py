@@ -1,14 +1,17 @@
 """From a model folder and the user's options to an engine."""
 
 from collections.abc import Mapping
+from importlib import import_module
 
 from manyways.errors import InputError
 from manyways.machine import thread_count
 from manyways.models.folder import ModelFolder
+from manyways.progress import counted
 from manyways.storage import PathLike
+from manyways.translation.context import JoiningDecoder
 from manyways.translation.engine import Engine
 from manyways.translation.glossary import Glossary
-from manyways.translation.runtime import RuntimeDecoder, load_runtime
+from manyways.translation.runtime import Decoder, RuntimeDecoder, load_runtime
 
 MAX_BEAM = 64
 
@@ -20,13 +23,27 @@ def open_engine(
     threads: int | None,
     device: str,
     encoding: str | None = None,
+    context: int | None = None,
 ) -> Engine:
     """Each thread decodes batches of its own, and all share one copy of the weights."""
     if beam is not None and not 1 <= beam <= MAX_BEAM:
         raise InputError(f"A beam of {beam} is not possible. Choose from 1 to {MAX_BEAM}.")
     terms = None if glossary is None else Glossary.read(glossary, folder.languages, encoding)
-    runtime, recipe = load_runtime(folder, device, workers=thread_count(threads)), folder.recipe
-    decoder = RuntimeDecoder(
-        folder, runtime, beam or recipe.beam, length_penalty=recipe.length_penalty
-    )
-    return Engine(folder, decoder, terms)
+    recipe, cores = folder.recipe, thread_count(threads)
+    context, beam = recipe.context if context is None else context, beam or recipe.beam
+    if not 0 <= context <= recipe.context:
+        raise InputError(
+            f"{folder} reads at most {counted(recipe.context, 'earlier sentence')}. Lower "
+            f"--context, or train it further with --init and --context {context}."
+        )
+    decoder: Decoder
+    if context and recipe.is_hierarchical:
+        # By name, since this alone needs PyTorch, which nothing here may import.
+        decoding = import_module("manyways.networks.hierarchical_decoding")
+        decoder = decoding.HierarchicalDecoder(folder, beam, context, cores)
+    else:
+        runtime = load_runtime(folder, device, workers=cores)
+        decoder = RuntimeDecoder(folder, runtime, beam, length_penalty=recipe.length_penalty)
+        if context:
+            decoder = JoiningDecoder(decoder, folder.vocabularies.source, context)
+    return Engine(folder, decoder, terms, context)

@@ -28,9 +28,12 @@ class Wishes(NamedTuple):
 
 
 class Request(NamedTuple):
+    """It `follows` if the request before it is the sentence before it in a document."""
+
     source: list[int]
     most_pieces: int
     wishes: Wishes
+    follows: bool = False
 
 
 class Hypothesis(NamedTuple):

@@ -23,6 +23,7 @@ class Translator:
     """Translates with a model folder, without PyTorch. One instance can serve many threads.
 
     `glossary` is a file of pairs, or a mapping, of terms and their required translations.
+    To a model that was trained with context, each text is a document. `context` lowers its reach.
     """
 
     def __init__(
@@ -33,6 +34,7 @@ class Translator:
         target_language: str | None = None,
         prompt: str | None = None,
         glossary: PathLike | Mapping[str, str] | None = None,
+        context: int | None = None,
         beam: int | None = None,
         threads: int | None = None,
         device: str = "cpu",
@@ -46,7 +48,7 @@ class Translator:
         )
         named = [] if isinstance(glossary, Mapping | None) else [glossary]
         self._read_files = [TextFile.named(name) for name in named]
-        self._engine = open_engine(folder, glossary, beam, threads, device, encoding)
+        self._engine = open_engine(folder, glossary, beam, threads, device, encoding, context)
 
     @overload
     def translate(self, text: str) -> str: ...  # type: ignore[overload-overlap]
@@ -84,6 +86,7 @@ class Translator:
         format: str | None = None,
         as_json: bool = False,
         alternatives: int = 0,
+        document_ids: PathLike | None = None,
     ) -> None:
         """Translate lines of text, or a document. `-` is standard input or output.
 
@@ -91,11 +94,12 @@ class Translator:
         """
         _check(alternatives)
         file, name = TextFile.named(source, self._encoding), None if output == "-" else str(output)
+        ids = None if document_ids is None else TextFile.named(document_ids, self._encoding)
         if name:
-            check_is_no_input(name, *self._read_files)
+            check_is_no_input(name, *self._read_files, *filter(None, [ids]))
         kind, in_detail = format_of(file, format), as_json or alternatives > 0
         if kind == "text":
-            translate_lines(self._engine, file, name, alternatives if in_detail else None)
+            translate_lines(self._engine, file, name, alternatives if in_detail else None, ids)
         elif in_detail:
             raise InputError(
                 f"{file} is a document, which has no place for alternatives or confidences. "

@@ -16,6 +16,7 @@ _FINGERPRINTED = (
     "--init",
     "--paraphraser",
     "--mono",
+    "documents",
     "teacher",
     "text",
 )

@@ -42,6 +42,8 @@ def training_and_validation(run: Run, recipe: Recipe) -> tuple[Corpus, Corpus]:
             f"The corpus has only {counted(len(corpus), 'pair')}. Training needs at least "
             f"{FEWEST_PAIRS}, and a useful model needs thousands."
         )
+    if given is not None and run.sources_may_repeat:
+        return corpus, given.sample(recipe.validation_pairs)
     if given is not None and len(validation := without_leaks(given, corpus)):
         return corpus, validation.sample(recipe.validation_pairs)
     # The same pairs whatever the seed, so that runs on one corpus can be compared and share a bank.
@@ -57,6 +59,7 @@ def training_and_validation(run: Run, recipe: Recipe) -> tuple[Corpus, Corpus]:
 def first_network(run: Run, corpus: Corpus, recipe: Recipe, begun: ModelFolder | None) -> Network:
     """`begun` is the folder of a run whose checkpoint is about to replace the trained weights."""
     if run.initial_model:
+        torch.manual_seed(recipe.seed)
         return load_network(run.initial_model, recipe)
     if run.hugging_face_name:
         from manyways.networks.hugging_face import load_hugging_face  # noqa: PLC0415 (slow)
@@ -102,7 +105,13 @@ def references_of(corpus: Corpus, vocabularies: Vocabularies, recipe: Recipe) ->
             "Left out %s of over %d pieces.", counted(too_long, "pair"), recipe.longest_sentence
         )
     masks_spans = recipe.placeholders > 0 and vocabularies.have_placeholders
-    return References(corpus.take(fitting), vocabularies, lengths[fitting], masks_spans=masks_spans)
+    return References(
+        corpus.take(fitting),
+        vocabularies,
+        lengths[fitting],
+        masks_spans=masks_spans,
+        context=recipe.context,
+    )
 
 
 def warn_of_unknown_letters(corpus: Corpus, vocabularies: Vocabularies) -> None:

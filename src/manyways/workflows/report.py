@@ -12,7 +12,7 @@ from manyways.scoring.verdicts import quality_in_words
 from manyways.storage import write_file
 from manyways.svg import Series, line_chart
 from manyways.training.loop import Trained
-from manyways.translation.translator import Translator
+from manyways.translation.opening import open_engine
 
 SAMPLES_SHOWN = 3
 _ENDINGS = {
@@ -32,7 +32,7 @@ def finish(
 ) -> None:
     began, state = time.monotonic(), trained.state
     sources, references = list(validation.sources), list(validation.targets)
-    translations = Translator(folder.path, threads=threads).translate(sources)
+    translations = open_engine(folder, None, None, threads, "cpu", context=0).texts(sources)
     language = folder.manifest.target_language
     (scores,) = score(references, translations, target_language=language).systems
     # Picked by length alone, so that they show the model as it is.
@@ -116,10 +116,16 @@ def _scores_in_words(folder: ModelFolder, outcome: Outcome) -> str:
 
 def _model_card(folder: ModelFolder, outcome: Outcome) -> str:
     manifest = folder.manifest
+    origins = "\n".join(f"- {role}: `{name}`" for role, name in manifest.origins.items())
+    if manifest.kind == "summariser":
+        return (
+            f"# Writer of summaries in {manifest.target_language}\n\nMade with "
+            f"{manifest.written_by}. The licences of these sources may bind it:\n\n{origins}\n\n"
+            "Run it with `manyways summaries write FOLDER DATA`.\n"
+        )
     title = f"Translator from {manifest.source_language} to {manifest.target_language}"
     if _is_paraphraser(folder):
         title = f"Paraphraser for {manifest.target_language}"
-    origins = "\n".join(f"- {role}: `{name}`" for role, name in manifest.origins.items())
     return (
         f"# {title}\n\nMade with {manifest.written_by}. {_training_in_words(outcome)}\n\n"
         f"{_scores_in_words(folder, outcome)}\n\n"

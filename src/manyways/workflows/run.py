@@ -9,6 +9,7 @@ from manyways.corpus.languages import LanguagePair
 from manyways.corpus.pairs import Corpus, Texts
 from manyways.models.folder import ModelFolder
 from manyways.models.hub import is_hugging_face, open_model
+from manyways.models.manifest import Kind
 from manyways.models.recipe import Recipe
 from manyways.paraphrasing.teacher import Teacher
 from manyways.storage import PathLike
@@ -27,6 +28,9 @@ class Run:
     hardware: Hardware
     team: Team
     given_validation: Corpus | None = None
+    # Then a validation pair is kept though its source is in the training data.
+    sources_may_repeat: bool = False
+    kind: Kind = "translator"
     monolingual: Texts | None = None
     teacher: Teacher | None = None
     initial_model: ModelFolder | None = None

@@ -2,9 +2,11 @@
 
 import math
 import time
+from contextlib import suppress
 from dataclasses import replace
 
 from manyways.corpus.pairs import Corpus
+from manyways.errors import InputError
 from manyways.models.folder import ModelFolder
 from manyways.models.recipe import Recipe
 from manyways.networks.interface import Network
@@ -12,6 +14,7 @@ from manyways.networks.storage import begin_folder
 from manyways.progress import counted, log
 from manyways.storage import remove
 from manyways.training.checkpoints import Checkpoints
+from manyways.training.context import InContext
 from manyways.training.examples import Examples, References
 from manyways.training.guidance import with_guidance
 from manyways.training.loop import Trainer
@@ -34,6 +37,17 @@ def complete(run: Run, folder: ModelFolder, overwrite: bool, started: float) -> 
         with run.hardware.in_use():
             _train(run, folder, resuming, started)
     run.team.lead(lambda: remove(folder.checkpoint_folder))
+
+
+def complete_before_part(
+    run: Run, folder: ModelFolder, role: str, overwrite: bool, started: float
+) -> bool:
+    """For a model that gets a part once it is trained. Returns whether that is still to be made."""
+    # An interrupted command must go on when repeated, even if it has --overwrite in it.
+    with suppress(InputError):
+        overwrite &= folder.manifest.request != run.request() or role in folder.manifest.parts
+    complete(run, folder, overwrite, started)
+    return role not in folder.manifest.parts
 
 
 def _train(run: Run, folder: ModelFolder, resuming: bool, started: float) -> None:
@@ -75,6 +89,11 @@ def _train(run: Run, folder: ModelFolder, resuming: bool, started: float) -> Non
         uses = references.corpus.epoch_size / len(extra.corpus)
         examples = Mixture(examples, teaching.examples(extra, end, uses))
     examples = with_guidance(examples, references, recipe)
+    checks: Examples = validation
+    if recipe.context:
+        examples, checks = (
+            InContext(each, network.vocabularies, recipe) for each in (examples, checks)
+        )
     if teaching.sampling_seconds:
         stage_seconds["sampling"] = teaching.sampling_seconds
     log.info(
@@ -83,7 +102,7 @@ def _train(run: Run, folder: ModelFolder, resuming: bool, started: float) -> Non
         *(counted(len(references.corpus), "pair"), run.hardware, recipe.precision),
     )
     network = network.to(run.hardware.device)
-    trained = Trainer(network, examples, validation, folder, team, started).run()
+    trained = Trainer(network, examples, checks, folder, team, started).run()
     data = references.corpus, validation.corpus
     team.lead(lambda: report.finish(folder, trained, *data, stage_seconds, run.hardware.threads))
 
@@ -105,6 +124,6 @@ def _begin_folder(
     parts = {"reverse": folder.reverse_folder.name} if run.monolingual else {}
     claiming.clear(folder)
     provenance = {"request": run.request(), "origins": run.origins, "parts": parts}
-    begin_folder(folder, network, run.languages, recipe, lengths, **provenance)
+    begin_folder(folder, network, run.languages, recipe, lengths, kind=run.kind, **provenance)
     if parts:
         folder.checkpoint_folder.mkdir()  # From here on there is work to lose.

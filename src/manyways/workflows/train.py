@@ -1,7 +1,7 @@
 """`manyways.train`: from corpus files to a finished model folder."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,8 +19,11 @@ from manyways.storage import PathLike
 from manyways.training.hardware import Hardware
 from manyways.training.team import join_team
 from manyways.workflows import claiming, report
+from manyways.workflows.documents import complete_with_context
 from manyways.workflows.run import Run, file_names
 from manyways.workflows.stages import complete
+
+MOST_WEIGHT = 100
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,9 @@ def train(
     mono: CorpusNames | None = None,
     init: PathLike | None = None,
     prompt: str | None = None,
+    context: int | None = None,
+    context_method: str | None = None,
+    weights: Mapping[str, float] | None = None,
     size: str | None = None,
     epochs: int | None = None,
     minutes: float | None = None,
@@ -59,11 +65,15 @@ def train(
     """Train a model into the folder `out`, or go on with the same run if it was interrupted.
 
     `recipe` is a TOML file or a mapping of recipe keys; the other arguments take precedence.
+    `weights` says for some of the corpus names how often an epoch uses their pairs.
     """
     started = time.monotonic()
     settings = merged_settings(
         recipe, size=size, epochs=epochs, minutes=minutes, seed=seed, smrt=smrt
     )
+    settings = merged_settings(settings, context=context or None, context_method=context_method)
+    if context_method and not settings.get("context"):
+        raise InputError("--context-method needs sentences to read. Add --context 1.")
     if smrt and paraphraser is None:
         raise InputError("--smrt needs a teacher. Add --paraphraser MODEL.")
     languages, folder = LanguagePair.of(source_language, target_language), ModelFolder(out)
@@ -97,7 +107,7 @@ def train(
         run = Run(
             teacher=teacher,
             languages=languages,
-            corpus=read(corpus),
+            corpus=_weighted(corpus, weights, read) if weights else read(corpus),
             given_validation=read(valid) if valid else None,
             monolingual=None if mono is None else read_monolingual(corpus_names(mono), encoding),
             settings=settings,
@@ -105,8 +115,29 @@ def train(
             hardware=hardware,
             team=team,
         ).starting_from(init, prompts.get("init"))
-        complete(run, folder, overwrite, started)
+        stages = complete_with_context if settings.get("context") else complete
+        stages(run, folder, overwrite, started)
         return team.lead(lambda: _result(folder))
+
+
+def _weighted(
+    corpus: CorpusNames | Corpus,
+    weights: Mapping[str, float],
+    read: Callable[[CorpusNames], Corpus],
+) -> Corpus:
+    names = [] if isinstance(corpus, Corpus) else corpus_names(corpus)
+    plain = [name for name in names if name not in map(str, weights)]
+    parts = [read(plain)] if plain else []
+    for name, weight in weights.items():
+        if str(name) not in names:
+            raise InputError(
+                f"--weight names {name}, which is not among the corpora. Add it there."
+            )
+        if not 0 < weight <= MOST_WEIGHT:
+            raise InputError(f"The weight of {name} must be above 0 and at most {MOST_WEIGHT}.")
+        part = read(name)
+        parts.append(part.weighted(part.uses * weight))
+    return Corpus.join(parts)
 
 
 def _check_models(models: Mapping[str, Any], folder: ModelFolder, prompt: str | None) -> None:

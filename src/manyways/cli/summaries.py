@@ -1,0 +1,179 @@
+"""The commands under `summaries`."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Argument, BadParameter, Option
+
+import manyways
+from manyways.cli import options
+from manyways.corpus.lines import TextFile
+from manyways.corpus.output import line_writer
+
+if TYPE_CHECKING:
+    from manyways.summaries.results import Summary
+
+_TABLES = "Records as CSV or JSON, or RotoWire's games."
+Data = Annotated[str, Argument(metavar="DATA", help=_TABLES)]
+TrainingData = Annotated[list[str], Argument(metavar="DATA...", help=f"{_TABLES} With summaries.")]
+Language = Annotated[str, Option("--language", "--to", help="Of the summaries.")]
+Exclude = Annotated[
+    list[str] | None, Option(metavar="DATA", help="Leave out what is in this test set too.")
+]
+Format = Annotated[
+    Literal["text", "jsonl", "dgt"],
+    Option("--format", help="A line each; with each sentence's cells; or the task's submission."),
+]
+
+
+def train(
+    data: TrainingData,
+    out: options.OutModel,
+    language: Language = "en",
+    exclude: Exclude = None,
+    epochs: options.Epochs = None,
+    minutes: Annotated[float | None, Option(help="A time budget for the generator.")] = None,
+    seed: options.Seed = None,
+    recipe: options.Recipe = None,
+    threads: options.Threads = None,
+    device: options.Device = "auto",
+    encoding: options.Encoding = None,
+    overwrite: options.Overwrite = False,
+) -> None:
+    """Learn to write text from tables. After an interruption, the same command goes on."""
+    result = manyways.train_summaries(
+        data,
+        out=out,
+        language=language,
+        exclude=exclude or None,
+        epochs=epochs,
+        minutes=minutes,
+        seed=seed,
+        recipe=recipe,
+        threads=threads,
+        device=device,
+        encoding=encoding,
+        overwrite=overwrite,
+    )
+    print(result.summary)
+
+
+def _print(summaries: Iterable["Summary"], form: str, output: str | None, data: str) -> None:
+    from manyways.summaries.results import lines_of  # noqa: PLC0415 (keeps --help quick)
+
+    with line_writer(output, TextFile.named(data)) as write:
+        for line in lines_of(summaries, form):
+            write([line])
+
+
+def write(
+    model: Annotated[str, Argument(metavar="MODEL", help="From `summaries train`, or `template`.")],
+    data: Data = "-",
+    output: options.Output = None,
+    form: Format = "text",
+    words: Annotated[
+        int | None, Option(min=1, help="The length to aim for; by default as in training.")
+    ] = None,
+    seed: Annotated[int, Option(min=0, help="Another gives other summaries.")] = 1,
+    threads: options.Threads = None,
+    encoding: options.Encoding = None,
+) -> None:
+    """Write a summary of each table."""
+    summaries = manyways.write_summaries(
+        model, data, words=words, seed=seed, threads=threads, encoding=encoding
+    )
+    _print(summaries, form, output, data)
+
+
+def translate(
+    model: options.Model,
+    data: Data = "-",
+    output: options.Output = None,
+    form: Format = "text",
+    use_table: Annotated[
+        bool, Option("--table/--no-table", help="Keep names and numbers true to the table.")
+    ] = True,
+    source_language: options.ModelSource = None,
+    target_language: options.ModelTarget = None,
+    prompt: options.Prompt = None,
+    beam: options.Beam = None,
+    threads: options.Threads = None,
+    encoding: options.Encoding = None,
+) -> None:
+    """Translate the summary of each table, with any translator."""
+    summaries = manyways.translate_summaries(
+        model,
+        data,
+        source_language=source_language,
+        target_language=target_language,
+        prompt=prompt,
+        use_table=use_table,
+        beam=beam,
+        threads=threads,
+        encoding=encoding,
+    )
+    _print(summaries, form, output, data)
+
+
+def extractor(
+    data: TrainingData,
+    out: Annotated[str, Option(metavar="FOLDER", help="The folder to write.")],
+    language: Language = "en",
+    exclude: Exclude = None,
+    seed: Annotated[int, Option(min=0, max=2**31, help="The random seed.")] = 1,
+    threads: options.Threads = None,
+    encoding: options.Encoding = None,
+    overwrite: options.Overwrite = False,
+) -> None:
+    """Train the model that `summaries score` reads facts out of summaries with."""
+    folder = manyways.train_extractor(
+        data,
+        out=out,
+        language=language,
+        exclude=exclude or None,
+        seed=seed,
+        threads=threads,
+        encoding=encoding,
+        overwrite=overwrite,
+    )
+    print(f"Use it with: manyways summaries score DATA OUTPUT --extractor {folder}")
+
+
+def score(
+    reference: Annotated[
+        str, Argument(metavar="REFERENCE", help="Tables with their summaries, or tuples.")
+    ],
+    outputs: Annotated[
+        list[str] | None, Argument(metavar="SYSTEM...", help="Summaries to score, or tuples.")
+    ] = None,
+    tuples: Annotated[bool, Option("--tuples", help="Compare two files of tuples.")] = False,
+    extractor: Annotated[
+        str | None, Option(metavar="FOLDER", help="For RG, CS and CO; see `summaries extractor`.")
+    ] = None,
+    language: Annotated[
+        str | None, Option("--language", "--to", help="The extractor's, or English, by default.")
+    ] = None,
+    as_json: options.Json = False,
+    threads: options.Threads = None,
+    encoding: options.Encoding = None,
+) -> None:
+    """Score summaries with BLEU and ROUGE, and their content with RG, CS and CO."""
+    systems = outputs or ["-"]
+    if not tuples:
+        scores = manyways.score_summaries(
+            reference,
+            *systems,
+            language=language,
+            extractor=extractor,
+            threads=threads,
+            encoding=encoding,
+        )
+        print(json.dumps(scores.as_dict(), indent=2) if as_json else scores)
+        return
+    if len(systems) > 1:
+        raise BadParameter("--tuples compares one SYSTEM with REFERENCE.")
+    content = manyways.score_tuples(reference, systems[0], encoding=encoding)
+    figures = f"CS P {content.cs_precision:.2f}, CS R {content.cs_recall:.2f}, CO {content.co:.2f}"
+    print(json.dumps(asdict(content), indent=2) if as_json else figures)

@@ -1,0 +1,42 @@
+"""The summaries in the files of WNGT's document task, which are aligned by sentence."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+from manyways.corpus.json_values import json_values
+from manyways.corpus.languages import LanguagePair, base_language
+from manyways.corpus.lines import TextFile
+from manyways.corpus.pairs import Row
+from manyways.errors import InputError
+
+
+def is_dgt(file: TextFile) -> bool:
+    head = file.head().lstrip("\ufeff \t\r\n")
+    return head.startswith(("[", "{")) and '"sentence_end_index_' in head
+
+
+def marked_sentences(game: dict[str, Any], label: str) -> list[str]:
+    tokens, ends = game[f"summary_{label}"], game[f"sentence_end_index_{label}"]
+    # The last index tells whether they point at a sentence's last token, or past it.
+    past = int(ends[-1] < len(tokens))
+    bounds = [0, *(end + past for end in ends[:-1]), len(tokens)]
+    return [" ".join(tokens[start:end]) for start, end in pairwise(bounds)]
+
+
+def read_dgt(file: TextFile, languages: LanguagePair) -> Iterator[Row]:
+    labels = base_language(languages.source), base_language(languages.target)
+    for line, value in json_values(file):
+        for number, game in enumerate(value if isinstance(value, list) else [value], 1):
+            try:
+                sides = [marked_sentences(game, label) for label in labels]
+            except (KeyError, TypeError, IndexError) as error:
+                raise InputError(
+                    f"{file}, line {line}, game {number}: cannot read its sentences ({error}). It "
+                    f"needs `summary_` and `sentence_end_index_` for {labels[0]} and {labels[1]}."
+                ) from None
+            if len(sides[0]) != len(sides[1]):
+                yield Row(line, "", "", "the game's summaries differ in their number of sentences")
+                continue
+            for source, target in zip(*sides, strict=True):
+                yield Row(line, source, target, document=f"{line} {number}")

@@ -1,0 +1,1 @@
+"""Text from tables, and the metrics that check text against them."""

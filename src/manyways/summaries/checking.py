@@ -1,0 +1,119 @@
+"""Whether a sentence says what its plan holds, and how its marks are filled."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+from pydantic import BaseModel
+
+from manyways.summaries.alignment import Aligned
+from manyways.summaries.lessons import own_words, phrases_of, plan_of
+from manyways.summaries.skeletons import MARK, Marks, Plan, described
+from manyways.summaries.tables import Table
+from manyways.summaries.words import VAGUE_NUMBERS, Sentence, key_of, spelt
+
+_FEWEST_USES, _NEARLY_ALWAYS, _OTHERWISE_AT_MOST = 8, 0.88, 0.65
+
+
+def _truths(plan: Plan, table: Table, marks: Marks) -> tuple[str, set[str]]:
+    """The kind of the sentence's subject, and all that holds for its items."""
+    rows = described(plan, table, marks.traits)
+    return table.entities[plan[0].entity].kind, {truth for row in rows for truth in row}
+
+
+def _next_word(rest: str, language: str) -> str:
+    return "".join(Sentence(MARK.sub("#", rest[:30]), language).tokens[:1]).lower()
+
+
+class Checker(BaseModel):
+    """`claims` are phrases, such as "bench", with what was nearly always true where they stood.
+
+    `spelt_before` are the words before which a small number is mostly written in letters.
+    """
+
+    language: str
+    claims: dict[str, list[str]]
+    drifting: list[str]
+    names: list[str]
+    spelt_before: list[str]
+    after_one: list[str]
+
+    @classmethod
+    def learn(
+        cls,
+        examples: Sequence[tuple[Aligned, Table]],
+        marks: Marks,
+        language: str,
+        **lists: set[str],
+    ) -> "Checker":
+        together: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+        votes: Counter[str] = Counter()
+        after_one = set()
+        for aligned, table in examples:
+            kind, truths = _truths(plan_of(aligned), table, marks)
+            for phrase in ("", *phrases_of(own_words(aligned))):
+                together[kind, phrase].update(["", *truths])
+            rests = MARK.split(marks.skeleton(aligned))[1:]
+            for link, rest in zip(aligned.links, rests, strict=True):
+                if link.item.field and len(link.span.key) == 1:
+                    word = _next_word(rest, language)
+                    votes[word] += 1 if aligned.sentence.tokens[link.span.first].isalpha() else -1
+                    after_one |= {word} if link.span.key == "1" else set()
+        claims = {
+            f"{kind}/{phrase}": sorted(
+                truth
+                for truth, count in counts.items()
+                if count >= max(_FEWEST_USES, _NEARLY_ALWAYS * counts[""])
+                and together[kind, ""][truth] <= _OTHERWISE_AT_MOST * together[kind, ""][""]
+            )
+            for (kind, phrase), counts in sorted(together.items())
+        }
+        return cls(
+            language=language,
+            claims={phrase: truths for phrase, truths in claims.items() if truths},
+            spelt_before=sorted(word for word, vote in votes.items() if vote > 0),
+            after_one=sorted(after_one),
+            **{name: sorted(words) for name, words in lists.items()},
+        )
+
+    @cached_property
+    def _barred(self) -> tuple[set[str], set[str]]:
+        return set(self.drifting), set(self.names)
+
+    def passes(self, skeleton: str, plan: Plan, table: Table, marks: Marks) -> bool:
+        found, slots = MARK.findall(skeleton), list(marks.slots(plan))
+        if len(found) != len(slots) or not all(map(list.__contains__, slots, found)):
+            return False
+        sentence, (drifting, names) = Sentence(skeleton, self.language), self._barred
+        numbers = {sentence.written(span).lower() for span in sentence.numbers} - VAGUE_NUMBERS
+        phrases = phrases_of(["" if MARK.match(token) else token for token in sentence.tokens])
+        if numbers or any(sentence.matches(names)) or phrases & drifting:
+            return False
+        kind, truths = _truths(plan, table, marks)
+        if not all(truths.issuperset(self.claims.get(f"{kind}/{each}", ())) for each in phrases):
+            return False
+        return all(
+            _next_word(rest, self.language) in self.after_one
+            for item, rest in zip(plan, MARK.split(skeleton)[1:], strict=True)
+            if item.field and key_of(table.value(item)) == "1"
+        )
+
+    def filled(self, skeleton: str, plan: Plan, table: Table, marks: Marks, known: set[int]) -> str:
+        """`known` are the entities that earlier sentences have named."""
+        first, *rests = MARK.split(skeleton)
+        parts, found = [first], MARK.findall(skeleton)
+        for item, forms, mark, rest in zip(plan, marks.slots(plan), found, rests, strict=True):
+            entity = table.entities[item.entity]
+            if item.field:
+                text = table.value(item)
+                is_small = len(text) == 1 and text.isdecimal() and text > "1"
+                if is_small and _next_word(rest, self.language) in self.spelt_before:
+                    text = spelt(int(text), self.language) or text
+            else:
+                form = forms.index(mark)
+                text = entity.names[form]
+                is_shared = sum(text in other.names for other in table.entities) > 1
+                if is_shared or (entity.group and (form == 2 or item.entity not in known)):
+                    text = entity.name
+            parts += [text, rest]
+        return "".join(parts)

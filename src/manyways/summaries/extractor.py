@@ -1,0 +1,149 @@
+"""The model that reads facts out of a summary, for scoring only."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import torch
+from pydantic import BaseModel
+from safetensors import SafetensorError
+from safetensors.torch import load, save
+
+from manyways.corpus.languages import language_tag
+from manyways.corpus.reading import CorpusNames
+from manyways.errors import InputError
+from manyways.progress import counted, log, progress
+from manyways.storage import PathLike, folder_lock, remove, write_file
+from manyways.summaries.candidates import candidates_in, kinds_by_name
+from manyways.summaries.extractor_networks import KINDS, Batches, Member, chances, fit
+from manyways.summaries.tables import Cell, Table
+from manyways.summaries.training_data import fingerprint_of, training_tables
+from manyways.training.hardware import Hardware
+
+FORMAT_VERSION = 1
+_SETTINGS = "extractor.json"
+_FEWEST_USES = 3
+
+
+class _Settings(BaseModel):
+    """Label 0 says that the name and the number have nothing to do with each other."""
+
+    format_version: int = FORMAT_VERSION
+    language: str
+    data: str
+    seed: int
+    words: list[str]
+    labels: list[str]
+    names: dict[str, str]
+
+    @property
+    def word_numbers(self) -> dict[str, int]:
+        return {word: number for number, word in enumerate(self.words)}
+
+    def member(self, kind: str) -> Member:
+        return Member(kind, len(self.words), len(self.labels))
+
+
+class Fact(NamedTuple):
+    cell: Cell
+    is_true: bool
+
+
+def _member_files(folder: Path) -> list[Path]:
+    return [folder / f"{kind}-{number // 2}.safetensors" for number, kind in enumerate(KINDS)]
+
+
+def train_extractor(
+    data: CorpusNames,
+    *,
+    out: PathLike,
+    language: str = "en",
+    exclude: CorpusNames | None = None,
+    seed: int = 1,
+    threads: int | None = None,
+    encoding: str | None = None,
+    overwrite: bool = False,
+) -> Path:
+    """Learn from tables and their summaries which number says what about whom. It resumes."""
+    folder, tag = Path(out), language_tag(language)
+    tables = training_tables(data, tag, exclude, encoding)
+    names = kinds_by_name(tables)
+    found = [each for t in tables for each in candidates_in(t.summary(tag), t, names, tag)]
+    uses = Counter(token for tokens in {each.tokens for each in found} for token in tokens)
+    settings = _Settings(
+        language=tag,
+        data=fingerprint_of(tables, tag),
+        seed=seed,
+        words=["", *sorted(word for word, count in uses.items() if count >= _FEWEST_USES)],
+        labels=["", *sorted({field for each in found for field in each.fields})],
+        names=names,
+    )
+    if len(settings.labels) == 1:
+        raise InputError("No sentence has a name and a number of its table. Check --language.")
+    with folder_lock(folder, wait=False) as held, Hardware.choose("cpu", threads).in_use():
+        _claim(folder, settings, held, overwrite)
+        log.info("Learning from %s of a name and a number.", counted(len(found), "pair"))
+        batches, labels = Batches(found, settings.word_numbers), settings.labels
+        allowed = torch.tensor(
+            [[label in (each.fields or [""]) for label in labels] for each in found]
+        )
+        with progress("Training the extractor") as show:
+            for number, (kind, file) in enumerate(zip(KINDS, _member_files(folder), strict=True)):
+                if not file.exists():
+                    torch.manual_seed(seed * len(KINDS) + number)
+                    member = settings.member(kind)
+                    for done in fit(member, batches, allowed):
+                        show((number + done) / len(KINDS), f"network {number + 1}")
+                    write_file(file, save(member.state_dict()))
+    return folder
+
+
+def _claim(folder: Path, settings: _Settings, held: bool, overwrite: bool) -> None:
+    file, content = folder / _SETTINGS, settings.model_dump_json().encode()
+    if not held:
+        raise InputError(f"Another process is training into {folder}. Choose another --out.")
+    if not file.exists() and any(not each.name.startswith(".") for each in folder.iterdir()):
+        raise InputError(f"{folder} exists and is not an extractor. Choose another --out.")
+    if file.exists() and file.read_bytes() != content:
+        if not overwrite:
+            raise InputError(f"{folder} holds another extractor. Add --overwrite to replace it.")
+        for member in _member_files(folder):
+            remove(member)
+    write_file(file, content)
+
+
+class Extractor:
+    def __init__(self, path: PathLike) -> None:
+        folder = Path(path)
+        try:
+            stored = json.loads((folder / _SETTINGS).read_bytes())
+            if stored["format_version"] > FORMAT_VERSION:
+                raise InputError(f"{folder} is from a later manyways. Upgrade manyways.")
+            self.settings = _Settings(**stored)
+            self.members = [self.settings.member(kind) for kind in KINDS]
+            for member, file in zip(self.members, _member_files(folder), strict=True):
+                member.load_state_dict(load(file.read_bytes()))
+        except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError):
+            raise InputError(
+                f"{folder} is not a whole extractor. Run `manyways summaries extractor` to make "
+                "or finish one."
+            ) from None
+
+    def facts(self, summaries: Sequence[list[str]], tables: Sequence[Table]) -> list[list[Fact]]:
+        settings, facts = self.settings, [list[Fact]() for _ in tables]
+        found = [
+            (number, each)
+            for number, (sentences, table) in enumerate(zip(summaries, tables, strict=True))
+            for each in candidates_in(sentences, table, settings.names, settings.language)
+        ]
+        # Summaries that a program wrote differ mostly in the names and numbers, which are hidden.
+        distinct = {each[:3]: each for _, each in found}
+        batches = Batches(list(distinct.values()), settings.word_numbers)
+        best = chances(self.members, batches, len(settings.labels)).argmax(1).tolist()
+        labels = dict(zip(distinct, best, strict=True))
+        for number, each in found:
+            if label := settings.labels[labels[each[:3]]]:
+                facts[number].append(Fact(Cell(each.name, label, each.value), label in each.fields))
+        return facts

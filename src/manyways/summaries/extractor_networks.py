@@ -1,0 +1,104 @@
+"""The members of the extractor (Wiseman et al. 2017), at a size for a CPU."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from manyways.summaries.candidates import Candidate
+
+KINDS = ("convolution", "lstm") * 3
+WORD_WIDTH, DISTANCE_WIDTH, FILTERS, LSTM_WIDTH, HIDDEN = 32, 16, 48, 48, 128
+FARTHEST = 40
+BATCH, EPOCHS, FEWEST_UPDATES = 96, 2, 300
+
+
+class Member(nn.Module):
+    def __init__(self, kind: str, words: int, labels: int) -> None:
+        super().__init__()
+        self.words = nn.Embedding(words, WORD_WIDTH)
+        self.to_name, self.to_number = (
+            nn.Embedding(2 * FARTHEST + 1, DISTANCE_WIDTH) for _ in "ab"
+        )
+        width = WORD_WIDTH + 2 * DISTANCE_WIDTH
+        self.lstm, pooled = None, 2 * LSTM_WIDTH
+        if kind == "lstm":
+            self.lstm = nn.LSTM(width, LSTM_WIDTH, batch_first=True, bidirectional=True)
+        else:
+            convolutions = (nn.Conv1d(width, FILTERS, size, padding=2) for size in (2, 3, 5))
+            self.convolutions, pooled = nn.ModuleList(convolutions), 3 * FILTERS
+        self.output = nn.Sequential(
+            nn.Linear(pooled, HIDDEN), nn.ReLU(), nn.Dropout(0.1), nn.Linear(HIDDEN, labels)
+        )
+
+    def forward(self, tokens: Tensor, places: Tensor) -> Tensor:
+        """Log-probabilities, for sentences of one length with the places of a name and a number."""
+        steps = (torch.arange(tokens.shape[1]) - places[..., None]).clamp(-FARTHEST, FARTHEST)
+        to_name, to_number = (steps + FARTHEST).unbind(1)
+        states = torch.cat(
+            [self.words(tokens), self.to_name(to_name), self.to_number(to_number)], 2
+        )
+        if self.lstm:
+            pooled = self.lstm(states)[0].max(1).values
+        else:
+            pooled = torch.cat([each(states.mT).max(2).values for each in self.convolutions], 1)
+        return self.output(pooled).log_softmax(1)
+
+
+class Batches:
+    """Candidates by length, so that nothing is padded. Word 0 is any unknown one."""
+
+    def __init__(self, candidates: Sequence[Candidate], words: Mapping[str, int]) -> None:
+        rows = defaultdict(list)
+        for number, candidate in enumerate(candidates):
+            rows[len(candidate.tokens)].append(number)
+        distinct = {each.tokens for each in candidates}
+        ids = {tokens: [words.get(token, 0) for token in tokens] for tokens in distinct}
+        self.count, self.groups = len(candidates), []
+        for _, numbers in sorted(rows.items()):
+            own = [candidates[number] for number in numbers]
+            places = [(each.name_place, each.number_place) for each in own]
+            parts = numbers, [ids[each.tokens] for each in own], places
+            self.groups.append([torch.from_numpy(np.array(part)) for part in parts])
+
+    def shuffled(self, size: int) -> Iterator[list[Tensor]]:
+        """The numbers, tokens and places of each batch."""
+        batches = [
+            (group, rows)
+            for group in self.groups
+            for rows in torch.randperm(len(group[0])).split(size)
+        ]
+        for number in torch.randperm(len(batches)).tolist():
+            group, rows = batches[number]
+            yield [part[rows] for part in group]
+
+
+def fit(member: Member, batches: Batches, allowed: Tensor) -> Iterator[float]:
+    """Yields the share that is done. Any label that `allowed` has for a candidate will do."""
+    in_epoch = sum(-(-len(group[0]) // BATCH) for group in batches.groups)
+    epochs = max(EPOCHS, -(-FEWEST_UPDATES // in_epoch))
+    optimiser = torch.optim.AdamW(member.parameters(), weight_decay=0.05, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimiser, 6e-3, epochs * in_epoch, pct_start=0.1
+    )
+    every = (batch for _ in range(epochs) for batch in batches.shuffled(BATCH))
+    for done, (numbers, tokens, places) in enumerate(every):
+        scores = member(tokens, places).masked_fill(~allowed[numbers], -torch.inf)
+        optimiser.zero_grad()
+        (-scores.logsumexp(1).sum() / BATCH).backward()
+        nn.utils.clip_grad_norm_(member.parameters(), 2.0)
+        optimiser.step()
+        schedule.step()
+        yield done / epochs / in_epoch
+
+
+@torch.no_grad()
+def chances(members: Sequence[Member], batches: Batches, labels: int) -> Tensor:
+    """`[candidates, labels]`, as the mean over the members."""
+    total = torch.zeros(batches.count, labels)
+    for numbers, tokens, places in batches.shuffled(2 * BATCH):
+        for member in members:
+            total[numbers] += member.eval()(tokens, places).exp()
+    return total / len(members)

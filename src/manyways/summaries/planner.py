@@ -1,0 +1,193 @@
+"""The content planner: a pointer network that picks a table's items in order.
+
+After Puduppully et al. (2019). It knows a value by how it ranks, and no entity by its name.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from pydantic import BaseModel
+from torch import Tensor, nn
+
+from manyways.summaries.lessons import MOST_ITEMS
+from manyways.summaries.skeletons import MOST_NAMES, Plan
+from manyways.summaries.tables import Item, Table, number_in
+
+WIDTH = 48
+TEMPERATURE = 0.5
+_FEATURES, _RELATIONS = 9, 10
+
+
+class Fields(BaseModel):
+    """The mean and spread of each field. Only those that summaries have `told` are planned."""
+
+    scales: dict[str, tuple[float, float]]
+    told: list[str]
+
+    @classmethod
+    def of(cls, tables: Sequence[Table], plans: Sequence[Sequence[Plan]]) -> "Fields":
+        columns: dict[str, list[float]] = {}
+        for entity in (entity for table in tables for entity in table.entities):
+            for field, value in {f"{entity.kind} name": "", **entity.fields}.items():
+                columns.setdefault(field, []).append(number_in(value) or 0.0)
+        scales = {
+            key: (float(np.mean(each)), float(np.std(each)) + 1e-3)
+            for key, each in sorted(columns.items())
+        }
+        told = {item.field for summary in plans for plan in summary for item in plan}
+        return cls(scales=scales, told=sorted(told))
+
+
+class Choices:
+    """The items of one table. One more choice, the last, ends a sentence."""
+
+    def __init__(self, table: Table, fields: Fields) -> None:
+        numbers, rows = {field: n for n, field in enumerate(fields.scales)}, []
+        self.items: list[Item] = []
+        for own, entity in enumerate(table.entities):
+            for field in ("", *entity.fields):
+                if (key := field or f"{entity.kind} name") in numbers:
+                    self.items.append(Item(own, field))
+                    rows.append((numbers[key], *_features(table, self.items[-1], fields)))
+        matrix = np.array(rows, np.float32).reshape(-1, 1 + _FEATURES)
+        self.fields, self.features = matrix[:, 0].astype(int), torch.from_numpy(matrix[:, 1:])
+        self.entities = np.array([item.entity for item in self.items], int)
+        self.entity_groups = np.array(table.groups, int)
+        self.groups = self.entity_groups[self.entities]
+        self.is_name = np.array([not item.field for item in self.items], bool)
+        self.has_name = np.array([bool(table.entities[n].name) for n in self.entities], bool)
+        self.can_be_told = np.array([item.field in fields.told for item in self.items], bool)
+        self.end = len(self.items)
+
+
+def _features(table: Table, item: Item, fields: Fields) -> list[float]:
+    value = table.value(item) if item.field else ""
+    if (number := number_in(value)) is None:
+        return [1, *[0] * (_FEATURES - 2), value.lower() in ("yes", "true")]
+    (mean, spread), (in_group, in_all) = fields.scales[item.field], table.ranks[item]
+    size = max(-4, min((number - mean) / spread, 4))
+    ranks = 1 / (1 + in_group), 1 / (1 + in_all), min(in_all, 16) / 8
+    return [1, size, *ranks, number == 0, number == 1, number >= 10, 0]
+
+
+class Progress:
+    """What a plan has said so far."""
+
+    def __init__(self, choices: Choices) -> None:
+        self.choices, self.last = choices, 0
+        self.said = np.zeros(choices.end, bool)
+        self.named, self.told = np.zeros((2, len(choices.entity_groups)), bool)
+        self.sentence: list[int] = []
+
+    def take(self, choice: int) -> None:
+        if choice == self.choices.end:
+            self.sentence = []
+            return
+        self.said[choice], self.last = True, choice
+        self.sentence.append(choice)
+        flags = self.named if self.choices.is_name[choice] else self.told
+        flags[self.choices.entities[choice]] = True
+
+    def _in_sentence(self, values: np.ndarray) -> np.ndarray:
+        return (values[:, None] == values[self.sentence]).any(1)
+
+    def relations(self) -> np.ndarray:
+        """`[items, relations]`."""
+        own, last = self.choices, self.last
+        columns = (
+            *(self.said, self.named[own.entities], self.told[own.entities], self.told[own.groups]),
+            *(own.entities == own.entities[last], own.groups == own.groups[last]),
+            *(own.entities == own.groups[last], own.fields == own.fields[last]),
+            *(self._in_sentence(own.entities), self._in_sentence(own.fields)),
+        )
+        return np.column_stack(columns)
+
+    def allowed(self) -> np.ndarray:
+        """No fact comes twice, or before its entity's name."""
+        own, here = self.choices, self._in_sentence(self.choices.entities)
+        names = int(own.is_name[self.sentence].sum())
+        facts = ~own.is_name & ~self.said & own.can_be_told & (here | ~own.has_name)
+        items = facts | (own.is_name & own.has_name & ~here & (names < MOST_NAMES))
+        items &= len(self.sentence) < MOST_ITEMS
+        return np.append(items, len(self.sentence) > names or not items.any())
+
+
+@dataclass(frozen=True)
+class Lesson:
+    choices: Choices
+    steps: Tensor
+    relations: Tensor
+
+    @classmethod
+    def of(cls, table: Table, plans: Sequence[Plan], fields: Fields) -> "Lesson":
+        choices = Choices(table, fields)
+        numbers = {item: number for number, item in enumerate(choices.items)}
+        steps = [step for plan in plans for step in (*map(numbers.__getitem__, plan), choices.end)]
+        progress, relations = Progress(choices), []
+        for step in steps:
+            relations.append(progress.relations())
+            progress.take(step)
+        return cls(choices, torch.tensor(steps), torch.from_numpy(np.stack(relations)))
+
+
+class Planner(nn.Module):
+    def __init__(self, fields: Fields) -> None:
+        super().__init__()
+        self.fields = fields
+        self.cells = nn.Parameter(torch.randn(len(fields.scales), _FEATURES * WIDTH) * 0.3)
+        self.entity, self.group, self.cell = (nn.Linear(WIDTH, WIDTH) for _ in range(3))
+        self.item, self.end = nn.Linear(WIDTH, WIDTH), nn.Parameter(torch.zeros(1, WIDTH))
+        self.memory = nn.GRU(WIDTH, 2 * WIDTH)
+        self.query = nn.Linear(2 * WIDTH, WIDTH + _RELATIONS)
+        self.dropout = nn.Dropout(0.1)
+
+    def _encode(self, choices: Choices) -> Tensor:
+        own = self.cells.index_select(0, torch.from_numpy(choices.fields)).view(
+            -1, _FEATURES, WIDTH
+        )
+        cells, entities = (
+            (own * choices.features[..., None]).sum(1).tanh(),
+            torch.from_numpy(choices.entities),
+        )
+        sums = torch.zeros(len(choices.entity_groups), WIDTH).index_add(0, entities, cells) / 4
+        wholes = self.entity(sums) + self.group(sums)[choices.entity_groups]
+        return torch.cat([self.item((self.cell(cells) + wholes[entities]).relu()), self.end])
+
+    def _scores(self, states: Tensor, items: Tensor, relations: Tensor) -> Tensor:
+        query, weights = self.query(self.dropout(states)).split([WIDTH, _RELATIONS], 1)
+        related = (4 * weights[:, None] @ relations.float().mT).squeeze(1)
+        return query @ items.T + nn.functional.pad(related, (0, 1))
+
+    def loss(self, lesson: Lesson) -> Tensor:
+        items = self._encode(lesson.choices)
+        states, _ = self.memory(self.dropout(items[lesson.steps.roll(1)]))
+        scores = self._scores(states, items, lesson.relations)
+        return nn.functional.cross_entropy(scores, lesson.steps)
+
+    @torch.no_grad()
+    def plans(self, table: Table, seed: int) -> Iterator[Plan]:
+        """A sentence at a time, for as long as anything is left to say."""
+        choices = Choices(table, self.fields)
+        if not (choices.can_be_told & ~choices.is_name).any():
+            return
+        random = np.random.default_rng([seed, abs(table.fingerprint)])
+        items, progress, choice, hidden = (
+            self._encode(choices),
+            Progress(choices),
+            choices.end,
+            None,
+        )
+        while True:
+            state, hidden = self.memory(items[choice][None], hidden)
+            relations = torch.from_numpy(progress.relations())[None]
+            scores = self._scores(state, items, relations)[0].numpy() / TEMPERATURE
+            noisy = scores + random.gumbel(size=len(scores))
+            choice = int(np.where(progress.allowed(), noisy, -np.inf).argmax())
+            if choice == choices.end:
+                plan = tuple(choices.items[number] for number in progress.sentence)
+                if not any(item.field for item in plan):
+                    return
+                yield plan
+            progress.take(choice)

@@ -1,0 +1,146 @@
+"""Tables from JSON, JSON Lines and CSV."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from manyways.corpus.delimited import read_cells
+from manyways.corpus.dgt import marked_sentences
+from manyways.corpus.json_values import json_values
+from manyways.corpus.languages import known_tag
+from manyways.corpus.lines import TextFile, clean
+from manyways.corpus.reading import CorpusNames, corpus_names
+from manyways.errors import InputError
+from manyways.summaries.rotowire import game_entities
+from manyways.summaries.tables import Entity, Table
+from manyways.summaries.words import sentences_of
+
+MOST_BYTES = 1 << 30
+MOST_CELLS, MOST_ENTITIES = 20_000, 500
+_COLUMNS = ("id", "entity", "field", "value")
+_MISSING = ("", "n/a", "none", "null", "nan")
+
+Record = dict[str, Any]
+
+
+def read_tables(data: CorpusNames, language: str, encoding: str | None = None) -> list[Table]:
+    tables: list[Table] = []
+    for file in (TextFile.named(name, encoding) for name in corpus_names(data)):
+        if not file.can_be_reread:
+            file = replace(file, data=b"".join(file.chunks_within(MOST_BYTES)))  # noqa: PLW2901
+        is_json = file.head().lstrip("\ufeff \t\r\n").startswith(("{", "["))
+        before = len(tables)
+        for place, content in _from_json(file) if is_json else _from_csv(file):
+            tables.append(_table(f"{file}, {place}", content, str(len(tables)), language))
+        if len(tables) == before:
+            raise InputError(f"{file} holds no tables. See docs/summaries.md for the forms.")
+    return tables
+
+
+def _from_json(file: TextFile) -> Iterator[tuple[str, Any]]:
+    for line, content in json_values(file):
+        if not isinstance(content, list):
+            yield f"line {line}", content
+        elif content and isinstance(content[0], dict) and "field" in content[0]:
+            yield from _grouped((f"record {n}", each) for n, each in enumerate(content, 1))
+        else:
+            yield from ((f"table {n}", each) for n, each in enumerate(content, 1))
+
+
+def _from_csv(file: TextFile) -> Iterator[tuple[str, Record]]:
+    rows = iter(read_cells(file))
+    headers = ([clean(cell).lower() for cell in cells] for _, cells in rows)
+    header = next((cells for cells in headers if set(_COLUMNS) <= set(cells)), None)
+    if header is None:
+        raise InputError(f"{file} has no header. Name its columns {', '.join(_COLUMNS)}.")
+
+    def records() -> Iterator[tuple[str, Record]]:
+        for line, cells in rows:
+            if any(map(str.strip, cells[len(header) :])):
+                raise InputError(f"{file}, line {line}: more cells than columns. Quote the value.")
+            if any(map(str.strip, cells)) and [clean(cell).lower() for cell in cells] != header:
+                yield f"line {line}", dict(zip(header, cells, strict=False))
+
+    return _grouped(records())
+
+
+def _grouped(records: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Record]]:
+    """A record whose field is `summary` holds the table's text."""
+    tables: dict[str, tuple[str, Record]] = {}
+    for place, record in records:
+        fields = record if isinstance(record, dict) else {}
+        name, field = _text(fields.get("id")), _text(fields.get("field")).lower()
+        _, table = tables.setdefault(name, (place, {"id": name, "records": []}))
+        if field.partition("_")[0] == "summary" and not _text(fields.get("entity")):
+            table[field] = f"{table.get(field, '')} {_text(fields.get('value'))}"
+        else:
+            table["records"].append(record)
+    return iter(tables.values())
+
+
+def _text(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "" if value is None else clean(str(value)).encode(errors="replace").decode()
+
+
+def _table(place: str, content: Any, number: str, language: str) -> Table:
+    try:
+        is_game = "box_score" in content
+        entities = game_entities(content, language) if is_game else _entities(content["records"])
+        table = Table(_text(content.get("id", number)), entities, _summaries(content), "", is_game)
+    except KeyError as error:
+        raise InputError(f"{place}: {error} is missing. Add it.") from None
+    except (TypeError, AttributeError, ValueError, IndexError) as error:
+        raise InputError(
+            f"{place}: this is not a table ({error}). Each needs `records` with an entity, a field "
+            "and a value, or the keys of a RotoWire game."
+        ) from None
+    if len(entities) > MOST_ENTITIES or sum(len(each.fields) for each in entities) > MOST_CELLS:
+        raise InputError(
+            f"{place}: a table may have {MOST_ENTITIES} entities and {MOST_CELLS:,} cells. Give "
+            "each summary's records an id of their own."
+        )
+    occasion = f"{content['day']} {content['home_name']}" if is_game and "day" in content else ""
+    return replace(table, occasion=occasion or str(table.fingerprint))
+
+
+def _entities(records: list[Any]) -> tuple[Entity, ...]:
+    cells: dict[str, dict[str, str]] = {}
+    kinds: dict[str, str] = {}
+    for given in records:
+        record = given if isinstance(given, dict) else dict(zip(_COLUMNS[1:], given, strict=True))
+        name, field, value = _text(record.get("entity")), _text(record["field"]), record["value"]
+        if not field or isinstance(value, list | dict):
+            raise ValueError(f"a record of '{name}' has no field, or no plain value")
+        fields, value = cells.setdefault(name, {}), _text(value)
+        if value.lower() not in _MISSING and fields.setdefault(field, value) != value:
+            raise ValueError(f"'{name}' has two values for '{field}'")
+        kinds[name] = _text(record.get("type")) or kinds.get(name, "")
+    uses = Counter(word for name in cells for word in set(name.split()))
+
+    def entity(name: str, fields: dict[str, str]) -> Entity:
+        words = name.split() or [""]
+        last, first = (w if uses[w] == 1 and w.istitle() else name for w in (words[-1], words[0]))
+        group = next((value for value in fields.values() if value in cells and value != name), "")
+        own = {field: value for field, value in sorted(fields.items()) if value != group}
+        return Entity((name, last, first), kinds[name] or ("member" if group else ""), own, group)
+
+    return tuple(entity(*each) for each in cells.items())
+
+
+def _summaries(content: Record) -> dict[str, list[str]]:
+    summaries = {}
+    for key, summary in content.items():
+        name, _, label = key.partition("_")
+        language = known_tag(label) if label else ""
+        if name != "summary" or language is None or not summary:
+            continue
+        if isinstance(summary, str):
+            summaries[language] = sentences_of(_text(summary), language)
+        elif content.get(f"sentence_end_index_{label}"):
+            summaries[language] = list(map(_text, marked_sentences(content, label)))
+        else:
+            summaries[language] = sentences_of(_text(" ".join(summary)), language)
+    return summaries

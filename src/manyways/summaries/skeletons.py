@@ -1,0 +1,102 @@
+"""Plans and sentences as the generator sees them: with a mark for each name and each value.
+
+It never writes a name or a number itself. They are copied from the table into its marks.
+"""
+
+from collections import defaultdict
+from collections.abc import Container, Iterator, Sequence
+from functools import cached_property
+
+import regex
+from pydantic import BaseModel
+
+from manyways.summaries.alignment import Aligned
+from manyways.summaries.tables import Item, Table, number_in
+
+Plan = tuple[Item, ...]
+
+MOST_NAMES = 4
+_FORMS, _FIRST_MARK, _MOST_TRAIT_VALUES = 3, 0xF0000, 4
+MARK = regex.compile(f"[{chr(_FIRST_MARK)}-\U000ffffd]")
+
+
+def trait_fields(tables: Sequence[Table]) -> list[str]:
+    """Those with a few values in all, which shape a sentence without standing in it."""
+    values = defaultdict(set)
+    for entity in (entity for table in tables for entity in table.entities):
+        for field, value in entity.fields.items():
+            values[field].add(value)
+    return sorted(
+        field
+        for field, seen in values.items()
+        if 1 < len(seen) <= _MOST_TRAIT_VALUES and all(number_in(each) is None for each in seen)
+    )
+
+
+def named_in(plan: Plan) -> list[int]:
+    return list(dict.fromkeys(item.entity for item in plan if not item.field))
+
+
+def described(plan: Plan, table: Table, traits: Container[str]) -> list[list[str]]:
+    """For each item, its slot, then what is true of it."""
+    named, rows = named_in(plan), []
+    latest: dict[str, float] = {}
+    for item in plan:
+        entity = table.entities[item.entity]
+        place = named.index(item.entity) if item.entity in named else MOST_NAMES
+        if not item.field:
+            fields = table.entities[table.groups[item.entity]].fields | entity.fields
+            truths = [f"{field}={value}" for field, value in fields.items() if field in traits]
+            together = table.groups[item.entity] == table.groups[named[0]]
+            truths += [f"kind {entity.kind}", *([f"with the first {together}"] if place else [])]
+            rows.append([f"name {place}", *(f"{place} {truth}" for truth in truths)])
+            continue
+        truths = [f"of {place}"] if len(named) > 1 else []
+        if (number := number_in(table.value(item))) is not None:
+            in_group, in_all = table.ranks[item]
+            truths += ["top"] * (in_group == 0) + ["top of all"] * (
+                in_all == 0 and bool(entity.group)
+            )
+            truths += ["second"] * (in_group == 1 and bool(entity.group))
+            truths += ["two digits"] * (number >= 10)
+            if (last := latest.get(item.field)) is not None:
+                truths.append("less" if number < last else "more" if number > last else "equal")
+            latest[item.field] = number
+        rows.append([f"field {item.field}", *(f"{item.field} {truth}" for truth in truths)])
+    return rows
+
+
+class Marks(BaseModel):
+    """One private character for each of `symbols`, after those for names."""
+
+    traits: list[str]
+    symbols: list[str]
+
+    @cached_property
+    def _marks(self) -> dict[str, str]:
+        names = [
+            f"name {place}" + "'" * form for place in range(MOST_NAMES) for form in range(_FORMS)
+        ]
+        return {symbol: chr(_FIRST_MARK + n) for n, symbol in enumerate(names + self.symbols)}
+
+    def source(self, plan: Plan, table: Table) -> str:
+        rows = described(plan, table, self.traits)
+        return " ".join("".join(self._marks.get(symbol, "") for symbol in row) for row in rows)
+
+    def slots(self, plan: Plan) -> Iterator[list[str]]:
+        """For each item, the marks that may stand for it. A name has one for each form."""
+        named = named_in(plan)
+        for item in plan:
+            if item.field:
+                yield [self._marks.get(f"field {item.field}", "")]
+            else:
+                name = f"name {named.index(item.entity)}"
+                yield [self._marks[name + "'" * form] for form in range(_FORMS)]
+
+    def skeleton(self, aligned: Aligned) -> str:
+        sentence, parts, done = aligned.sentence, [], 0
+        slots = self.slots(tuple(link.item for link in aligned.links))
+        for link, marks in zip(aligned.links, slots, strict=True):
+            parts += [sentence.text[done : sentence.places[link.span.first][0]], marks[link.form]]
+            done = sentence.places[link.span.end - 1][1]
+        return "".join([*parts, sentence.text[done:]])

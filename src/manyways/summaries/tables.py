@@ -1,0 +1,96 @@
+"""Records about entities, and the texts that were written from them."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from manyways.corpus.pairs import stable_hash
+
+_NUMBER = re.compile(r"[-+]?\d{1,15}(\.\d+)?")
+
+
+def number_in(value: str) -> float | None:
+    return float(value) if _NUMBER.fullmatch(value) else None
+
+
+@dataclass(frozen=True)
+class Entity:
+    """`names` are its full, last and first name, and are empty for the table as a whole.
+
+    `group` is the full name of the entity that it belongs to, as a player does to a team.
+    """
+
+    names: tuple[str, str, str]
+    kind: str
+    fields: dict[str, str]
+    group: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.names[0]
+
+
+class Item(NamedTuple):
+    """A cell of a table or, without `field`, the name of an entity."""
+
+    entity: int
+    field: str = ""
+
+
+class Cell(NamedTuple):
+    entity: str
+    field: str
+    value: str
+
+
+@dataclass(frozen=True)
+class Table:
+    """`summaries` holds sentences by language, or under "" where the file names none.
+
+    Tables with the same `occasion` describe the same event.
+    """
+
+    id: str
+    entities: tuple[Entity, ...]
+    summaries: dict[str, list[str]] = field(default_factory=dict)
+    occasion: str = ""
+    is_game: bool = False
+
+    def summary(self, language: str) -> list[str]:
+        return self.summaries.get(language) or self.summaries.get("", [])
+
+    def value(self, item: Item) -> str:
+        return self.entities[item.entity].fields[item.field]
+
+    def cell(self, item: Item) -> Cell:
+        return Cell(self.entities[item.entity].name, item.field, self.value(item))
+
+    @cached_property
+    def fingerprint(self) -> int:
+        return stable_hash(json.dumps([vars(entity) for entity in self.entities]))
+
+    @cached_property
+    def groups(self) -> list[int]:
+        """For each entity, the one that it belongs to, or itself."""
+        numbers = {entity.name: number for number, entity in enumerate(self.entities)}
+        return [
+            numbers.get(entity.group, own) if entity.group else own
+            for own, entity in enumerate(self.entities)
+        ]
+
+    @cached_property
+    def ranks(self) -> dict[Item, tuple[int, int]]:
+        """For each number, how many of its field are higher: among its peers, and in all."""
+        columns: dict[str, list[tuple[int, float]]] = {}
+        for own, entity in enumerate(self.entities):
+            for name, value in entity.fields.items():
+                if (number := number_in(value)) is not None:
+                    columns.setdefault(name, []).append((own, number))
+        ranks = {}
+        for name, column in columns.items():
+            for own, number in column:
+                higher = [self.entities[other].group for other, each in column if each > number]
+                ranks[Item(own, name)] = higher.count(self.entities[own].group), len(higher)
+        return ranks

@@ -1,0 +1,134 @@
+"""`manyways.train_summaries`: from tables and their summaries to a planner and a generator."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from manyways.corpus.languages import LanguagePair, language_tag
+from manyways.corpus.pairs import Corpus
+from manyways.corpus.reading import CorpusNames, corpus_names
+from manyways.errors import InputError
+from manyways.models.folder import ModelFolder
+from manyways.models.recipe import merged_settings
+from manyways.progress import counted, log
+from manyways.storage import PathLike
+from manyways.summaries.alignment import Aligned, align, known_words
+from manyways.summaries.checking import Checker
+from manyways.summaries.lessons import Sieve, plan_of, planned
+from manyways.summaries.planner_training import train_planner
+from manyways.summaries.skeletons import Marks, described, trait_fields
+from manyways.summaries.stored import ROLE, Settings, write_part
+from manyways.summaries.tables import Table
+from manyways.summaries.training_data import fingerprint_of, training_tables
+from manyways.training.hardware import Hardware
+from manyways.training.team import ALONE
+from manyways.translation.sentences import count_words
+from manyways.workflows import claiming, stages
+from manyways.workflows.run import Run, file_names
+
+FEWEST_SENTENCES = 30
+_HELD_OUT_EVERY = 20
+# Marks have nothing to be swapped with, and plans are not text.
+_GENERATOR = dict.fromkeys(("name_swapping", "word_swapping", "placeholders"), 0.0)
+_GENERATOR |= {"vocabulary_size": 1500, "label_smoothing": 0.05, "encoder_layers": 2}
+_PIECES_TO_LEARN_FROM, _PIECES_IN_A_SENTENCE = 1.2e6, 25
+
+
+@dataclass(frozen=True)
+class SummaryTrainingResult:
+    """`summary` is what the command prints."""
+
+    model: Path
+    summary: str
+
+
+def train_summaries(
+    data: CorpusNames,
+    *,
+    out: PathLike,
+    language: str = "en",
+    exclude: CorpusNames | None = None,
+    epochs: int | None = None,
+    minutes: float | None = None,
+    seed: int | None = None,
+    recipe: PathLike | Mapping[str, Any] | None = None,
+    threads: int | None = None,
+    device: str = "auto",
+    encoding: str | None = None,
+    overwrite: bool = False,
+) -> SummaryTrainingResult:
+    """Learn to write summaries like those in `data`, or go on doing so.
+
+    `epochs`, `minutes` and `recipe` are for the generator, as in `train`.
+    """
+    started, folder, tag = time.monotonic(), ModelFolder(out), language_tag(language)
+    settings = merged_settings(recipe, epochs=epochs, minutes=minutes, seed=seed)
+    hardware = Hardware.choose(device, threads)
+    with claiming.claim(folder):
+        tables = training_tables(data, tag, exclude, encoding)
+        summaries = align(tables, tag)
+        sieve, pairs = Sieve(summaries), list(zip(summaries, tables, strict=True))
+        examples = [(each, table) for own, table in pairs for each in sieve.supported(own, table)]
+        share = f"{len(examples):,} of {counted(sum(map(len, summaries)), 'sentence')}"
+        if len(examples) < FEWEST_SENTENCES:
+            raise InputError(
+                f"Only {share} keep to their tables. Training needs {FEWEST_SENTENCES} that name "
+                "an entity and give its values as the table spells them."
+            )
+        log.info("The generator learns from the %s that keep to their tables.", share)
+        marks = _marks(examples, tables)
+        run = _generator_run(examples, marks, tag, settings, hardware)
+        request = {"training data": fingerprint_of(tables, tag), "--language": tag, "seed": 1}
+        origins = {"tables": file_names(corpus_names(data))}
+        run = replace(run, stated_request=request | settings, origins=origins)
+        if stages.complete_before_part(run, folder, ROLE, overwrite, started):
+            with hardware.in_use():
+                plans = [planned(own, table) for own, table in pairs]
+                planner = train_planner(tables, plans, folder.recipe.seed)
+            names = set.union(*known_words(tables))
+            words = sum(count_words(text) for table in tables for text in table.summary(tag))
+            part = Settings(
+                words=round(words / len(tables)),
+                fields=planner.fields,
+                marks=marks,
+                checker=Checker.learn(examples, marks, tag, drifting=sieve.drifting, names=names),
+            )
+            write_part(folder, part, planner)
+    return SummaryTrainingResult(
+        folder.path,
+        f"Trained on {counted(len(tables), 'table')}, and the {share} that keep to them.\n"
+        f"Use it with: manyways summaries write {folder} DATA",
+    )
+
+
+def _marks(examples: Sequence[tuple[Aligned, Table]], tables: Sequence[Table]) -> Marks:
+    traits = trait_fields(tables)
+    rows = (
+        row for aligned, table in examples for row in described(plan_of(aligned), table, traits)
+    )
+    symbols = {symbol for row in rows for symbol in row if not symbol.startswith("name ")}
+    return Marks(traits=traits, symbols=sorted(symbols))
+
+
+def _generator_run(
+    examples: Sequence[tuple[Aligned, Table]],
+    marks: Marks,
+    language: str,
+    settings: dict[str, Any],
+    hardware: Hardware,
+) -> Run:
+    pairs = [(marks.source(plan_of(each), table), marks.skeleton(each)) for each, table in examples]
+    epochs = round(_PIECES_TO_LEARN_FROM / _PIECES_IN_A_SENTENCE / len(pairs))
+    return Run(
+        languages=LanguagePair("und", language),
+        corpus=Corpus.of(pair for number, pair in enumerate(pairs) if number % _HELD_OUT_EVERY),
+        given_validation=Corpus.of(pairs[::_HELD_OUT_EVERY]),
+        sources_may_repeat=True,
+        kind="summariser",
+        settings=_GENERATOR | {"epochs": max(8, min(epochs, 40))} | settings,
+        origins={},
+        hardware=hardware,
+        team=ALONE,
+    )

@@ -1,0 +1,142 @@
+"""The tokens, numbers and names in a sentence."""
+
+from collections.abc import Container, Iterable, Iterator
+from functools import cache, cached_property, lru_cache
+from typing import NamedTuple
+
+import regex
+from num2words import num2words
+
+from manyways.corpus.languages import base_language
+from manyways.summaries.tables import Table, number_in
+from manyways.translation.sentences import UNSPACED, sentence_spans
+
+_TOKEN = regex.compile(
+    rf"(?<![^\s(])-\d+(?:\.\d+)?|\d+(?:[.,:]\d+)+|[{UNSPACED}]|(?:(?![{UNSPACED}])\w)+|\S"
+)
+_LOOSE_END = regex.compile(r"(?<= [.!?]) ")
+_NOT_LETTERS = regex.compile(r"\W+")
+_GROUPED_DIGITS = regex.compile(r"\d{1,3}(,\d{3})+(\.\d+)?")
+_THREE_POINTS = regex.compile(r"(three|3|drei)\W*(pointer|point(?!s)|pt|punkt(?!e\b)|punkte-)")
+_IN_NAMES = frozenset(".-'’")
+_MOST_TOKENS = 8
+_SPELT_UP_TO = 200
+# These are more often articles and pronouns than numbers.
+VAGUE_NUMBERS = frozenset({"one", "ein", "eine", "einen", "einem"})
+
+
+class Span(NamedTuple):
+    """Tokens from `first` up to `end`."""
+
+    first: int
+    end: int
+    key: str
+
+
+def is_tokenised(text: str) -> bool:
+    return " . " in f"{text} "
+
+
+def sentences_of(text: str, language: str) -> list[str]:
+    if is_tokenised(text):
+        return _LOOSE_END.split(text)
+    return [text[a:b] for a, b in sentence_spans(text, base_language(language or "en"))]
+
+
+@lru_cache(1 << 14)
+def key_of(text: str) -> str:
+    """Equal for `J.R. Smith` and `JR Smith`, and for `7` and `7.0`."""
+    number = number_in(text)
+    return _NOT_LETTERS.sub("", text) if number is None else f"{number:.15g}"
+
+
+def spelt(number: int, language: str) -> str | None:
+    try:
+        return num2words(number, lang=base_language(language))
+    except NotImplementedError:
+        return None
+
+
+@cache
+def number_words(language: str) -> dict[str, str]:
+    spellings = {n: spelt(n, language) for n in range(_SPELT_UP_TO)}
+    words = {key_of(word): str(number) for number, word in spellings.items() if word}
+    if base_language(language) == "en":
+        words |= {word.replace("hundredand", "hundred"): n for word, n in words.items()}
+    if base_language(language) == "de":
+        words |= {word.replace("einhundert", "hundert"): n for word, n in words.items()}
+        words |= dict.fromkeys(VAGUE_NUMBERS - {"one"}, "1")
+    return words
+
+
+def name_keys(table: Table) -> dict[str, tuple[int, int]]:
+    """For each way to name an entity: which, and by which of its names. Fuller names win."""
+    found: dict[str, tuple[int, int]] = {}
+    for form in range(3):
+        keys = [key_of(entity.names[form]) for entity in table.entities]
+        for number, key in enumerate(keys):
+            # Of two with one last name, the task takes the first. A shared first name is nobody's.
+            if len(key) > 1 and (
+                form < 2 or keys.count(key) == 1 or not table.entities[number].group
+            ):
+                found.setdefault(key, (number, form))
+    return found
+
+
+class Sentence:
+    def __init__(self, text: str, language: str) -> None:
+        found = list(_TOKEN.finditer(text))
+        self.text, self.language = text, language
+        self.tokens, self.places = [each[0] for each in found], [each.span() for each in found]
+
+    def written(self, span: Span) -> str:
+        return self.text[self.places[span.first][0] : self.places[span.end - 1][1]]
+
+    def matches(self, *keys: Container[str], lower: bool = False) -> Iterator[Span]:
+        """The longest, from left to right."""
+        done = 0
+        for first, stretches in enumerate(self._stretches):
+            for end, key in stretches if first >= done else ():
+                folded = key.lower() if lower else key
+                if any(folded in each for each in keys):
+                    yield Span(first, end, folded)
+                    done = end
+                    break
+
+    @cached_property
+    def _stretches(self) -> list[list[tuple[int, str]]]:
+        stretches = []
+        for first, opening in enumerate(self.tokens):
+            key, own = "", []
+            for end, token in enumerate(self.tokens[first : first + _MOST_TOKENS], first + 1):
+                if token[0].isalnum():
+                    key += token
+                    own.append((end, key))
+                elif token not in _IN_NAMES or not opening[0].isalnum():
+                    break
+            stretches.append(own[::-1])
+        return stretches
+
+    @cached_property
+    def numbers(self) -> list[Span]:
+        """With their values as keys. The three of a three-pointer is none."""
+        words = number_words(self.language)
+        spans = [Span(a, b, words[key]) for a, b, key in self.matches(words, lower=True)]
+        for place, token in enumerate(self.tokens):
+            if token[-1].isdigit() and number_in(plain := self._plain(token)) is not None:
+                spans.append(Span(place, place + 1, key_of(plain)))
+        return sorted(
+            span
+            for span in spans
+            if not _THREE_POINTS.match(self.text[self.places[span.first][0] :][:16].lower())
+        )
+
+    def _plain(self, digits: str) -> str:
+        if base_language(self.language) != "en" and "," in digits:
+            return digits.replace(".", "").replace(",", ".")
+        return digits.replace(",", "") if _GROUPED_DIGITS.fullmatch(digits) else digits
+
+
+def outside(spans: Iterable[Span], taken: Iterable[Span]) -> list[Span]:
+    used = {place for span in taken for place in range(span.first, span.end)}
+    return [span for span in spans if used.isdisjoint(range(span.first, span.end))]

@@ -1,0 +1,150 @@
+"""`manyways.write_summaries`: plan, word each sentence, check it, and fill it from the table."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from manyways.corpus.languages import language_tag
+from manyways.corpus.reading import CorpusNames
+from manyways.errors import InputError
+from manyways.machine import thread_count
+from manyways.models.folder import ModelFolder
+from manyways.progress import counted, log, progress
+from manyways.storage import PathLike
+from manyways.summaries.reading import read_tables
+from manyways.summaries.results import Summary, SummarySentence
+from manyways.summaries.skeletons import MARK, Plan, named_in
+from manyways.summaries.stored import read_part
+from manyways.summaries.tables import Item, Table
+from manyways.summaries.template import template_sentences
+from manyways.training.hardware import Hardware
+from manyways.translation.runtime import Request, RuntimeDecoder, Wishes, load_runtime
+from manyways.translation.sentences import count_words
+
+TEMPLATE = "template"
+BEAM, SENTENCES_AT_ONCE, MOST_REWRITES = 6, 4, 3
+_MOST_PIECES, _MOST_REMEMBERED = 120, 100_000
+
+
+def write_summaries(
+    model: PathLike,
+    data: CorpusNames,
+    *,
+    words: int | None = None,
+    seed: int = 1,
+    threads: int | None = None,
+    encoding: str | None = None,
+) -> Iterator[Summary]:
+    """A summary for each table. `model` is from `train_summaries`, or the word `template`.
+
+    `words` is the length to aim for, by default that of the training summaries.
+    """
+    if words is not None and words < 1:
+        raise InputError(f"A summary of {words} words is not possible. Choose at least 1.")
+    if model == TEMPLATE:
+        return map(_from_template, read_tables(data, "en", encoding))
+    writer = _Writer(ModelFolder.open(model), threads)
+    tables = read_tables(data, language_tag(writer.settings.checker.language), encoding)
+    return writer.summaries(tables, words or writer.settings.words, seed)
+
+
+def _sentence(text: str, items: Sequence[Item], table: Table) -> SummarySentence:
+    return SummarySentence(text, tuple(table.cell(item) for item in items if item.field))
+
+
+def _from_template(table: Table) -> Summary:
+    return Summary(table.id, tuple(_sentence(*each, table) for each in template_sentences(table)))
+
+
+def _simpler(plan: Plan) -> Plan:
+    """Without the names that have no facts, or else without the last fact."""
+    told = {item.entity for item in plan if item.field}
+    kept = tuple(item for item in plan if item.entity in told)
+    return kept if kept != plan else plan[:-1]
+
+
+class _Writer:
+    def __init__(self, folder: ModelFolder, threads: int | None) -> None:
+        self.settings, self.planner = read_part(folder)
+        runtime = load_runtime(folder, "cpu", workers=thread_count(threads))
+        self.decoder, self.sides = RuntimeDecoder(folder, runtime, BEAM), folder.vocabularies
+        self.wordings: dict[str, list[str]] = {}
+        self.rewritten = self.dropped = 0
+
+    def summaries(self, tables: Sequence[Table], words: int, seed: int) -> Iterator[Summary]:
+        written, empty = 0, []
+        with progress("Writing", quiet=True) as show:
+            for number, table in enumerate(tables):
+                with Hardware.choose("cpu", 1).in_use():
+                    summary = Summary(table.id, tuple(self._sentences(table, words, seed)))
+                written += len(summary.sentences)
+                empty += [] if summary.sentences else [table.id]
+                show(number / len(tables), counted(number, "summary"))
+                yield summary
+        log.info(
+            "Wrote %s, %d of them with a simpler plan. Dropped %d that failed their check.",
+            *(counted(written, "sentence"), self.rewritten, self.dropped),
+        )
+        if empty:
+            log.warning(
+                "Found nothing to say of %s, such as %s. Are its fields named as in training?",
+                *(counted(len(empty), "table"), empty[0]),
+            )
+
+    def _sentences(self, table: Table, words: int, seed: int) -> Iterator[SummarySentence]:
+        checker, marks, plans = (
+            self.settings.checker,
+            self.settings.marks,
+            self.planner.plans(table, seed),
+        )
+        known: set[int] = set()
+        used: set[str] = set()
+        while some := list(islice(plans, SENTENCES_AT_ONCE)):
+            for plan, skeletons in self._checked(some, table):
+                skeleton = next(
+                    (each for each in skeletons if _wording(each) not in used), skeletons[0]
+                )
+                text = checker.filled(skeleton, plan, table, marks, known)
+                if used and count_words(text) > 2 * words:
+                    return
+                yield _sentence(text, plan, table)
+                words -= count_words(text)
+                known.update(named_in(plan))
+                used.add(_wording(skeleton))
+
+    def _checked(self, plans: list[Plan], table: Table) -> list[tuple[Plan, list[str]]]:
+        """Each plan with the wordings that pass. One that has none is made simpler, or dropped."""
+        checker, marks = self.settings.checker, self.settings.marks
+        done, waiting = {}, dict(enumerate(plans))
+        for attempt in range(1 + MOST_REWRITES):
+            sources = [marks.source(plan, table) for plan in waiting.values()]
+            for (number, plan), wordings in zip(
+                waiting.items(), self._worded(sources), strict=True
+            ):
+                if passed := [
+                    each for each in wordings if checker.passes(each, plan, table, marks)
+                ]:
+                    done[number] = plan, passed
+                    self.rewritten += attempt > 0
+            simpler = {
+                number: _simpler(plan) for number, plan in waiting.items() if number not in done
+            }
+            waiting = {n: plan for n, plan in simpler.items() if any(item.field for item in plan)}
+        self.dropped += len(plans) - len(done)
+        return [done[number] for number in sorted(done)]
+
+    def _worded(self, sources: list[str]) -> list[list[str]]:
+        if len(self.wordings) > _MOST_REMEMBERED:
+            self.wordings.clear()
+        new = [source for source in dict.fromkeys(sources) if source not in self.wordings]
+        requests = [
+            Request(each, _MOST_PIECES, Wishes(BEAM)) for each in self.sides.source.encode(new)
+        ]
+        for source, beam in zip(new, self.decoder(requests)(), strict=True):
+            whole = (each.pieces for each in beam if len(each.pieces) < _MOST_PIECES)
+            self.wordings[source] = list(map(self.sides.target.decode, whole))
+        return [self.wordings[source] for source in sources]
+
+
+def _wording(skeleton: str) -> str:
+    """The words that open a sentence, which should not open another."""
+    return " ".join(MARK.sub("", skeleton).split()[:2])
