@@ -33,6 +33,10 @@ def train(
     out: options.OutModel,
     language: Language = "en",
     exclude: Exclude = None,
+    avoid: Annotated[
+        list[str] | None,
+        Option(metavar="WORD", help="Never write this, as no table bears it out. May be repeated."),
+    ] = None,
     epochs: options.Epochs = None,
     minutes: Annotated[float | None, Option(help="A time budget for the generator.")] = None,
     seed: options.Seed = None,
@@ -48,6 +52,7 @@ def train(
         out=out,
         language=language,
         exclude=exclude or None,
+        avoid=avoid or (),
         epochs=epochs,
         minutes=minutes,
         seed=seed,

@@ -28,11 +28,11 @@ class Link(NamedTuple):
 
 @dataclass
 class Aligned:
-    """`has_strays` if the sentence holds a name or a value that its table does not explain."""
+    """`strays` are the places of names and values that the table does not explain."""
 
     sentence: Sentence
     links: list[Link]
-    has_strays: bool
+    strays: list[int]
 
 
 @dataclass
@@ -65,9 +65,7 @@ def align(tables: Sequence[Table], language: str) -> list[list[Aligned]]:
     names, words = known_words(tables)
     summaries, values = [], list[_Value]()
     for table in tables:
-        summaries.append(
-            [Aligned(Sentence(t, language), [], False) for t in table.summary(language)]
-        )
+        summaries.append([Aligned(Sentence(t, language), [], []) for t in table.summary(language)])
         values += _values(summaries[-1], table, names, words)
     uses = Counter(value.span.key for value in values)
     for _ in range(ROUNDS):
@@ -77,7 +75,7 @@ def align(tables: Sequence[Table], language: str) -> list[list[Aligned]]:
         if item != _NO_CELL:
             aligned.links = sorted([*aligned.links, Link(value.span, item)])
         elif aligned.sentence.written(value.span).lower() not in VAGUE_NUMBERS:
-            aligned.has_strays = True
+            aligned.strays.append(value.span.first)
     return summaries
 
 
@@ -89,7 +87,7 @@ def _values(
         sentence = aligned.sentence
         named = list(sentence.matches(names))
         mentions = [Link(s, Item(own[s.key][0]), own[s.key][1]) for s in named if s.key in own]
-        aligned.links, aligned.has_strays = list(mentions), len(mentions) < len(named)
+        aligned.links, aligned.strays = list(mentions), [s.first for s in named if s.key not in own]
         texts = outside(sentence.matches(words), named)
         spans = sorted(outside(sentence.numbers, named + texts) + texts)
         shown = [token.lower() for token in sentence.tokens] + [""] * 3

@@ -1,5 +1,6 @@
 """Whether a sentence says what its plan holds, and how its marks are filled."""
 
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
@@ -7,18 +8,25 @@ from functools import cached_property
 from pydantic import BaseModel
 
 from manyways.summaries.alignment import Aligned
-from manyways.summaries.lessons import own_words, phrases_of, plan_of
+from manyways.summaries.lessons import FACT, NAME, own_words, phrases_of, plan_of
+from manyways.summaries.sieve import Signs
 from manyways.summaries.skeletons import MARK, Marks, Plan, described
 from manyways.summaries.tables import Table
 from manyways.summaries.words import VAGUE_NUMBERS, Sentence, key_of, spelt
 
-_FEWEST_USES, _NEARLY_ALWAYS, _OTHERWISE_AT_MOST = 8, 0.88, 0.65
+_FEWEST_USES, _NEARLY_ALWAYS, _OTHERWISE_AT_MOST = 8, 0.85, 0.6
 
 
-def _truths(plan: Plan, table: Table, marks: Marks) -> tuple[str, set[str]]:
-    """The kind of the sentence's subject, and all that holds for its items."""
+def _truths(plan: Plan, table: Table, marks: Marks) -> tuple[str, dict[str, str]]:
+    """The kind of the sentence's subject, and each truth with the slot that it is about."""
     rows = described(plan, table, marks.traits)
-    return table.entities[plan[0].entity].kind, {truth for row in rows for truth in row}
+    truths = {truth: slot for slot, *row in rows for truth in row} | {row[0]: "" for row in rows}
+    return table.entities[plan[0].entity].kind, truths
+
+
+def _triples(words: list[str]) -> list[int]:
+    framed = ["", *words, ""]
+    return [zlib.crc32(" ".join(framed[n : n + 3]).encode()) for n in range(len(words))]
 
 
 def _next_word(rest: str, language: str) -> str:
@@ -28,29 +36,29 @@ def _next_word(rest: str, language: str) -> str:
 class Checker(BaseModel):
     """`claims` are phrases, such as "bench", with what was nearly always true where they stood.
 
+    `usual` holds hashes of every three tokens in a row in the training sentences.
     `spelt_before` are the words before which a small number is mostly written in letters.
     """
 
     language: str
-    claims: dict[str, list[str]]
-    drifting: list[str]
+    claims: dict[str, dict[str, str]]
+    signs: Signs
     names: list[str]
+    usual: list[int]
     spelt_before: list[str]
     after_one: list[str]
 
     @classmethod
     def learn(
-        cls,
-        examples: Sequence[tuple[Aligned, Table]],
-        marks: Marks,
-        language: str,
-        **lists: set[str],
+        cls, examples: Sequence[tuple[Aligned, Table]], marks: Marks, signs: Signs, names: set[str]
     ) -> "Checker":
+        language = examples[0][0].sentence.language
         together: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
         votes: Counter[str] = Counter()
-        after_one = set()
+        after_one, slots = set(), {"": ""}
         for aligned, table in examples:
             kind, truths = _truths(plan_of(aligned), table, marks)
+            slots |= truths
             for phrase in ("", *phrases_of(own_words(aligned))):
                 together[kind, phrase].update(["", *truths])
             rests = MARK.split(marks.skeleton(aligned))[1:]
@@ -60,12 +68,13 @@ class Checker(BaseModel):
                     votes[word] += 1 if aligned.sentence.tokens[link.span.first].isalpha() else -1
                     after_one |= {word} if link.span.key == "1" else set()
         claims = {
-            f"{kind}/{phrase}": sorted(
-                truth
-                for truth, count in counts.items()
-                if count >= max(_FEWEST_USES, _NEARLY_ALWAYS * counts[""])
-                and together[kind, ""][truth] <= _OTHERWISE_AT_MOST * together[kind, ""][""]
-            )
+            f"{kind}/{phrase}": {
+                truth: slots[truth]
+                for truth, count in sorted(counts.items())
+                if count >= max(_FEWEST_USES, _NEARLY_ALWAYS * counts[slots[truth]])
+                and together[kind, ""][truth]
+                <= _OTHERWISE_AT_MOST * together[kind, ""][slots[truth]]
+            }
             for (kind, phrase), counts in sorted(together.items())
         }
         return cls(
@@ -73,24 +82,35 @@ class Checker(BaseModel):
             claims={phrase: truths for phrase, truths in claims.items() if truths},
             spelt_before=sorted(word for word, vote in votes.items() if vote > 0),
             after_one=sorted(after_one),
-            **{name: sorted(words) for name, words in lists.items()},
+            signs=signs,
+            names=sorted(names),
+            usual=sorted(
+                {each for aligned, _ in examples for each in _triples(own_words(aligned))}
+            ),
         )
 
     @cached_property
-    def _barred(self) -> tuple[set[str], set[str]]:
-        return set(self.drifting), set(self.names)
+    def _lookups(self) -> tuple[set[str], set[int]]:
+        return set(self.names), set(self.usual)
 
     def passes(self, skeleton: str, plan: Plan, table: Table, marks: Marks) -> bool:
         found, slots = MARK.findall(skeleton), list(marks.slots(plan))
         if len(found) != len(slots) or not all(map(list.__contains__, slots, found)):
             return False
-        sentence, (drifting, names) = Sentence(skeleton, self.language), self._barred
+        sentence, (names, usual) = Sentence(skeleton, self.language), self._lookups
         numbers = {sentence.written(span).lower() for span in sentence.numbers} - VAGUE_NUMBERS
-        phrases = phrases_of(["" if MARK.match(token) else token for token in sentence.tokens])
-        if numbers or any(sentence.matches(names)) or phrases & drifting:
+        kinds = (FACT if item.field else NAME for item in plan)
+        words = [next(kinds) if MARK.match(token) else token for token in sentence.tokens]
+        if numbers or any(sentence.matches(names)) or self.signs.are_in(words, plan):
             return False
+        if not usual.issuperset(_triples(words)):
+            return False
+        phrases = phrases_of(words)
         kind, truths = _truths(plan, table, marks)
-        if not all(truths.issuperset(self.claims.get(f"{kind}/{each}", ())) for each in phrases):
+        claims = (
+            claim for each in phrases for claim in self.claims.get(f"{kind}/{each}", {}).items()
+        )
+        if any(truth not in truths and (not slot or slot in truths) for truth, slot in claims):
             return False
         return all(
             _next_word(rest, self.language) in self.after_one

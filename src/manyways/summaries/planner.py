@@ -105,11 +105,13 @@ class Progress:
         return np.column_stack(columns)
 
     def allowed(self) -> np.ndarray:
-        """No fact comes twice, or before its entity's name."""
+        """No fact comes twice, or before its entity's name, and a member is dealt with once."""
         own, here = self.choices, self._in_sentence(self.choices.entities)
         names = int(own.is_name[self.sentence].sum())
         facts = ~own.is_name & ~self.said & own.can_be_told & (here | ~own.has_name)
         items = facts | (own.is_name & own.has_name & ~here & (names < MOST_NAMES))
+        is_done = self.told[own.entities] & (own.groups != own.entities) & ~here
+        items &= ~is_done
         items &= len(self.sentence) < MOST_ITEMS
         return np.append(items, len(self.sentence) > names or not items.any())
 

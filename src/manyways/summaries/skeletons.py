@@ -58,12 +58,29 @@ def described(plan: Plan, table: Table, traits: Container[str]) -> list[list[str
                 in_all == 0 and bool(entity.group)
             )
             truths += ["second"] * (in_group == 1 and bool(entity.group))
+            if entity.group and all(
+                each.entity != item.entity or not each.field for each in plan[: len(rows)]
+            ):
+                truths += _leads(item, table, traits)
             truths += ["two digits"] * (number >= 10)
             if (last := latest.get(item.field)) is not None:
                 truths.append("less" if number < last else "more" if number > last else "equal")
             latest[item.field] = number
         rows.append([f"field {item.field}", *(f"{item.field} {truth}" for truth in truths)])
     return rows
+
+
+def _leads(item: Item, table: Table, traits: Container[str]) -> Iterator[str]:
+    """The traits among whose bearers, in its group, no entity has more: "led the bench"."""
+    own, rank = table.entities[item.entity], table.ranks[item][0]
+    ahead = [
+        other.fields
+        for number, other in enumerate(table.entities)
+        if other.group == own.group and table.ranks.get(Item(number, item.field), (rank,))[0] < rank
+    ]
+    for field, value in own.fields.items():
+        if field in traits and all(fields.get(field) != value for fields in ahead):
+            yield f"top of {field}={value}"
 
 
 class Marks(BaseModel):

@@ -16,8 +16,9 @@ from manyways.progress import counted, log
 from manyways.storage import PathLike
 from manyways.summaries.alignment import Aligned, align, known_words
 from manyways.summaries.checking import Checker
-from manyways.summaries.lessons import Sieve, plan_of, planned
+from manyways.summaries.lessons import plan_of, planned
 from manyways.summaries.planner_training import train_planner
+from manyways.summaries.sieve import Sieve
 from manyways.summaries.skeletons import Marks, described, trait_fields
 from manyways.summaries.stored import ROLE, Settings, write_part
 from manyways.summaries.tables import Table
@@ -50,6 +51,7 @@ def train_summaries(
     out: PathLike,
     language: str = "en",
     exclude: CorpusNames | None = None,
+    avoid: Sequence[str] = (),
     epochs: int | None = None,
     minutes: float | None = None,
     seed: int | None = None,
@@ -61,6 +63,7 @@ def train_summaries(
 ) -> SummaryTrainingResult:
     """Learn to write summaries like those in `data`, or go on doing so.
 
+    `avoid` are words, or pairs of words, that no table can bear out.
     `epochs`, `minutes` and `recipe` are for the generator, as in `train`.
     """
     started, folder, tag = time.monotonic(), ModelFolder(out), language_tag(language)
@@ -69,7 +72,7 @@ def train_summaries(
     with claiming.claim(folder):
         tables = training_tables(data, tag, exclude, encoding)
         summaries = align(tables, tag)
-        sieve, pairs = Sieve(summaries), list(zip(summaries, tables, strict=True))
+        sieve, pairs = Sieve(summaries, avoid), list(zip(summaries, tables, strict=True))
         examples = [(each, table) for own, table in pairs for each in sieve.supported(own, table)]
         share = f"{len(examples):,} of {counted(sum(map(len, summaries)), 'sentence')}"
         if len(examples) < FEWEST_SENTENCES:
@@ -81,6 +84,7 @@ def train_summaries(
         marks = _marks(examples, tables)
         run = _generator_run(examples, marks, tag, settings, hardware)
         request = {"training data": fingerprint_of(tables, tag), "--language": tag, "seed": 1}
+        request["--avoid"] = sorted(avoid)
         origins = {"tables": file_names(corpus_names(data))}
         run = replace(run, stated_request=request | settings, origins=origins)
         if stages.complete_before_part(run, folder, ROLE, overwrite, started):
@@ -93,7 +97,7 @@ def train_summaries(
                 words=round(words / len(tables)),
                 fields=planner.fields,
                 marks=marks,
-                checker=Checker.learn(examples, marks, tag, drifting=sieve.drifting, names=names),
+                checker=Checker.learn(examples, marks, sieve.signs, names),
             )
             write_part(folder, part, planner)
     return SummaryTrainingResult(

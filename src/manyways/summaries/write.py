@@ -21,7 +21,7 @@ from manyways.translation.runtime import Request, RuntimeDecoder, Wishes, load_r
 from manyways.translation.sentences import count_words
 
 TEMPLATE = "template"
-BEAM, SENTENCES_AT_ONCE, MOST_REWRITES = 6, 4, 3
+BEAM, SENTENCES_AT_ONCE, MOST_REWRITES = 6, 4, 4
 _MOST_PIECES, _MOST_REMEMBERED = 120, 100_000
 
 
@@ -56,10 +56,15 @@ def _from_template(table: Table) -> Summary:
 
 
 def _simpler(plan: Plan) -> Plan:
-    """Without the names that have no facts, or else without the last fact."""
-    told = {item.entity for item in plan if item.field}
-    kept = tuple(item for item in plan if item.entity in told)
-    return kept if kept != plan else plan[:-1]
+    """Without the names that have no facts; else about one entity; else with fewer facts."""
+    told = [item.entity for item in plan if item.field]
+    subject = next((entity for entity in named_in(plan) if entity in told), told[0])
+    options = (
+        tuple(item for item in plan if item.entity in told),
+        tuple(item for item in plan if item.entity == subject),
+        plan[: len(plan) * 2 // 3],
+    )
+    return next(option for option in options if option != plan)
 
 
 class _Writer:
