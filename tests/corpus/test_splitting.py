@@ -68,3 +68,8 @@ def test_a_split_overwrites_nothing_unasked(tmp_path, small_corpus):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
     with pytest.raises(InputError, match="leave some for training"):
         split_corpus(small_corpus, **LANGUAGES, out=tmp_path / "new", valid=100, test=100)
+
+
+def test_copies_of_a_few_pairs_cannot_all_be_held_out():
+    with pytest.raises(InputError, match="leaves none to train on"):
+        hold_out(Corpus.of([("a", "b"), ("c", "d")] * 50), [10], seed=1)

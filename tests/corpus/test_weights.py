@@ -7,7 +7,7 @@ import manyways
 from manyways.corpus.splitting import hold_out
 from manyways.training.weighting import Weighted
 from tests.answers.phrase_sets import SETS, write_sets
-from tests.support import train_micro
+from tests.support import train_micro, write_pairs
 
 LANGUAGES = {"source_language": "es", "target_language": "en"}
 
@@ -65,3 +65,12 @@ def test_a_model_prefers_the_heavier_answer_even_if_it_comes_last(tmp_path):
         for rank in (0, 1)
     )
     assert heavy > 2 * light
+
+
+def test_a_corpus_can_be_given_a_weight(tmp_path):
+    names = [str(write_pairs(tmp_path / name, [(name, "x")])) for name in "abc"]
+    corpus = manyways.read_corpus(names, **LANGUAGES, weights={names[1]: 2.5})
+    assert (list(corpus.sources), corpus.weights.tolist()) == (["a", "b", "c"], [1, 2.5, 1])
+    for weights, problem in (({"d": 2}, "not among"), ({names[0]: 0}, "above 0")):
+        with pytest.raises(manyways.InputError, match=problem):
+            manyways.read_corpus(names, **LANGUAGES, weights=weights)

@@ -78,7 +78,10 @@ def train_answers(
         lower_case = init is None and all(text == text.lower() for text in texts)
         extra = Corpus.of([])
         if bitext:
-            named = {"source_language": source_language, "target_language": target_language}
+            named: dict[str, Any] = {
+                "source_language": source_language,
+                "target_language": target_language,
+            }
             extra = _new_pairs(read_corpus(bitext, **named, encoding=encoding), sets, lower_case)
         run = Run(
             languages=languages,

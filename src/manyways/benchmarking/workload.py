@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -29,12 +30,9 @@ def read_tests(
         for path in map(Path, names)
         for each in ([path / name for name in WMT_SETS] if path.is_dir() else [path])
     ]
-    sides = {"source_language": languages.source, "target_language": languages.target}
+    read = partial(read_corpus, source_language=languages.source, target_language=languages.target)
     is_unique = len({path.name for path in paths}) == len(paths)
-    return {
-        path.name if is_unique else str(path): read_corpus(path, **sides, encoding=encoding)
-        for path in paths
-    }
+    return {path.name if is_unique else str(path): read(path, encoding=encoding) for path in paths}
 
 
 @dataclass(frozen=True)

@@ -115,10 +115,11 @@ class Corpus:
     @classmethod
     def join(cls, parts: Sequence["Corpus"]) -> "Corpus":
         pairs = cls.of(pair for part in parts for pair in part)
-        pairs = pairs.in_documents(np.concatenate([part._follows() for part in parts]))
+        pairs = pairs.in_documents(np.concatenate([part.follows() for part in parts]))
         return pairs.weighted(np.concatenate([part.uses for part in parts]))
 
-    def _follows(self) -> np.ndarray:
+    def follows(self) -> np.ndarray:
+        """For each pair, whether the one before it here is the one before it in its document."""
         if self.documents is None:
             return np.zeros(len(self), bool)
         places = self.documents.places

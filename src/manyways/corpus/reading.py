@@ -2,7 +2,8 @@
 
 import os
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,7 @@ from manyways.progress import counted, log
 from manyways.storage import PathLike
 
 MAX_SIDE_CHARACTERS = 1000
+MOST_WEIGHT = 100
 _LINES_SHOWN = 5
 
 CorpusNames = PathLike | Sequence[PathLike]
@@ -30,28 +32,41 @@ def read_corpus(
     target_language: str,
     encoding: str | None = None,
     columns: str | None = None,
+    weights: Mapping[str, float] | None = None,
 ) -> Corpus:
-    """The `(source, target)` pairs that training would see. What was left out is logged."""
+    """The `(source, target)` pairs that training would see. What was left out is logged.
+
+    `weights` says for some of the names how often an epoch uses their pairs.
+    """
     languages = LanguagePair.of(source_language, target_language)
     reader = Reader(languages, encoding, parse_columns(columns))
     names = corpus_names(corpus)
-    paths = [fetch(name, languages) if name.startswith(SCHEME) else Path(name) for name in names]
-
-    weights, follows = array("f"), array("b")
+    factors, uses, follows = _checked(weights or {}, names), array("f"), array("b")
 
     def pairs() -> Iterator[tuple[str, str]]:
-        for name, rows in reader.parts(paths):
-            first, last = len(follows), None
-            for row in _usable_rows(name, rows):
-                weights.append(row.weight)
-                follows.append(row.document == last)
-                last = row.document
-                yield row.source, row.target
-            # A file that marks no boundary is a list of sentences, not one document.
-            if not last:
-                follows[first:] = array("b", bytes(len(follows) - first))
+        for factor, group in groupby(names, lambda name: factors.get(name, 1)):
+            paths = [fetch(n, languages) if n.startswith(SCHEME) else Path(n) for n in group]
+            for name, rows in reader.parts(paths):
+                first, last = len(follows), None
+                for row in _usable_rows(name, rows):
+                    uses.append(factor * row.weight)
+                    follows.append(row.document == last)
+                    last = row.document
+                    yield row.source, row.target
+                # A file that marks no boundary is a list of sentences, not one document.
+                if not last:
+                    follows[first:] = array("b", bytes(len(follows) - first))
 
-    return Corpus.of(pairs()).weighted(weights).in_documents(follows)
+    return Corpus.of(pairs()).weighted(uses).in_documents(follows)
+
+
+def _checked(weights: Mapping[str, float], names: list[str]) -> dict[str, float]:
+    for name, weight in weights.items():
+        if str(name) not in names:
+            raise InputError(f"{name} has a weight, but is not among the corpora. Add it there.")
+        if not 0 < weight <= MOST_WEIGHT:
+            raise InputError(f"The weight of {name} must be above 0 and at most {MOST_WEIGHT}.")
+    return {str(name): weight for name, weight in weights.items()}
 
 
 def corpus_names(corpus: CorpusNames) -> list[str]:

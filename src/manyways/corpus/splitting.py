@@ -102,6 +102,11 @@ def hold_out(corpus: Corpus, sizes: Sequence[int], seed: int) -> list[Corpus]:
                 f"Cannot hold out {counted(size, 'pair')}: nearly all pairs are untranslated or "
                 "share a sentence with others. Add more varied pairs, or hold out more."
             )
+    if part_of_group.all():
+        raise InputError(
+            f"Holding out {counted(sum(sizes), 'pair')} leaves none to train on, since most are "
+            "copies of each other. Add more varied pairs, or hold out fewer."
+        )
     parts = part_of_group[groups]
     if dropped := int(((parts > 0) & ~is_first_copy).sum()):
         log.info("Dropped %s of held-out pairs.", counted(dropped, "duplicate"))

@@ -82,7 +82,10 @@ def distill(
     if fixed := sorted(settings.keys() & SHAPE_KEYS - SHAPE_SETTINGS):
         raise InputError(f"A student has its teacher's {fixed[0]}. Leave that out of the recipe.")
     claiming.check_apart(folder, {"TEACHER": teacher, "--init": init})
-    languages = {"source_language": source_language, "target_language": target_language}
+    languages: dict[str, Any] = {
+        "source_language": source_language,
+        "target_language": target_language,
+    }
     hardware, names = Hardware.choose(device, threads), corpus_names(text)
     with claiming.claim(folder):
         all_text = read_monolingual(names, encoding)

@@ -1,5 +1,6 @@
 """A planned corpus, as training, validation and test pairs."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -21,14 +22,14 @@ class Data:
     test: Corpus
 
     @classmethod
-    def read(cls, planned: PlannedCorpus, plan_file: Path) -> Self:
+    def read(cls, planned: PlannedCorpus, plan_file: Path, weights: Mapping[str, float]) -> Self:
         """What the plan does not give is held out, the same for all methods and seeds."""
         read = partial(
             read_corpus,
             source_language=planned.source_language,
             target_language=planned.target_language,
         )
-        train = read([locate(name, plan_file) for name in planned.train])
+        train = read([locate(name, plan_file) for name in planned.train], weights=weights)
         given = [planned.valid, planned.test]
         held_out = []
         if missing := given.count(None):

@@ -33,6 +33,9 @@ class _Options(_Table):
     smrt: Literal["bank", "exact"] | None = None
     init: str | None = None
     prompt: str | None = None
+    context: Count | None = None
+    context_method: Literal["joined", "hierarchical"] | None = None
+    weights: dict[str, Positive] = {}
     size: Size | None = None
     epochs: Count | None = None
     minutes: Positive | None = None

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from manyways.corpus.monolingual import read_monolingual
+from manyways.corpus.spans import joined
 from manyways.errors import InputError
 from manyways.experiments.data import Data
 from manyways.experiments.plan import Cell, Method, Plan, PlannedModel, locate
@@ -14,7 +15,8 @@ from manyways.machine import thread_count
 from manyways.models.folder import ModelFolder
 from manyways.progress import log
 from manyways.storage import folder_lock
-from manyways.translation.translator import Translator
+from manyways.translation.engine import Order
+from manyways.translation.opening import open_engine
 from manyways.workflows.report import outcome_of
 from manyways.workflows.train import train
 
@@ -33,10 +35,14 @@ class Runner:
     _mono: dict[str, str] = field(default_factory=dict)
     _trained: set[str] = field(default_factory=set)
 
-    def data(self, corpus: str) -> Data:
-        if corpus not in self._data:
-            self._data[corpus] = Data.read(self.plan.corpora[corpus], self.plan_file)
-        return self._data[corpus]
+    def data(self, corpus: str, method: str | None = None) -> Data:
+        weights = self._weights(self.plan.methods[method]) if method else {}
+        if (key := f"{corpus} {weights}") not in self._data:
+            self._data[key] = Data.read(self.plan.corpora[corpus], self.plan_file, weights)
+        return self._data[key]
+
+    def _weights(self, table: Method | PlannedModel) -> dict[str, float]:
+        return {locate(name, self.plan_file): weight for name, weight in table.weights.items()}
 
     def result(self, cell: Cell) -> Result | None:
         """None for a run that is not done, or is to be overwritten."""
@@ -62,7 +68,7 @@ class Runner:
 
     def _train_and_test(self, cell: Cell, model: ModelFolder) -> Result:
         corpus, method = self.plan.corpora[cell.corpus], self.plan.methods[cell.method]
-        data = self.data(cell.corpus)
+        data = self.data(cell.corpus, cell.method)
         train(
             data.training_pairs(cell.pairs),
             source_language=corpus.source_language,
@@ -73,7 +79,9 @@ class Runner:
             out=model.path,
             **self._options(method, ()),
         )
-        outcome, translator = outcome_of(model), Translator(model.path, threads=self.threads)
+        outcome, engine = outcome_of(model), open_engine(model, None, None, self.threads, "cpu")
+        lines = zip(data.test.sources, data.test.follows().tolist(), strict=True)
+        jobs = engine.start([Order([text], follows=follows) for text, follows in lines])()
         return Result(
             definition=self._definition(cell),
             training_pairs=outcome.training_pairs,
@@ -81,11 +89,13 @@ class Runner:
             threads=thread_count(self.threads),
             stage_seconds=outcome.stage_seconds,
             validation_bleu=outcome.bleu,
-            translations=translator.translate(data.test.sources),
+            translations=[joined(job.best()) for job in jobs],
         )
 
     def _options(self, table: Method | PlannedModel, within: tuple[str, ...]) -> dict[str, Any]:
-        options = table.model_dump(include=set(Method.model_fields) - {"mono"}, exclude_none=True)
+        options = table.model_dump(
+            include=set(Method.model_fields) - {"mono", "weights"}, exclude_none=True
+        )
         for key in options.keys() & _MODEL_OPTIONS:
             options[key] = ",".join(self._model(name, within) for name in options[key].split(","))
         return options | {
@@ -111,6 +121,7 @@ class Runner:
             target_language=planned.target_language,
             valid=self._files(planned.valid) or None,
             out=folder.path,
+            weights=self._weights(planned),
             **self._options(planned, (*within, name)),
         )
         with folder_lock(folder.path.parent, wait=True):

@@ -42,12 +42,12 @@ class Batcher:
             self._queue.put(waiting)
         return waiting.jobs
 
-    def segments(self, segments: Sequence[Segment]) -> list[Segment]:
+    def segments(self, segments: Sequence[Segment], in_a_row: bool = False) -> list[Segment]:
         """A part at a time, so that other requests get in between."""
         results: list[Segment] = []
-        part, size = [], 0
+        part, size = list[Order](), 0
         for number, segment in enumerate(segments, 1):
-            part.append(Order(segment))
+            part.append(Order(segment, follows=in_a_row and bool(part)))
             size += characters_in(segment)
             if size >= BATCH_CHARACTERS or number == len(segments):
                 results += [job.best() for job in self.submit(part).result()]

@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+from functools import partial
 from itertools import islice
 from typing import Any
 from urllib.parse import quote
@@ -94,7 +95,9 @@ class Api:
         if batcher is None:
             return [[text] for text in texts]
         if fields.format == "html":
-            task = Task(TextFile(None, shown_as="q"), languages, batcher.segments)
+            task = Task(
+                TextFile(None, shown_as="q"), languages, partial(batcher.segments, in_a_row=True)
+            )
             pages, remaining = [], iter(texts)
             while some := list(islice(remaining, 16)):
                 pages += await asyncio.gather(

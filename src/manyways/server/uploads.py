@@ -43,7 +43,7 @@ def translate_upload(
         )
         languages = LanguagePair(source or catalogue.source_of(text, target).language, target)
         batcher = catalogue.batcher(languages)
-        return batcher.segments(segments) if batcher else list(segments)
+        return batcher.segments(segments, in_a_row=kind != "po") if batcher else list(segments)
 
     likely = source or catalogue.source_of("", target).language
     task = Task(file, LanguagePair(likely, target), translate, MAX_UNPACKED_BYTES, MAX_FILE_TAGS)

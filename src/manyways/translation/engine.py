@@ -39,6 +39,12 @@ def segment_of(text: str) -> Segment:
     return parts
 
 
+def _blank_lines(layout: Layout) -> list[int]:
+    """Their places in the text, the last first."""
+    breaks = [mark.offset for mark in layout.marks if mark.code.content == "\n"]
+    return [start for start, end in pairwise(breaks) if not layout.text[start:end].strip()][::-1]
+
+
 @dataclass
 class Job:
     """An order, with the drafts of each of its sentences, the best first."""
@@ -98,7 +104,11 @@ class Engine:
         for job in jobs:
             # A blank line ends a document.
             is_inside &= job.order.follows and bool(job.layout.text)
+            blanks = _blank_lines(job.layout)
             for showing in self._showings(job.layout):
+                while blanks and blanks[-1] <= showing.sentence.start:
+                    is_inside = False
+                    blanks.pop()
                 job.sentences.append(showing.sentence)
                 job.drafts.append([])
                 if has_letters(showing.sentence.text):

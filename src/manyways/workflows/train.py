@@ -1,7 +1,7 @@
 """`manyways.train`: from corpus files to a finished model folder."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -22,8 +22,6 @@ from manyways.workflows import claiming, report
 from manyways.workflows.documents import complete_with_context
 from manyways.workflows.run import Run, file_names
 from manyways.workflows.stages import complete
-
-MOST_WEIGHT = 100
 
 
 @dataclass(frozen=True)
@@ -88,8 +86,10 @@ def train(
         elif names is not None:
             origins[role] = file_names(corpus_names(names))
 
-    def read(names: CorpusNames | Corpus) -> Corpus:
+    def read(names: CorpusNames | Corpus, weights: Mapping[str, float] | None = None) -> Corpus:
         if isinstance(names, Corpus):
+            if weights:
+                raise InputError("These pairs are read already. Give the weights to read_corpus.")
             return names
         return read_corpus(
             names,
@@ -97,6 +97,7 @@ def train(
             target_language=target_language,
             encoding=encoding,
             columns=columns,
+            weights=weights,
         )
 
     hardware = Hardware.choose(device, threads)
@@ -107,7 +108,7 @@ def train(
         run = Run(
             teacher=teacher,
             languages=languages,
-            corpus=_weighted(corpus, weights, read) if weights else read(corpus),
+            corpus=read(corpus, weights),
             given_validation=read(valid) if valid else None,
             monolingual=None if mono is None else read_monolingual(corpus_names(mono), encoding),
             settings=settings,
@@ -118,26 +119,6 @@ def train(
         stages = complete_with_context if settings.get("context") else complete
         stages(run, folder, overwrite, started)
         return team.lead(lambda: _result(folder))
-
-
-def _weighted(
-    corpus: CorpusNames | Corpus,
-    weights: Mapping[str, float],
-    read: Callable[[CorpusNames], Corpus],
-) -> Corpus:
-    names = [] if isinstance(corpus, Corpus) else corpus_names(corpus)
-    plain = [name for name in names if name not in map(str, weights)]
-    parts = [read(plain)] if plain else []
-    for name, weight in weights.items():
-        if str(name) not in names:
-            raise InputError(
-                f"--weight names {name}, which is not among the corpora. Add it there."
-            )
-        if not 0 < weight <= MOST_WEIGHT:
-            raise InputError(f"The weight of {name} must be above 0 and at most {MOST_WEIGHT}.")
-        part = read(name)
-        parts.append(part.weighted(part.uses * weight))
-    return Corpus.join(parts)
 
 
 def _check_models(models: Mapping[str, Any], folder: ModelFolder, prompt: str | None) -> None:

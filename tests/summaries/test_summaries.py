@@ -1,0 +1,181 @@
+import csv
+import json
+import re
+import shutil
+
+import pytest
+from filelock import FileLock
+
+import manyways
+from manyways import InputError
+from manyways.corpus.languages import LanguagePair
+from manyways.models.folder import ModelFolder
+from manyways.summaries.reading import read_tables
+from manyways.summaries.stored import read_part
+from manyways.summaries.tables import Item
+from manyways.summaries.translating import _translated
+from tests.decoders import cipher, engine_with
+from tests.summaries.orchards import day, write_days
+from tests.support import MICRO, SHARED_DATA, needs_real_data, run
+
+ROTOWIRE = SHARED_DATA / "rotowire"
+NEW_DAYS = [day(number, ["Zoë", "Yuri", "Xan", "Wim"]) for number in range(1000, 1020)]
+
+
+@pytest.fixture(scope="session")
+def trained(shared_folder):
+    with FileLock(shared_folder / "summaries.lock"):
+        days = write_days(shared_folder / "days.jsonl", map(day, range(100)))
+        writer, extractor = shared_folder / "writer", shared_folder / "extractor"
+        manyways.train_summaries(days, out=writer, recipe=MICRO, epochs=20, threads=1)
+        return writer, manyways.train_extractor(days, out=extractor, threads=1)
+
+
+@pytest.fixture
+def new_days(tmp_path):
+    return write_days(tmp_path / "new.jsonl", NEW_DAYS)
+
+
+def test_summaries_of_new_tables_are_true_and_name_their_cells(trained, new_days):
+    summaries = list(manyways.write_summaries(trained[0], new_days, threads=1))
+    for summary, table in zip(summaries, NEW_DAYS, strict=True):
+        records = {(r["entity"], r["field"], str(r["value"])) for r in table["records"]}
+        for text, cells in summary.sentences:
+            assert records >= set(cells)
+            assert re.findall(r"\d+", text) == [c.value for c in cells if c.value.isdigit()]
+            assert all(cell.entity in text for cell in cells)
+            if "led the crew" in text:
+                assert f"{cells[0].entity} led the crew" in table["summary"]
+        assert "cider" not in summary.text
+    openings = [
+        s.text.split(".")[:1] == t["summary"].split(".")[:1]
+        for s, t in zip(summaries, NEW_DAYS, strict=True)
+    ]
+    assert sum(openings) >= 18
+    assert sum("led the crew" in summary.text for summary in summaries) >= 16
+
+
+def test_the_check_fails_a_sentence_that_leaves_its_plan(trained, new_days):
+    settings, table = read_part(ModelFolder(trained[0]))[0], read_tables(new_days, "en")[0]
+    pickers = [n for n, entity in enumerate(table.entities) if entity.group]
+    best, *_, worst = sorted(pickers, key=lambda n: table.ranks[Item(n, "crates")])
+
+    def passes(form, picker):
+        plan = Item(picker), Item(picker, "crates"), Item(picker, "hours")
+        skeleton = form.format(*(marks[0] for marks in settings.marks.slots(plan)))
+        return settings.checker.passes(skeleton, plan, table, settings.marks)
+
+    assert passes("{0} led the crew with {1} crates in {2} hours.", best)
+    assert not passes("{0} led the crew with {1} crates in {2} hours.", worst)
+    assert passes("{0} filled {1} crates in {2} hours.", worst)
+    for wrong in ("{0} filled {2} crates in {1} hours.", "{0} filled {1} crates in 9 hours."):
+        assert not passes(wrong, worst)
+
+
+def test_scores_tell_true_summaries_from_false_ones(trained, new_days, tmp_path):
+    done = run("summaries", "write", trained[0], new_days, "--format", "dgt", "--threads", "1")
+    (tmp_path / "ours").write_text(done.stdout, encoding="utf-8")
+    assert [each["id"] for each in json.loads(done.stdout)] == [each["id"] for each in NEW_DAYS]
+    false = (re.sub(r"\d+", lambda n: str(int(n[0]) + 1), each["summary"]) for each in NEW_DAYS)
+    (tmp_path / "false").write_text("\n".join(false), encoding="utf-8")
+    outputs = tmp_path / "ours", tmp_path / "false"
+    scores = manyways.score_summaries(new_days, *outputs, extractor=trained[1], threads=1)
+    ours, false = scores.systems
+    assert (scores.reference.rg_precision, scores.reference.rg_count) == (100, 7)
+    assert ours.rg_precision == 100
+    assert min(ours.cs_precision, ours.cs_recall, ours.co, ours.bleu, ours.rouge_l) > 60
+    assert max(false.rg_precision, false.cs_precision) < 5
+    (tmp_path / "false").write_text("One line.")
+    with pytest.raises(InputError, match="1 lines for 20 tables"):
+        manyways.score_summaries(new_days, tmp_path / "false")
+
+
+def test_a_writer_and_a_translator_are_not_mistaken(trained, translator_folder, new_days):
+    with pytest.raises(InputError, match="summaries write"):
+        manyways.Translator(trained[0])
+    with pytest.raises(InputError, match="cannot write summaries"):
+        manyways.write_summaries(translator_folder, new_days)
+
+
+def test_half_copied_models_are_reported(trained, new_days, tmp_path):
+    writer, extractor = (shutil.copytree(each, tmp_path / each.name) for each in trained)
+    (writer / "planner" / "weights.safetensors").write_bytes(b"half")
+    (extractor / "lstm-2.safetensors").unlink()
+    with pytest.raises(InputError, match="is damaged"):
+        manyways.write_summaries(writer, new_days)
+    with pytest.raises(InputError, match="not a whole extractor"):
+        manyways.score_summaries(new_days, extractor=extractor)
+    with pytest.raises(InputError, match="another extractor"):
+        manyways.train_extractor(new_days, out=extractor)
+
+
+def test_csv_holds_the_same_tables_as_json(new_days, tmp_path):
+    with (tmp_path / "new.csv").open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.writer(file, delimiter=";")
+        writer.writerow(["ID", "Entity", "Field", "Value"])
+        for each in NEW_DAYS:
+            writer.writerows([each["id"], *record.values()] for record in each["records"])
+            writer.writerow([each["id"], "", "summary", each["summary"]])
+    assert read_tables(tmp_path / "new.csv", "en") == read_tables(new_days, "en")
+
+
+@pytest.mark.parametrize(
+    ("text", "problem"),
+    [
+        ('{"records": []}\n{"records": [}', "line 2: this is not JSON"),
+        ('[{"records": []}, {"id": 2}]', "table 2: 'records' is missing"),
+        ('{"records": [["a", "f", 1], ["a", "f", 2]]}', "two values for 'f'"),
+        ("[1]", "table 1: this is not a table"),
+        ("a,b,c\n1,2,3\n", "has no header"),
+        ("[]", "holds no tables"),
+    ],
+)
+def test_bad_tables_are_named(tmp_path, text, problem):
+    (tmp_path / "tables").write_text(text)
+    with pytest.raises(InputError, match=problem):
+        read_tables(tmp_path / "tables", "en")
+
+
+@pytest.mark.parametrize("use_table", [True, False])
+def test_the_table_keeps_names_and_numbers_in_a_translation(tmp_path, use_table):
+    def garbling(words):
+        return [(n, "7" if word.isdigit() else word) for n, word in cipher(words)]
+
+    records = [["Ada Elm", "crates", 41], ["Ada Elm", "hours", 5]]
+    table = {"records": records, "summary": "Ada Elm took 41 in five hours. Go on."}
+    tables = read_tables(write_days(tmp_path / "day", [table]), "en")
+    (summary,) = _translated(engine_with(garbling), tables, LanguagePair("en", "de"), use_table)
+    kept = "Ada Elm gbbx 41 va fünf ubhef." if use_table else "Nqn Ryz gbbx 7 va svir ubhef."
+    assert [sentence.text for sentence in summary.sentences] == [kept, "Tb ba."]
+    assert [cell.value for cell in summary.sentences[0].cells] == ["41", "5"]
+
+
+@needs_real_data
+def test_cs_and_co_equal_the_official_scorers(tmp_path):
+    golden = json.loads((ROTOWIRE / "golden.json").read_bytes())
+    for case in golden["real"] + golden["edge"]:
+        paths = [
+            ROTOWIRE / case[side] if "name" not in case else tmp_path / side
+            for side in ("gold", "pred")
+        ]
+        for path in paths if "name" in case else ():
+            path.write_text(case[path.name])
+        scores = manyways.score_tuples(*paths)
+        counts = f"{scores.hits} {scores.system_tuples} {scores.reference_tuples}"
+        printed = {
+            key: f"{getattr(scores, key):.2f}" for key in ("cs_precision", "cs_recall", "co")
+        }
+        assert printed | {"matched_predicted_gold": counts} == case["printed"]
+
+
+@needs_real_data
+def test_the_template_is_the_published_one_but_for_ties():
+    games = ROTOWIRE / "original" / "test-subset.jsonl"
+    published = (ROTOWIRE / "text" / "test.template.txt").read_text(encoding="utf-8").split("\n")
+    lines = [
+        published[json.loads(game)["line"]].strip() for game in games.read_bytes().splitlines()
+    ]
+    ours = [summary.text for summary in manyways.write_summaries("template", games)]
+    assert sum(map(str.__eq__, ours, lines)) > 0.75 * len(lines)
+    points = [[re.findall(r"(\d+) points", text) for text in texts] for texts in (ours, lines)]
+    assert points[0] == points[1]
