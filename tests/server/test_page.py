@@ -43,6 +43,23 @@ def test_it_translates_as_one_types_and_works_by_keyboard(page):
     expect(translation).to_have_value(SPANISH)
 
 
+def test_a_correction_is_saved_and_used_at_once(browser, translator_folder, tmp_path):
+    with serving(translator_folder, "--corrections", tmp_path / "fixes.jsonl") as (_, url):
+        page = browser.new_page()
+        page.goto(url)
+        expect(page.get_by_label("From")).to_have_value("es")
+        page.keyboard.type(SPANISH)
+        translation = page.get_by_label("Translation")
+        expect(translation).to_have_value(ENGLISH)
+        translation.fill("Better words.")
+        page.get_by_role("button", name="Save correction").click()
+        expect(page.locator("#status")).to_contain_text("Saved")
+        page.get_by_label("Text to translate").fill(f"{SPANISH} ")
+        expect(page.locator("#status")).to_have_text("From the translation memory.")
+        expect(translation).to_have_value("Better words.")
+        page.close()
+
+
 def test_a_dropped_file_comes_back(page):
     drop = """text => {
         const dataTransfer = new DataTransfer();

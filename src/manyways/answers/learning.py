@@ -61,6 +61,7 @@ def learn(
             "prompts, each with several answers."
         )
     edit_judge, cases = fit_judge(lessons, seed), []
+    del lessons
     generated = generator.best([gold.prompt for gold in sets[:held_out]], GENERATED)
     with progress("Making candidates for the filter") as show:
         for number, gold in judged:

@@ -23,6 +23,7 @@ def translate(
     target_language: options.ModelTarget = None,
     prompt: options.Prompt = None,
     glossary: options.Glossary = None,
+    memory: options.Memory = None,
     alternatives: Annotated[
         int, Option(min=0, help="Up to this many other wordings of each line, as JSON Lines.")
     ] = 0,
@@ -50,6 +51,7 @@ def translate(
         target_language=target_language,
         prompt=prompt,
         glossary=glossary,
+        memory=memory,
         context=context,
         beam=beam,
         threads=threads,

@@ -31,10 +31,10 @@ Source = Annotated[
 ]
 Target = Annotated[str, Option("--to", metavar="LANGUAGE", help="Target language.")]
 ModelSource = Annotated[
-    str | None, Option("--from", metavar="LANGUAGE", help="For a Hugging Face model.")
+    str | None, Option("--from", metavar="LANGUAGE", help="Where MODEL has several.")
 ]
 ModelTarget = Annotated[
-    str | None, Option("--to", metavar="LANGUAGE", help="For a Hugging Face model.")
+    str | None, Option("--to", metavar="LANGUAGE", help="Where MODEL has several.")
 ]
 Context = Annotated[
     int | None, Option(min=0, metavar="N", help="Read this many earlier sentences of a document.")
@@ -42,6 +42,10 @@ Context = Annotated[
 Beam = Annotated[int | None, Option(min=1, help="Beam size; 1 is the fastest.")]
 Glossary = Annotated[
     str | None, Option(metavar="FILE", help="Two columns: terms, and what they must become.")
+]
+Memory = Annotated[
+    list[str] | None,
+    Option(metavar="CORPUS", help="Return its exact matches as they are. May be repeated."),
 ]
 Output = Annotated[
     str | None, Option("--output", "-o", metavar="FILE", help="Write here, not to standard output.")

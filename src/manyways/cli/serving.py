@@ -23,6 +23,10 @@ def serve(
     source_language: options.ModelSource = None,
     target_language: options.ModelTarget = None,
     glossary: options.Glossary = None,
+    memory: options.Memory = None,
+    corrections: Annotated[
+        str | None, Option(metavar="FILE.jsonl", help="Take corrections, and save them here.")
+    ] = None,
     beam: options.Beam = None,
     threads: options.Threads = None,
     device: options.Device = "cpu",
@@ -36,6 +40,8 @@ def serve(
         source_language=source_language,
         target_language=target_language,
         glossary=glossary,
+        memory=memory or (),
+        corrections=corrections,
         beam=beam,
         threads=threads,
         device=device,

@@ -32,6 +32,12 @@ def train(
         list[str] | None,
         Option(metavar="FILE", help="Target-language text to back-translate. May be repeated."),
     ] = None,
+    words: Annotated[
+        list[str] | None, Option(metavar="CORPUS", help="A bilingual word list. May be repeated.")
+    ] = None,
+    both_directions: Annotated[
+        bool, Option("--both-directions", help="Train the other direction too, into one folder.")
+    ] = False,
     init: options.Init = None,
     prompt: options.Prompt = None,
     context: options.Context = None,
@@ -67,6 +73,8 @@ def train(
         paraphraser=paraphraser,
         smrt=smrt,
         mono=mono or None,
+        words=words or None,
+        both_directions=both_directions,
         init=init,
         prompt=prompt,
         context=context,

@@ -33,7 +33,7 @@ from manyways.workflows.run import Run, file_names
 # Of --minutes. The student then reads each translation about twice.
 TRANSLATING_SHARE = 0.3
 FEWEST_SENTENCES = 20
-_STUDENT = {"beam": 1, "dropout": 0.0, "label_smoothing": 0.0}
+_STUDENT = {"beam": 1, "dropout": 0.0, "label_smoothing": 0.0, "extend_vocabulary": False}
 _PRETRAINED_STUDENT = {
     "relative_rates": True,
     "learning_rate": 3e-3,

@@ -37,6 +37,7 @@ class ModelFolder:
         self.curve_file = self.path / "learning-curve.svg"
         self.checkpoint_folder = self.path / "checkpoint"
         self.start_folder = self.path / ".start"
+        self.pairs_folder = self.path / "pairs"
         self.reverse_folder = self.path / "reverse"
 
     @classmethod
@@ -89,6 +90,10 @@ class ModelFolder:
     @property
     def languages(self) -> LanguagePair:
         return LanguagePair(self.manifest.source_language, self.manifest.target_language)
+
+    @property
+    def other_direction(self) -> "ModelFolder | None":
+        return ModelFolder.open(self.reverse_folder) if "reverse" in self.manifest.parts else None
 
     @cached_property
     def recipe(self) -> Recipe:

@@ -41,8 +41,14 @@ def open_model(
     if folder.manifest.kind == "summariser":
         raise InputError(f"{folder} writes text from tables. Use it with `summaries write`.")
     reads, writes = folder.manifest.source_language, folder.manifest.target_language
-    wishes = ((source_language, reads), (target_language, writes))
-    if any(wish and not best_matches(language_tag(wish), [own]) for wish, own in wishes):
+
+    def fits(*own: str) -> bool:
+        wishes = zip((source_language, target_language), own, strict=True)
+        return all(best_matches(language_tag(wish), [tag]) for wish, tag in wishes if wish)
+
+    if not fits(reads, writes) and fits(writes, reads) and (other := folder.other_direction):
+        return other
+    if not fits(reads, writes):
         raise InputError(
             f"{folder} turns {reads} into {writes}, not {source_language or reads} into "
             f"{target_language or writes}. Choose another model, or other languages."

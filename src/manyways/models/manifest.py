@@ -44,6 +44,14 @@ class Sample(_Record):
     translation: str
 
 
+class Change(_Record):
+    """On the validation set of the model given as --init, before and after."""
+
+    pairs: int
+    bleu: tuple[float, float]
+    chrf: tuple[float, float]
+
+
 class Outcome(_Record):
     stopped_by: Literal["epochs", "minutes", "plateau"]
     seconds: float
@@ -57,6 +65,7 @@ class Outcome(_Record):
     chrf: float
     samples: list[Sample]
     history: list[Validation]
+    change: Change | None = None
 
 
 class Manifest(_Record):

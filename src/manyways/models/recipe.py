@@ -55,6 +55,7 @@ class Recipe(BaseModel):
     placeholders: Share = 0.08
     guided_alignment: Annotated[float, Field(ge=0)] = 0.5
     head_start: bool = True
+    extend_vocabulary: bool = True
     freeze_embeddings: bool = False
 
     optimiser: Literal["muon", "adamw"] = "muon"
@@ -66,6 +67,8 @@ class Recipe(BaseModel):
     clip_norm: Annotated[float, Field(ge=0)] = 1.0
     batch_tokens: Count = 1500
     monolingual_ratio: Count = 4
+    copied_monolingual: Share = 0.0
+    earlier_ratio: Annotated[float, Field(ge=0)] = 2.0
     selected_pieces: Count | None = None
     longest_sentence: Annotated[int, Field(ge=8)] = 512
     precision: Literal["float32", "bfloat16"] = "float32"
@@ -83,6 +86,7 @@ class Recipe(BaseModel):
 
     smrt: Literal["bank", "exact"] = "bank"
     smrt_probability: Share = 0.5
+    source_paraphrases: Share = 0.3
     smrt_coin: Literal["sentence", "batch"] = "sentence"
     smrt_top_k: Count = 10
     smrt_temperature: Positive = 0.8

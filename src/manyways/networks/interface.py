@@ -25,6 +25,7 @@ class Network(nn.Module, ABC):
     """The output layer is left to the caller, so that the loss can be fused with it."""
 
     vocabularies: Vocabularies
+    has_new_pieces = False
 
     @abstractmethod
     def forward(self, source: Ragged, prefix: Ragged) -> Tensor:

@@ -92,12 +92,21 @@ def rebuilt(network: Network) -> Network:
     return _rebuilt(network, weights_of(network), network.vocabularies, depths, {})
 
 
+def resized(
+    network: Network, weights: Mapping[str, Tensor], vocabularies: Vocabularies, dropout: float
+) -> Network:
+    sizes = {"vocab_size": len(vocabularies.source), "decoder_vocab_size": len(vocabularies.target)}
+    depths = [depth_of(network, stack) for stack in STACKS]
+    return _rebuilt(network, weights, vocabularies, depths, sizes, dropout)
+
+
 def _rebuilt(
     network: Network,
     weights: Mapping[str, Tensor],
     vocabularies: Vocabularies,
     depths: Sequence[int],
     changes: Mapping[str, object],
+    dropout: float = 0.0,
 ) -> Network:
     widths = [
         next(b.last.in_features for b in branches_of(network) if b.expand and b.stack == stack)
@@ -106,7 +115,7 @@ def _rebuilt(
     shape = {"encoder_layers": depths[0], "decoder_layers": depths[1]}
     if isinstance(network, Transformer):
         recipe = network.recipe.model_copy(update=shape | {"feed_forward_width": widths[0]})
-        smaller = Transformer(recipe, vocabularies)
+        smaller = type(network)(recipe, vocabularies)
         set_weights(smaller, weights)
         return smaller
     from manyways.networks.pretrained import restore_pretrained  # noqa: PLC0415 (slow)
@@ -117,4 +126,4 @@ def _rebuilt(
     config = json.loads(network.config_text() or "{}")
     config |= {key: value for key, value in {**shape, **changes}.items() if key in config}
     copies = {name: weight.detach().clone() for name, weight in weights.items()}
-    return restore_pretrained(json.dumps(config), copies, vocabularies, dropout=0.0)
+    return restore_pretrained(json.dumps(config), copies, vocabularies, dropout)

@@ -52,8 +52,13 @@ class Teacher:
         ]
 
 
-def open_teacher(name: PathLike, language: str | None, prompt: str | None = None) -> Teacher:
-    """`name` is a MODEL, or `THERE,BACK`. `language` is that of the text, where it is known."""
+def open_teacher(
+    name: PathLike, language: str | None, prompt: str | None = None, otherwise: str | None = None
+) -> Teacher:
+    """`name` is a MODEL, or `THERE,BACK`. `language` is that of the text, where it is known.
+
+    A teacher of the language `otherwise` will do too.
+    """
     outward_name, comma, back_name = str(name).partition(",")
     if comma and not Path(name).exists():
         if prompt is not None or is_hugging_face(outward_name) or is_hugging_face(back_name):
@@ -64,11 +69,13 @@ def open_teacher(name: PathLike, language: str | None, prompt: str | None = None
         outward = ModelFolder.open(outward_name)
         teacher = Teacher(open_model(back_name, outward.manifest.target_language), outward)
     else:
-        chosen = (language or USUAL_LANGUAGE) if is_hugging_face(name) else None
+        usual = otherwise if otherwise and base_language(otherwise) == USUAL_LANGUAGE else language
+        chosen = (usual or USUAL_LANGUAGE) if is_hugging_face(name) else None
         teacher = Teacher(open_model(name, chosen, chosen, prompt))
     reads = (teacher.outward or teacher.writer).manifest.source_language
     wanted = language_tag(language) if language else teacher.language
-    if {base_language(reads), base_language(teacher.language)} != {base_language(wanted)}:
+    own = {base_language(reads), base_language(teacher.language)}
+    if own not in ({base_language(wanted)}, {base_language(otherwise or wanted)}):
         raise InputError(
             f"{name} turns {reads} into {teacher.language}, so it cannot paraphrase. Give a model "
             f"trained with --from {wanted} --to {wanted}, or two translators as THERE,BACK."

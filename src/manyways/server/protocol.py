@@ -45,6 +45,13 @@ class TranslateRequest(DetectRequest):
     )
 
 
+class SuggestRequest(Keyed):
+    q: str = Field(description="The text.", max_length=MAX_CHARACTERS)
+    s: str = Field(description="Its right translation, line for line.", max_length=MAX_CHARACTERS)
+    source: Target
+    target: Target
+
+
 class FileRequest(Keyed):
     file: Any = Field(description="A document.", json_schema_extra={"format": "binary"})
     source: Source
@@ -67,10 +74,11 @@ class Language(_Reply):
 
 
 class TranslateReply(_Reply):
-    """For a list of texts, each field is a list."""
+    """For a list of texts, each field is a list. `fromMemory` comes with an exact match."""
 
     translated_text: str | list[str]
     alternatives: list[str] | list[list[str]] | None = None
+    from_memory: bool | list[bool] | None = None
     detected_language: Detection | list[Detection] | None = None
 
 

@@ -2,10 +2,11 @@
 
 import asyncio
 import secrets
+import threading
 from functools import partial
 from itertools import islice
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 from fastapi import APIRouter, Request, Response
 from starlette.concurrency import run_in_threadpool
@@ -13,30 +14,35 @@ from starlette.exceptions import HTTPException
 
 from manyways.corpus.languages import LanguagePair, english_name
 from manyways.corpus.lines import TextFile
-from manyways.corpus.spans import joined
 from manyways.documents.formats import ENDINGS
 from manyways.documents.task import Task
 from manyways.documents.web_pages import translate_page
+from manyways.errors import InputError
 from manyways.server import protocol
 from manyways.server.catalogue import Catalogue
+from manyways.server.corrections import Corrections, corrected_pairs
 from manyways.server.limits import FILE_ROUTE, MAX_CHARACTERS
 from manyways.server.protocol import Detection, Fields, documented
 from manyways.server.uploads import Downloads, translate_upload
 from manyways.translation.engine import Order, segment_of
-from manyways.translation.results import translation_of
+from manyways.translation.results import Translation, translation_of
 
 AUTO = "auto"
 
 
 class Api:
-    def __init__(self, catalogue: Catalogue, api_key: str | None) -> None:
+    def __init__(
+        self, catalogue: Catalogue, api_key: str | None, corrections: Corrections | None
+    ) -> None:
         self.catalogue, self.api_key, self.downloads = catalogue, api_key, Downloads()
+        self.corrections, self.saving = corrections, threading.Lock()
 
     def router(self) -> APIRouter:
         router = APIRouter()
         for path, handler, body in (
             ("/translate", self.translate, protocol.TranslateRequest),
             ("/detect", self.detect, protocol.DetectRequest),
+            ("/suggest", self.suggest, protocol.SuggestRequest),
             (FILE_ROUTE, self.translate_file, protocol.FileRequest),
         ):
             router.post(path, openapi_extra=documented(body), response_model_exclude_none=True)(
@@ -45,7 +51,6 @@ class Api:
         router.get("/download_file/{key}")(self.download_file)
         router.get("/languages")(self.languages)
         router.post("/languages", include_in_schema=False)(self.languages)
-        router.post("/suggest")(self.suggest)
         router.get("/frontend/settings")(self.settings)
         router.get("/health")(self.health)
         return router
@@ -77,23 +82,26 @@ class Api:
                 await self._wordings(own, LanguagePair(source, target), fields)
             )
         wordings = [next(by_source[source]) for source in sources]
+        matches = [each.from_memory for each in wordings]
 
         def shaped(values: list[Any]) -> Any:
             return values if isinstance(fields.q, list) else values[0]
 
         return protocol.TranslateReply(
-            translated_text=shaped([each[0] for each in wordings]),
-            alternatives=shaped([each[1:] for each in wordings]) if fields.alternatives else None,
+            translated_text=shaped([each.translation for each in wordings]),
+            alternatives=shaped([list(each.alternatives) for each in wordings])
+            if fields.alternatives
+            else None,
+            from_memory=shaped(matches) if any(matches) else None,
             detected_language=shaped(detected) if detected else None,
         )
 
     async def _wordings(
         self, texts: list[str], languages: LanguagePair, fields: protocol.TranslateRequest
-    ) -> list[list[str]]:
-        """For each text, its translation and then any alternatives."""
+    ) -> list[Translation]:
         batcher, count = self.catalogue.batcher(languages), fields.alternatives or 0
         if batcher is None:
-            return [[text] for text in texts]
+            return [Translation(text, text, 1.0) for text in texts]
         if fields.format == "html":
             task = Task(
                 TextFile(None, shown_as="q"), languages, partial(batcher.segments, in_a_row=True)
@@ -103,12 +111,10 @@ class Api:
                 pages += await asyncio.gather(
                     *(run_in_threadpool(translate_page, t, task) for t in some)
                 )
-            return [[page] for page in pages]
+            return [Translation(*pair, 1.0) for pair in zip(texts, pages, strict=True)]
         orders = [Order(segment_of(text), count, scores=count > 0) for text in texts]
         jobs = await asyncio.wrap_future(batcher.submit(orders))
-        if not count:
-            return [[joined(job.best())] for job in jobs]
-        return [[each.translation, *each.alternatives] for each in map(translation_of, jobs)]
+        return list(map(translation_of, jobs))
 
     async def detect(self, request: Request) -> list[Detection]:
         """Which of the served languages a text is in, the likeliest first."""
@@ -135,9 +141,28 @@ class Api:
         """The languages, each with those that it can be translated into."""
         return self.catalogue.languages()
 
-    async def suggest(self) -> None:
-        """Always refused, as by a LibreTranslate that takes no suggestions."""
-        raise HTTPException(403, "Suggestions are disabled on this server.")
+    async def suggest(self, request: Request) -> dict[str, bool]:
+        """Save a correction, and use it from now on. Refused unless the server takes them."""
+        if self.corrections is None:
+            raise HTTPException(403, "Suggestions are disabled on this server.")
+        # Any site that the user visits could otherwise write to this file.
+        origin = request.headers.get("origin")
+        if origin and not self.api_key and urlsplit(origin).netloc != request.headers.get("host"):
+            raise HTTPException(403, "Another site may send suggestions only with an API key.")
+        fields, catalogue = await self._fields(request, protocol.SuggestRequest), self.catalogue
+        languages = LanguagePair(catalogue.code(fields.source), catalogue.code(fields.target))
+        batcher, corrections = catalogue.batcher(languages), self.corrections
+        if batcher is None or languages.source == languages.target:
+            raise InputError("Invalid request: source and target are the same language.")
+        pairs = corrected_pairs(fields.q, fields.s)
+
+        def save() -> None:
+            with self.saving:  # The memory must end with the same correction as the file.
+                corrections.add(languages, pairs)
+                batcher.engine.memory.update(pairs)
+
+        await run_in_threadpool(save)
+        return {"success": True}
 
     async def settings(self) -> protocol.Settings:
         """What a client needs to know to build its page."""
@@ -146,6 +171,7 @@ class Api:
         return protocol.Settings(
             char_limit=MAX_CHARACTERS,
             key_required=bool(self.api_key),
+            suggestions=self.corrections is not None,
             api_keys=bool(self.api_key),
             supported_files_format=[ending for endings in ENDINGS.values() for ending in endings],
             language={

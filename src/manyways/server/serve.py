@@ -2,7 +2,7 @@
 
 import ipaddress
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -21,9 +21,11 @@ from manyways.models.hub import open_model
 from manyways.progress import log
 from manyways.server.batching import Batcher
 from manyways.server.catalogue import Catalogue
+from manyways.server.corrections import Corrections
 from manyways.server.limits import MAX_CONNECTIONS, Gate, error_response
 from manyways.server.routes import Api
 from manyways.storage import PathLike
+from manyways.translation.memory import read_memory
 from manyways.translation.opening import open_engine
 
 PAGE = Path(__file__).parent / "page"
@@ -39,6 +41,8 @@ def serve(
     source_language: str | None = None,
     target_language: str | None = None,
     glossary: PathLike | None = None,
+    memory: Sequence[PathLike] = (),
+    corrections: PathLike | None = None,
     beam: int | None = None,
     threads: int | None = None,
     device: str = "cpu",
@@ -51,17 +55,25 @@ def serve(
         raise InputError("The API key is empty. Give one, or leave it out.")
     with ExitStack() as stack:
         listener = stack.enter_context(_listener(host, port))
+        saved = None if corrections is None else Corrections(corrections)
+        folders = [open_model(model, source_language, target_language) for model in models]
+        named = {folder.languages for folder in folders}
+        if not (glossary or source_language or target_language):
+            reverses = filter(None, (folder.other_direction for folder in list(folders)))
+            folders += [folder for folder in reverses if folder.languages not in named]
         batchers: dict[LanguagePair, Batcher] = {}
-        for model in models:
-            folder = open_model(model, source_language, target_language)
-            if folder.languages in batchers:
-                raise InputError(f"{model} is a second model from {folder.languages}. Serve one.")
-            batchers[folder.languages] = Batcher(
-                open_engine(folder, glossary, beam, threads, device)
-            )
-            stack.callback(batchers[folder.languages].close)
+        for folder in folders:
+            languages = folder.languages
+            if languages in batchers:
+                raise InputError(f"{folder} is a second model from {languages}. Serve one.")
+            engine = open_engine(folder, glossary, beam, threads, device)
+            engine.memory = read_memory(memory, languages, None) if memory else {}
+            for own, text, translation in saved.saved if saved else ():
+                engine.memory |= {text: translation} if own == languages else {}
+            batchers[languages] = Batcher(engine)
+            stack.callback(batchers[languages].close)
         config = uvicorn.Config(
-            _app(Catalogue(batchers), api_key),
+            _app(Api(Catalogue(batchers), api_key, saved)),
             http="h11",  # It bounds the size of headers.
             ws="none",
             log_level="warning",
@@ -91,10 +103,10 @@ def _listener(host: str, port: int) -> socket.socket:
     return listener
 
 
-def _app(catalogue: Catalogue, api_key: str | None) -> FastAPI:
+def _app(api: Api) -> FastAPI:
     # FastAPI's own documentation pages load their scripts from the internet.
     app = FastAPI(title="manyways", version=__version__, docs_url=None, redoc_url=None)
-    app.include_router(Api(catalogue, api_key).router())
+    app.include_router(api.router())
 
     @app.exception_handler(HTTPException)
     @app.exception_handler(InputError)

@@ -126,7 +126,7 @@ class Checker(BaseModel):
             entity = table.entities[item.entity]
             if item.field:
                 text = table.value(item)
-                is_small = len(text) == 1 and text.isdecimal() and text > "1"
+                is_small = len(text) == 1 and text.isdecimal()
                 if is_small and _next_word(rest, self.language) in self.spelt_before:
                     text = spelt(int(text), self.language) or text
             else:

@@ -55,16 +55,17 @@ def _from_template(table: Table) -> Summary:
     return Summary(table.id, tuple(_sentence(*each, table) for each in template_sentences(table)))
 
 
-def _simpler(plan: Plan) -> Plan:
-    """Without the names that have no facts; else about one entity; else with fewer facts."""
-    told = [item.entity for item in plan if item.field]
-    subject = next((entity for entity in named_in(plan) if entity in told), told[0])
+def _simpler(plan: Plan) -> list[Plan]:
+    """Without the names that have no facts; else one for each entity; else with fewer facts."""
+    told = list(dict.fromkeys(item.entity for item in plan if item.field))
+    named = [entity for entity in named_in(plan) if entity in told]
     options = (
-        tuple(item for item in plan if item.entity in told),
-        tuple(item for item in plan if item.entity == subject),
-        plan[: len(plan) * 2 // 3],
+        [tuple(item for item in plan if item.entity in told)],
+        [tuple(item for item in plan if item.entity == entity) for entity in named],
+        [plan[: len(plan) * 2 // 3]],
     )
-    return next(option for option in options if option != plan)
+    plans = next(option for option in options if option not in ([plan], []))
+    return [each for each in plans if any(item.field for item in each)]
 
 
 class _Writer:
@@ -119,23 +120,26 @@ class _Writer:
     def _checked(self, plans: list[Plan], table: Table) -> list[tuple[Plan, list[str]]]:
         """Each plan with the wordings that pass. One that has none is made simpler, or dropped."""
         checker, marks = self.settings.checker, self.settings.marks
-        done, waiting = {}, dict(enumerate(plans))
+        done: dict[tuple[int, ...], tuple[Plan, list[str]]] = {}
+        waiting: dict[tuple[int, ...], Plan] = {
+            (number,): plan for number, plan in enumerate(plans)
+        }
         for attempt in range(1 + MOST_REWRITES):
             sources = [marks.source(plan, table) for plan in waiting.values()]
-            for (number, plan), wordings in zip(
-                waiting.items(), self._worded(sources), strict=True
-            ):
+            failed = {}
+            for (place, plan), wordings in zip(waiting.items(), self._worded(sources), strict=True):
                 if passed := [
                     each for each in wordings if checker.passes(each, plan, table, marks)
                 ]:
-                    done[number] = plan, passed
+                    done[place] = plan, passed
                     self.rewritten += attempt > 0
-            simpler = {
-                number: _simpler(plan) for number, plan in waiting.items() if number not in done
+                else:
+                    failed[place] = _simpler(plan)
+            waiting = {
+                (*place, n): each for place, own in failed.items() for n, each in enumerate(own)
             }
-            waiting = {n: plan for n, plan in simpler.items() if any(item.field for item in plan)}
-        self.dropped += len(plans) - len(done)
-        return [done[number] for number in sorted(done)]
+        self.dropped += len(plans) - len({place[0] for place in done})
+        return [done[place] for place in sorted(done)]
 
     def _worded(self, sources: list[str]) -> list[list[str]]:
         if len(self.wordings) > _MOST_REMEMBERED:

@@ -1,6 +1,6 @@
 """What the trainer learns from. Each way of training is another source of `Examples`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -61,12 +61,16 @@ class References:
     swapper: NameSwapper | None = None
     masks_spans: bool = False
     context: int = 0
+    other_sources: Callable[[Integers, np.random.Generator], dict[int, str]] | None = None
 
     def context_of(self, indices: Integers) -> list[list[tuple[str, str]]]:
         return self.corpus.context(indices, self.context) if self.context else []
 
     def batch(self, indices: Integers, random: np.random.Generator) -> Batch:
         pairs = list(self.corpus.take(indices))
+        if self.other_sources:
+            for place, text in self.other_sources(indices, random).items():
+                pairs[place] = text, pairs[place][1]
         if self.masks_spans:
             pairs = [masked_pair(source, target) for source, target in pairs]
         if self.swapper:

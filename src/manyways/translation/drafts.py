@@ -37,6 +37,7 @@ class Draft:
     tokens: list[Token]
     alignment: np.ndarray | None
     confidence: float
+    is_remembered: bool = False
 
     @property
     def text(self) -> str:

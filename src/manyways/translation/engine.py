@@ -13,9 +13,11 @@ from manyways.models.folder import ModelFolder
 from manyways.translation.drafts import Draft, Model, Sentence, Showing
 from manyways.translation.glossary import Glossary, has_terms
 from manyways.translation.layout import SLOT, Layout
+from manyways.translation.memory import Memory
 from manyways.translation.projection import assemble
 from manyways.translation.runtime import Decoder, Request, Wishes
 from manyways.translation.sentences import halves, has_letters, sentence_spans
+from manyways.translation.spacing import Token
 
 # No vocabulary has pieces this long on average, so such text is cut without counting them.
 _MOST_CHARACTERS_IN_A_PIECE = 20
@@ -47,15 +49,26 @@ def _blank_lines(layout: Layout) -> list[int]:
 
 @dataclass
 class Job:
-    """An order, with the drafts of each of its sentences, the best first."""
+    """An order, with the drafts of each of its sentences, the best first.
+
+    One that the memory has as a whole is `remembered`, and has no sentences.
+    """
 
     order: Order
     layout: Layout
     sentences: list[Sentence] = field(default_factory=list)
     drafts: list[list[Draft]] = field(default_factory=list)
+    remembered: str | None = None
 
     def best(self) -> Segment:
+        if self.remembered is not None:
+            return [self.layout.leading_space + self.remembered + self.layout.trailing_space]
         return self._assembled([drafts[0] for drafts in self.drafts])
+
+    @property
+    def is_remembered(self) -> bool:
+        sentences = [drafts[0].is_remembered for drafts in self.drafts]
+        return all(sentences) if sentences else self.remembered is not None
 
     def alternatives(self) -> Iterator[Segment]:
         """Each changes one sentence, and those that cost the least confidence come first."""
@@ -83,7 +96,7 @@ class Engine:
         context: int = 0,
     ) -> None:
         self.model, self.decoder, self.glossary = Model(folder), decoder, glossary
-        self.context = context
+        self.context, self.memory = context, Memory()
 
     def with_glossary(self, glossary: Glossary) -> "Engine":
         engine = copy.copy(self)
@@ -104,14 +117,16 @@ class Engine:
         for job in jobs:
             # A blank line ends a document.
             is_inside &= job.order.follows and bool(job.layout.text)
-            blanks = _blank_lines(job.layout)
-            for showing in self._showings(job.layout):
+            blanks, job.remembered = _blank_lines(job.layout), self._recalled(job.order.segment)
+            for showing in self._showings(job.layout) if job.remembered is None else ():
                 while blanks and blanks[-1] <= showing.sentence.start:
                     is_inside = False
                     blanks.pop()
                 job.sentences.append(showing.sentence)
                 job.drafts.append([])
-                if has_letters(showing.sentence.text):
+                if known := self._recalled_sentence(showing.sentence):
+                    job.drafts[-1].append(Draft([Token(known, False)], None, 1.0, True))
+                elif has_letters(showing.sentence.text):
                     shown.append((showing, job.order, job.drafts[-1]))
                     follows.append(is_inside)
                     is_inside = True
@@ -126,6 +141,20 @@ class Engine:
             return jobs
 
         return finish
+
+    def _recalled(self, segment: Segment) -> str | None:
+        is_text = self.memory and all(isinstance(part, str) for part in segment)
+        return self.memory.get(clean(joined(segment))) if is_text else None
+
+    def _recalled_sentence(self, sentence: Sentence) -> str | None:
+        """Not one with a document's own codes in it, which the memory cannot put back."""
+        if (
+            not self.memory
+            or sentence.has_marks
+            or not all(code.is_text for code in sentence.fields)
+        ):
+            return None
+        return self.memory.get(sentence.unchanged(1.0).text)
 
     def _start(
         self, shown: list[tuple[Showing, Order, list[Draft]]], follows: list[bool]
@@ -161,19 +190,28 @@ class Engine:
         text, model, used = layout.text, self.model, 0
         offsets = [mark.offset for mark in layout.marks]
         stops = (mark.offset for mark in layout.marks if mark.code.gap == "stop")
-        waiting = [
-            (first + start, first + end)
-            for first, last in pairwise(sorted({0, *stops, len(text)}))
-            for start, end in sentence_spans(text[first:last], model.source_language)
-        ][::-1]
+        waiting: list[tuple[int, int]] = []
+        for first, last in pairwise(sorted({0, *stops, len(text)})):
+            line, start = text[first:last].strip(" "), first + text.startswith(" ", first)
+            spans = (
+                [(0, len(line))]
+                if line in self.memory
+                else sentence_spans(line, model.source_language)
+            )
+            waiting += [(start + a, start + b) for a, b in spans]
+        waiting.reverse()
         while waiting:
             start, end = waiting.pop()
             part, most = text[start:end], model.lengths.longest_source
-            if len(part) <= most * _MOST_CHARACTERS_IN_A_PIECE:
+            if len(part) <= most * _MOST_CHARACTERS_IN_A_PIECE or part in self.memory:
                 fields = layout.fields[used : used + part.count(SLOT)]
                 has_marks = bisect_right(offsets, start) < bisect_left(offsets, end)
                 showing = Showing(Sentence(part, start, fields, has_marks), model, [])
-                if len(showing.pieces) <= most or len(part) == 1:
+                if (
+                    len(showing.pieces) <= most
+                    or len(part) == 1
+                    or self._recalled_sentence(showing.sentence)
+                ):
                     used += len(fields)
                     yield showing
                     continue

@@ -8,13 +8,17 @@ from manyways.translation.engine import Job
 
 @dataclass(frozen=True)
 class Translation:
-    """`confidence` runs from 0 to 1. That of a whole text is the lowest among its `sentences`."""
+    """`confidence` runs from 0 to 1. That of a whole text is the lowest among its `sentences`.
+
+    It is `from_memory` if all of it is an exact match in the translation memory.
+    """
 
     source: str
     translation: str
     confidence: float
     alternatives: tuple[str, ...] = ()
     sentences: tuple["Translation", ...] = ()
+    from_memory: bool = False
 
     def as_dict(self) -> dict[str, object]:
         return self._own_fields() | {"sentences": [each._own_fields() for each in self.sentences]}
@@ -25,6 +29,7 @@ class Translation:
             "translation": self.translation,
             "confidence": round(self.confidence, 4),
             "alternatives": list(self.alternatives),
+            "from_memory": self.from_memory,
         }
 
 
@@ -34,7 +39,11 @@ def translation_of(job: Job) -> Translation:
     for sentence, (best, *others) in zip(job.sentences, job.drafts, strict=True):
         texts = tuple(dict.fromkeys(draft.text for draft in (best, *others)))
         source = sentence.unchanged(1.0).text
-        sentences.append(Translation(source, texts[0], best.confidence, texts[1 : most + 1]))
+        sentences.append(
+            Translation(
+                source, texts[0], best.confidence, texts[1 : most + 1], (), best.is_remembered
+            )
+        )
     whole = dict.fromkeys([joined(job.best())])
     for alternative in job.alternatives():
         if len(whole) > most:
@@ -43,4 +52,6 @@ def translation_of(job: Job) -> Translation:
     translation, *alternatives = whole
     confidence = min((sentence.confidence for sentence in sentences), default=1.0)
     source = joined(job.order.segment)
-    return Translation(source, translation, confidence, tuple(alternatives), tuple(sentences))
+    return Translation(
+        source, translation, confidence, tuple(alternatives), tuple(sentences), job.is_remembered
+    )

@@ -1,6 +1,7 @@
 """The public `Translator`."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import overload
 
@@ -13,6 +14,7 @@ from manyways.models.hub import open_model
 from manyways.storage import PathLike
 from manyways.translation.engine import Job, Order, segment_of
 from manyways.translation.files import WINDOW_LINES, translate_lines, translate_whole
+from manyways.translation.memory import read_memory
 from manyways.translation.opening import MAX_BEAM, open_engine
 from manyways.translation.results import Translation, translation_of
 
@@ -23,6 +25,7 @@ class Translator:
     """Translates with a model folder, without PyTorch. One instance can serve many threads.
 
     `glossary` is a file of pairs, or a mapping, of terms and their required translations.
+    `memory` names corpora whose exact matches are returned as they are.
     To a model that was trained with context, each text is a document. `context` lowers its reach.
     """
 
@@ -34,6 +37,7 @@ class Translator:
         target_language: str | None = None,
         prompt: str | None = None,
         glossary: PathLike | Mapping[str, str] | None = None,
+        memory: PathLike | Sequence[PathLike] | None = None,
         context: int | None = None,
         beam: int | None = None,
         threads: int | None = None,
@@ -46,9 +50,12 @@ class Translator:
             folder.languages.source,
             folder.languages.target,
         )
-        named = [] if isinstance(glossary, Mapping | None) else [glossary]
+        memories = [memory] if isinstance(memory, str | os.PathLike) else list(memory or ())
+        named = memories + ([] if isinstance(glossary, Mapping | None) else [glossary])
         self._read_files = [TextFile.named(name) for name in named]
         self._engine = open_engine(folder, glossary, beam, threads, device, encoding, context)
+        if memories:
+            self._engine.memory = read_memory(memories, folder.languages, encoding)
 
     @overload
     def translate(self, text: str) -> str: ...  # type: ignore[overload-overlap]

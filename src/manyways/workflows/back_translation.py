@@ -40,15 +40,22 @@ def reverse_run(run: Run, corpus: Corpus, held_out: Corpus) -> Run:
     if run.fine_tunes:
         settings = {key: settings[key] for key in ("seed", "minutes") if key in settings}
     if "minutes" in settings:
-        settings["minutes"] *= REVERSE_SHARE
+        settings["minutes"] *= (
+            0.5 if run.both_directions and run.monolingual is None else REVERSE_SHARE
+        )
+    settings = {key: value for key, value in settings.items() if not key.startswith("context")}
     return Run(
         languages=LanguagePair(run.languages.target, run.languages.source),
         corpus=corpus.reversed(),
         given_validation=held_out.reversed(),
+        words=run.words and run.words.reversed(),
+        # For back-translation alone, a teacher helps only where it can reword the outputs.
+        teacher=run.teacher if run.both_directions or not run.teaches_targets else None,
         settings=settings,
         origins={"corpus": run.origins["corpus"]},
         hardware=run.hardware,
         team=run.team,
+        keeps_pairs=run.both_directions,
     )
 
 
@@ -61,4 +68,7 @@ def translate_back(
     run.team.lead(lambda: blocks.translate(threads, "cpu", lambda *_: time.monotonic() > deadline))
     pairs = blocks.pairs()
     log.info("Mixing in %s, one to one.", counted(len(pairs), "back-translated sentence"))
-    return pairs.reversed(), outcome_of(reverse).seconds + blocks.seconds
+    synthetic, share = pairs.reversed(), folder.recipe.copied_monolingual
+    if copied := pairs.sources.take(np.arange(round(share * len(pairs)))):
+        synthetic = Corpus.join([synthetic, Corpus(copied, copied)])
+    return synthetic, outcome_of(reverse).seconds + blocks.seconds

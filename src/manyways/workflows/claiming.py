@@ -16,6 +16,7 @@ _FINGERPRINTED = (
     "--init",
     "--paraphraser",
     "--mono",
+    "--words",
     "documents",
     "teacher",
     "text",
@@ -95,6 +96,7 @@ def clear(folder: ModelFolder) -> None:
     for path in (
         folder.checkpoint_folder,
         folder.runtime_folder,
+        *([folder.pairs_folder] if folder.weights_file.exists() else []),
         folder.weights_file,
         folder.pretrained_config_file,
         folder.card_file,

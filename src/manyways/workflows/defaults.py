@@ -112,6 +112,7 @@ _LEAST_PIECES = {"base": 10e6, "small": 1e6}
 _EPOCHS_TO_PAY_OFF = 15
 # Paraphrases put off overfitting, and most of their gain comes in the epochs that this allows.
 _LONGER_WITH_A_TEACHER = 1.5
+_EPOCHS_FOR_CORRECTIONS = 12
 _MINUTES_WITHOUT_A_BUDGET = 240
 
 
@@ -138,11 +139,13 @@ class Job:
         return per_second * 60 * minutes / _OPERATIONS[size]
 
 
-def choose_recipe(run: Run) -> Recipe:
+def choose_recipe(run: Run, is_correcting: bool = False) -> Recipe:
     job = Job(run.corpus, run.hardware, run.settings, taught=run.teacher is not None)
     if not run.fine_tunes:
         return recipe_from_scratch(job)
     recipe = recipe_for_fine_tuning(job, run.initial_model)
+    if is_correcting and "epochs" not in run.settings:
+        recipe = recipe.model_copy(update={"epochs": min(recipe.epochs, _EPOCHS_FOR_CORRECTIONS)})
     is_paraphraser = run.languages.source == run.languages.target
     is_native = run.initial_model and run.initial_model.manifest.network == "transformer"
     if is_paraphraser and not is_native and recipe.minutes and recipe.selected_pieces is None:

@@ -35,7 +35,7 @@ def complete_with_context(run: Run, folder: ModelFolder, overwrite: bool, starte
             settings["minutes"] *= SENTENCE_SHARE
         log.info("First the sentence model.")
         with run.team.leader_holds(claiming.claim(first)):
-            sentence_run = replace(run, settings=settings)
+            sentence_run = replace(run, settings=settings, keeps_pairs=False)
             is_other = (
                 first.manifest_file.exists() and first.manifest.request != sentence_run.request()
             )

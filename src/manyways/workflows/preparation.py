@@ -11,6 +11,7 @@ from manyways.models.folder import ModelFolder
 from manyways.models.manifest import Lengths
 from manyways.models.recipe import Recipe
 from manyways.models.vocabulary import Vocabularies, learn_vocabulary
+from manyways.networks.growing import grown, vocabularies_for
 from manyways.networks.head_start import give_head_start
 from manyways.networks.interface import Network
 from manyways.networks.storage import load_network
@@ -20,12 +21,29 @@ from manyways.paraphrasing.teacher import Teacher
 from manyways.progress import counted, log
 from manyways.training.examples import References, piece_counts
 from manyways.translation.sentences import count_words
+from manyways.workflows.earlier_pairs import FEW_PAIRS, Earlier, mixed
 from manyways.workflows.run import Run
 
 FEWEST_PAIRS = 5
+_PAIRS_TO_WATCH = 150
 _PAIRS_FOR_STATISTICS = 100_000
 # Even a model of very short sentences is better off with a clause than with its halves.
 _LEAST_LONGEST_SOURCE = 32
+
+
+def pairs_for(run: Run, recipe: Recipe, earlier: Earlier | None) -> tuple[Corpus, Corpus, Corpus]:
+    """To train on, to choose the weights by, and to score. A word list comes last in the first."""
+    if earlier and run.given_validation is None and len(run.corpus) < FEW_PAIRS:
+        # The weights are then those that best know the corrections and the earlier text.
+        corpus, scored = run.corpus, earlier.validation
+        new = corpus.sample(_PAIRS_TO_WATCH)
+        validation = Corpus.join([new, scored.sample(_PAIRS_TO_WATCH)])
+    else:
+        corpus, validation = training_and_validation(run, recipe)
+        scored = validation
+    if earlier:
+        corpus = mixed(corpus, earlier.training, recipe)
+    return Corpus.join([corpus, run.words]) if run.words else corpus, validation, scored
 
 
 def training_and_validation(run: Run, recipe: Recipe) -> tuple[Corpus, Corpus]:
@@ -58,16 +76,31 @@ def training_and_validation(run: Run, recipe: Recipe) -> tuple[Corpus, Corpus]:
 
 def first_network(run: Run, corpus: Corpus, recipe: Recipe, begun: ModelFolder | None) -> Network:
     """`begun` is the folder of a run whose checkpoint is about to replace the trained weights."""
+    if run.fine_tunes:
+        network = _given_network(run, recipe)
+        if not recipe.extend_vocabulary:
+            return network
+        old, sample = network.vocabularies, corpus.sample(_PAIRS_FOR_STATISTICS)
+        new = (
+            begun.vocabularies
+            if begun
+            else vocabularies_for(old, network.shares_embeddings, sample)
+        )
+        if added := max(len(new.source) - len(old.source), len(new.target) - len(old.target)):
+            log.info("Added %s for letters that the vocabulary lacks.", counted(added, "piece"))
+        return grown(network, new, recipe.seed, recipe.dropout) if added else network
+    if begun:
+        return Transformer(recipe, begun.vocabularies)
+    return new_network(corpus, recipe, run.teacher if run.teaches_targets else None)
+
+
+def _given_network(run: Run, recipe: Recipe) -> Network:
     if run.initial_model:
         torch.manual_seed(recipe.seed)
         return load_network(run.initial_model, recipe)
-    if run.hugging_face_name:
-        from manyways.networks.hugging_face import load_hugging_face  # noqa: PLC0415 (slow)
+    from manyways.networks.hugging_face import load_hugging_face  # noqa: PLC0415 (slow)
 
-        return load_hugging_face(run.hugging_face_name, run.languages, run.prompt, recipe.dropout)
-    if begun:
-        return Transformer(recipe, begun.vocabularies)
-    return new_network(corpus, recipe, run.teacher)
+    return load_hugging_face(str(run.hugging_face_name), run.languages, run.prompt, recipe.dropout)
 
 
 def new_network(corpus: Corpus, recipe: Recipe, teacher: Teacher | None) -> Transformer:

@@ -1,11 +1,12 @@
 """How a run ends: validation scores, a summary, the model card and the learning curve."""
 
 import time
+from collections.abc import Iterator
 
 from manyways.corpus.pairs import Corpus
 from manyways.errors import InputError
 from manyways.models.folder import ModelFolder
-from manyways.models.manifest import Outcome, Sample
+from manyways.models.manifest import Change, Outcome, Sample
 from manyways.progress import counted, duration
 from manyways.scoring.metrics import score
 from manyways.scoring.verdicts import quality_in_words
@@ -13,6 +14,7 @@ from manyways.storage import write_file
 from manyways.svg import Series, line_chart
 from manyways.training.loop import Trained
 from manyways.translation.opening import open_engine
+from manyways.workflows.earlier_pairs import Earlier
 
 SAMPLES_SHOWN = 3
 _ENDINGS = {
@@ -29,10 +31,11 @@ def finish(
     validation: Corpus,
     stage_seconds: dict[str, float],
     threads: int,
+    earlier: Earlier | None,
 ) -> None:
     began, state = time.monotonic(), trained.state
     sources, references = list(validation.sources), list(validation.targets)
-    translations = open_engine(folder, None, None, threads, "cpu", context=0).texts(sources)
+    translations = _translated(folder, sources, threads)
     language = folder.manifest.target_language
     (scores,) = score(references, translations, target_language=language).systems
     # Picked by length alone, so that they show the model as it is.
@@ -54,11 +57,23 @@ def finish(
             for n in shown
         ],
         history=state.history,
+        change=earlier and _change(earlier, folder, threads),
     )
     write_file(folder.curve_file, _learning_curve(outcome))
     write_file(folder.card_file, _model_card(folder, outcome))
     # Last, because this is what marks the run as finished.
     folder.write_manifest(folder.manifest.model_copy(update={"outcome": outcome}))
+
+
+def _translated(folder: ModelFolder, sources: list[str], threads: int) -> list[str]:
+    return open_engine(folder, None, None, threads, "cpu", context=0).texts(sources)
+
+
+def _change(earlier: Earlier, folder: ModelFolder, threads: int) -> Change:
+    sources, references = list(earlier.validation.sources), list(earlier.validation.targets)
+    outputs = (_translated(model, sources, threads) for model in (earlier.model, folder))
+    old, new = score(references, *outputs, target_language=folder.languages.target).systems
+    return Change(pairs=len(sources), bleu=(old.bleu, new.bleu), chrf=(old.chrf, new.chrf))
 
 
 def _learning_curve(outcome: Outcome) -> str:
@@ -89,8 +104,17 @@ def summary(folder: ModelFolder) -> str:
             *samples,
             f"Learning curve: {folder.curve_file}",
             f"Use it with: manyways {command} {folder} FILE",
+            *_notes(folder),
         ]
     )
+
+
+def _notes(folder: ModelFolder) -> Iterator[str]:
+    if other := folder.other_direction:
+        scores = f"BLEU {outcome_of(other).bleu:.1f}, chrF {outcome_of(other).chrf:.1f}"
+        yield f"Add --from {other.languages.source} for the other direction: {scores}."
+    if folder.pairs_folder.is_dir():
+        yield f"{folder.pairs_folder} keeps your text, for retraining. Mind that if you share it."
 
 
 def _is_paraphraser(folder: ModelFolder) -> bool:
@@ -110,6 +134,12 @@ def _scores_in_words(folder: ModelFolder, outcome: Outcome) -> str:
         meaning = "A paraphraser can score well by copying, so judge it by `paraphrase --report`."
     if outcome.validation_pairs < 100:
         meaning += " With so few validation pairs, the scores are rough."
+    if change := outcome.change:
+        meaning += (
+            f"\nOn {counted(change.pairs, 'earlier validation pair')}, before and after: BLEU "
+            f"{change.bleu[0]:.1f} and {change.bleu[1]:.1f}, chrF {change.chrf[0]:.1f} and "
+            f"{change.chrf[1]:.1f}."
+        )
     pairs = counted(outcome.validation_pairs, "pair")
     return f"Validation, on {pairs}: BLEU {outcome.bleu:.1f}, chrF {outcome.chrf:.1f}.\n{meaning}"
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from manyways.corpus.languages import LanguagePair
+from manyways.corpus.languages import LanguagePair, base_language
 from manyways.corpus.pairs import Corpus, Texts
 from manyways.models.folder import ModelFolder
 from manyways.models.hub import is_hugging_face, open_model
@@ -32,6 +32,9 @@ class Run:
     sources_may_repeat: bool = False
     kind: Kind = "translator"
     monolingual: Texts | None = None
+    words: Corpus | None = None
+    both_directions: bool = False
+    keeps_pairs: bool = False
     teacher: Teacher | None = None
     initial_model: ModelFolder | None = None
     hugging_face_name: str | None = None
@@ -48,6 +51,12 @@ class Run:
         return replace(run, initial_model=open_model(init))
 
     @property
+    def teaches_targets(self) -> bool:
+        """False too for a teacher of the source language."""
+        own = self.teacher and base_language(self.teacher.language)
+        return own == base_language(self.languages.target)
+
+    @property
     def fine_tunes(self) -> bool:
         return bool(self.initial_model or self.hugging_face_name)
 
@@ -61,6 +70,8 @@ class Run:
             "training data": self.corpus.fingerprint(),
             "validation data": self.given_validation and self.given_validation.fingerprint(),
             "--mono": self.monolingual and self.monolingual.fingerprint(),
+            "--words": self.words and self.words.fingerprint(),
+            "--both-directions": self.both_directions or None,
             "--init": initial.fingerprint if initial else self.hugging_face_name,
             "--prompt": self.prompt,
             "--paraphraser": self.teacher and self.teacher.fingerprint,

@@ -5,6 +5,8 @@ import time
 from contextlib import suppress
 from dataclasses import replace
 
+import numpy as np
+
 from manyways.corpus.pairs import Corpus
 from manyways.errors import InputError
 from manyways.models.folder import ModelFolder
@@ -20,6 +22,7 @@ from manyways.training.guidance import with_guidance
 from manyways.training.loop import Trainer
 from manyways.training.mixture import Mixture
 from manyways.workflows import back_translation, claiming, defaults, preparation, report
+from manyways.workflows.earlier_pairs import FEW_PAIRS, earlier_pairs, keep_pairs
 from manyways.workflows.run import Run
 from manyways.workflows.teaching import Teaching
 
@@ -51,11 +54,16 @@ def complete_before_part(
 
 
 def _train(run: Run, folder: ModelFolder, resuming: bool, started: float) -> None:
-    team = run.team
-    recipe = team.lead(lambda: folder.recipe if resuming else defaults.choose_recipe(run))
-    corpus, held_out = preparation.training_and_validation(run, recipe)
+    team, earlier = run.team, earlier_pairs(run)
+    is_correcting = earlier is not None and len(run.corpus) < FEW_PAIRS
+    recipe = team.lead(
+        lambda: folder.recipe if resuming else defaults.choose_recipe(run, is_correcting)
+    )
+    corpus, held_out, scored = preparation.pairs_for(run, recipe, earlier)
     has_trained = resuming and Checkpoints(folder.checkpoint_folder).read_state() is not None
     network = preparation.first_network(run, corpus, recipe, folder if has_trained else None)
+    if network.has_new_pieces and "freeze_embeddings" not in run.settings:
+        recipe = recipe.model_copy(update={"freeze_embeddings": False})
     preparation.warn_of_unknown_letters(corpus, network.vocabularies)
     references = preparation.references_of(corpus, network.vocabularies, recipe)
     validation = preparation.references_of(held_out, network.vocabularies, recipe)
@@ -71,11 +79,13 @@ def _train(run: Run, folder: ModelFolder, resuming: bool, started: float) -> Non
     if not resuming:
         team.lead(lambda: _begin_folder(folder, run, recipe, network, references))
     stage_seconds, synthetic = {}, None
-    if sentences is not None:
+    if sentences is not None or run.both_directions:
         reverse, began = ModelFolder(folder.reverse_folder), time.monotonic()
-        log.info("First the reverse model, which translates the monolingual text.")
+        log.info("First the model from %s to %s.", run.languages.target, run.languages.source)
+        pairs = corpus.take(np.arange(len(corpus) - len(run.words or ())))
         with team.leader_holds(claiming.claim(reverse)):
-            complete(back_translation.reverse_run(run, corpus, held_out), reverse, False, began)
+            complete(back_translation.reverse_run(run, pairs, held_out), reverse, False, began)
+    if sentences is not None:
         synthetic, stage_seconds["back-translation"] = back_translation.translate_back(
             run, folder, sentences, deadline(BACK_TRANSLATING_SHARE)
         )
@@ -87,7 +97,9 @@ def _train(run: Run, folder: ModelFolder, resuming: bool, started: float) -> Non
     if synthetic is not None:
         extra = _synthetic_references(synthetic, references, recipe)
         uses = references.corpus.epoch_size / len(extra.corpus)
-        examples = Mixture(examples, teaching.examples(extra, end, uses))
+        # A made-up source is not worth rewording.
+        own = teaching if run.teaches_targets else Teaching(replace(run, teacher=None), recipe)
+        examples = Mixture(examples, own.examples(extra, end, uses))
     examples = with_guidance(examples, references, recipe)
     checks: Examples = validation
     if recipe.context:
@@ -103,8 +115,12 @@ def _train(run: Run, folder: ModelFolder, resuming: bool, started: float) -> Non
     )
     network = network.to(run.hardware.device)
     trained = Trainer(network, examples, checks, folder, team, started).run()
-    data = references.corpus, validation.corpus
-    team.lead(lambda: report.finish(folder, trained, *data, stage_seconds, run.hardware.threads))
+    if run.keeps_pairs:
+        kept = earlier.validation if earlier and not run.given_validation else held_out
+        team.lead(lambda: keep_pairs(folder, references.corpus, kept))
+    data = references.corpus, validation.corpus if scored is held_out else scored
+    threads = run.hardware.threads
+    team.lead(lambda: report.finish(folder, trained, *data, stage_seconds, threads, earlier))
 
 
 def _synthetic_references(synthetic: Corpus, real: References, recipe: Recipe) -> References:
@@ -121,7 +137,9 @@ def _begin_folder(
 ) -> None:
     earlier = run.initial_model.manifest.lengths if run.initial_model else None
     lengths = preparation.measure_lengths(references.corpus, network.vocabularies, earlier)
-    parts = {"reverse": folder.reverse_folder.name} if run.monolingual else {}
+    parts = (
+        {"reverse": folder.reverse_folder.name} if run.monolingual or run.both_directions else {}
+    )
     claiming.clear(folder)
     provenance = {"request": run.request(), "origins": run.origins, "parts": parts}
     begin_folder(folder, network, run.languages, recipe, lengths, kind=run.kind, **provenance)

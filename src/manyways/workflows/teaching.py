@@ -3,12 +3,14 @@
 import math
 from dataclasses import dataclass, replace
 
+from manyways.corpus.pairs import Texts
 from manyways.errors import InputError
 from manyways.models.recipe import Recipe
 from manyways.paraphrasing.bank import open_bank
 from manyways.paraphrasing.exact import ExactPaths
 from manyways.paraphrasing.paths import PathSource
 from manyways.paraphrasing.smrt import SimulatedReferences
+from manyways.paraphrasing.sources import SourceParaphrases
 from manyways.progress import counted, log
 from manyways.training.examples import Examples, References
 from manyways.training.name_swapping import NameSwapper
@@ -22,8 +24,11 @@ class Teaching:
     recipe: Recipe
     sampling_seconds: float = 0.0
 
+    def _texts(self, references: References) -> Texts:
+        return references.corpus.targets if self.run.teaches_targets else references.corpus.sources
+
     def check(self, references: References) -> None:
-        teacher, chunks = self.run.teacher, references.corpus.targets.chunks()
+        teacher, chunks = self.run.teacher, self._texts(references).chunks()
         if teacher and not any(any(teacher.can_paraphrase(chunk)) for chunk in chunks):
             raise InputError(
                 f"{teacher} cannot spell any of the references. "
@@ -37,12 +42,12 @@ class Teaching:
         return examples if corpus.weights is None else Weighted(examples, corpus.weights)
 
     def _once_each(self, references: References, deadline: float, uses: float) -> Examples:
-        run, recipe, texts = self.run, self.recipe, references.corpus.targets
+        run, recipe, texts = self.run, self.recipe, self._texts(references)
         swapper = (
             NameSwapper(references.corpus, recipe.name_swapping) if recipe.name_swapping else None
         )
         references = replace(references, smoothing=recipe.label_smoothing, swapper=swapper)
-        if run.teacher is None:
+        if run.teacher is None or not (run.teaches_targets or recipe.source_paraphrases):
             return references
         paths: PathSource
         if recipe.smrt == "exact":
@@ -60,4 +65,7 @@ class Teaching:
                 "--minutes.",
                 counted(missing, "reference"),
             )
+        if not run.teaches_targets:
+            others = SourceParaphrases(paths, run.teacher.vocabulary, recipe.source_paraphrases)
+            return replace(references, other_sources=others)
         return SimulatedReferences(references, paths, run.teacher.vocabulary, recipe)

@@ -44,6 +44,8 @@ def train(
     paraphraser: PathLike | None = None,
     smrt: str | None = None,
     mono: CorpusNames | None = None,
+    words: CorpusNames | None = None,
+    both_directions: bool = False,
     init: PathLike | None = None,
     prompt: str | None = None,
     context: int | None = None,
@@ -75,12 +77,14 @@ def train(
     if smrt and paraphraser is None:
         raise InputError("--smrt needs a teacher. Add --paraphraser MODEL.")
     languages, folder = LanguagePair.of(source_language, target_language), ModelFolder(out)
+    if both_directions and (settings.get("context") or languages.source == languages.target):
+        raise InputError("--both-directions needs two languages, and no --context. Leave it out.")
     models = {"init": init, "paraphraser": paraphraser}
     models = {role: name for role, name in models.items() if name is not None}
     _check_models(models, folder, prompt)
     prompts = {role: prompt for role, name in models.items() if name and is_hugging_face(name)}
     origins = {role: str(name) for role, name in models.items()}
-    for role, names in (("corpus", corpus), ("monolingual text", mono)):
+    for role, names in (("corpus", corpus), ("monolingual text", mono), ("word list", words)):
         if isinstance(names, Corpus):
             origins[role] = f"{len(names):,} pairs given by a program"
         elif names is not None:
@@ -104,13 +108,18 @@ def train(
     with join_team(hardware.device) as team, team.leader_holds(claiming.claim(folder)):
         teacher = None
         if paraphraser is not None:
-            teacher = open_teacher(paraphraser, languages.target, prompts.get("paraphraser"))
+            teacher = open_teacher(
+                paraphraser, languages.target, prompts.get("paraphraser"), languages.source
+            )
         run = Run(
             teacher=teacher,
             languages=languages,
             corpus=read(corpus, weights),
             given_validation=read(valid) if valid else None,
             monolingual=None if mono is None else read_monolingual(corpus_names(mono), encoding),
+            words=read(words) if words else None,
+            both_directions=both_directions,
+            keeps_pairs=True,
             settings=settings,
             origins=origins,
             hardware=hardware,

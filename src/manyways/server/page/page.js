@@ -8,6 +8,7 @@ const [source, target, text, translation] = ["source", "target", "text", "transl
 let languages = [];
 let timer;
 let latestRequest = 0;
+let translated = null;
 
 async function call(route, body) {
   const response = await fetch(route, body && { method: "POST", body }).catch(() => {
@@ -41,7 +42,7 @@ function chooseLanguages(from, to) {
 
 function show(wordings) {
   translation.value = wordings[0] ?? "";
-  element("copy").disabled = !translation.value;
+  element("copy").disabled = element("save").disabled = !translation.value;
   element("wordings").hidden = wordings.length < 2;
   element("choices").replaceChildren(
     ...wordings.map((wording, number) => {
@@ -62,12 +63,16 @@ async function translate() {
   const request = ++latestRequest;
   let wordings = [];
   let problem = "";
+  let fromMemory = false;
+  const asked = { ...commonFields(), q: text.value };
+  element("save").disabled = true;
   translation.ariaBusy = "true";
   if (text.value.trim()) {
     const alternatives = text.value.length <= LONGEST_WITH_ALTERNATIVES ? ALTERNATIVES : 0;
     try {
-      const reply = await call("translate", JSON.stringify({ ...commonFields(), q: text.value, alternatives }));
+      const reply = await call("translate", JSON.stringify({ ...asked, alternatives }));
       wordings = [reply.translatedText, ...(reply.alternatives ?? [])];
+      fromMemory = reply.fromMemory;
     } catch (error) {
       problem = error.message;
     }
@@ -75,7 +80,17 @@ async function translate() {
   if (request !== latestRequest) return; // A slow answer must not replace a later one.
   translation.ariaBusy = "false";
   show(wordings);
-  say("status", problem, true);
+  translated = asked;
+  say("status", problem || (fromMemory ? "From the translation memory." : ""), Boolean(problem));
+}
+
+async function saveCorrection() {
+  try {
+    await call("suggest", JSON.stringify({ ...translated, s: translation.value }));
+    say("status", "Saved. This text will now be translated so.");
+  } catch (error) {
+    say("status", error.message, true);
+  }
 }
 
 async function translateFile(file) {
@@ -116,6 +131,7 @@ function listen() {
     await (navigator.clipboard?.writeText(translation.value) ?? document.execCommand("copy"));
     say("status", "Copied.");
   };
+  element("save").onclick = saveCorrection;
   element("file").onchange = (event) => translateFile(event.target.files[0]);
   for (const kind of ["dragover", "dragleave", "drop"]) {
     document.addEventListener(kind, (event) => {
@@ -131,6 +147,7 @@ try {
   const settings = await call("frontend/settings");
   languages = await call("languages");
   element("key-field").hidden = !settings.keyRequired;
+  element("save").hidden = translation.readOnly = !settings.suggestions;
   element("file").accept = settings.supportedFilesFormat.join(",");
   element("formats").textContent = "Word, HTML, subtitles (SRT, WebVTT), gettext PO, XLIFF or plain text";
   listen();

@@ -1,0 +1,55 @@
+"""A vocabulary with further pieces, for letters that it lacks."""
+
+import math
+from collections.abc import Sequence
+
+import sentencepiece
+from sentencepiece import sentencepiece_model_pb2 as proto
+
+from manyways.models.foreign_vocabularies import ListedVocabulary
+from manyways.models.sentencepiece_form import as_sentencepiece
+from manyways.models.vocabulary import SentencePieceVocabulary, Vocabulary, learn_vocabulary
+
+MOST_NEW_PIECES = 4000
+# Below this share of sentences, foreign letters are a stray name or symbol, not the language's.
+LEAST_SHARE = 0.02
+_WORDS_FOR_A_PIECE = 20
+
+
+def extended(vocabulary: Vocabulary, texts: Sequence[str]) -> Vocabulary:
+    """Only pieces with a missing letter are added, so all other text is cut as before."""
+    stored = as_sentencepiece(vocabulary)
+    if stored is None:
+        return vocabulary
+    cutter, model = (
+        sentencepiece.SentencePieceProcessor(model_proto=stored),
+        proto.ModelProto.FromString(stored),
+    )
+    texts = [text.replace("▁", " ").strip() for text in cutter.normalize(list(texts))]
+    missing = {letter for letter in set("".join(texts)) - {" "} if letter not in vocabulary.ids}
+    lacking = [text for text in texts if not missing.isdisjoint(text)]
+    if len(lacking) <= LEAST_SHARE * len(texts):
+        return vocabulary
+    size = min(sum(len(text.split()) for text in lacking) // _WORDS_FOR_A_PIECE, MOST_NEW_PIECES)
+    learnt = proto.ModelProto.FromString(learn_vocabulary(lacking, 400 + size).stored).pieces
+    scores = {
+        each.piece: each.score
+        for each in learnt
+        if each.type == each.NORMAL and not missing.isdisjoint(each.piece)
+    }
+    lowest = min(scores.values(), default=-math.log(len(vocabulary)))
+    scores = dict.fromkeys(sorted(missing), lowest) | scores
+    new = [piece for piece in scores if piece not in vocabulary.ids]
+    known = {each.piece: each for each in model.pieces}
+    for piece in new:
+        entry = known.get(piece) or model.pieces.add(piece=piece)
+        entry.score, entry.type = scores[piece], entry.NORMAL
+    result: Vocabulary
+    if isinstance(vocabulary, SentencePieceVocabulary):
+        result = SentencePieceVocabulary(model.SerializeToString())
+    else:
+        specials = {number for number, spelling in enumerate(vocabulary.spellings) if not spelling}
+        listed = ListedVocabulary.pack(model.SerializeToString(), vocabulary.pieces + new, specials)
+        numbers = vocabulary.start, vocabulary.end, vocabulary.unknown
+        result = ListedVocabulary(listed, len(vocabulary) + len(new), *numbers)
+    return result.framed(vocabulary.prompt, vocabulary.lead)

@@ -1,0 +1,100 @@
+"""Corrections, in a JSON Lines corpus to which several processes may append."""
+
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from filelock import FileLock
+
+from manyways.corpus.languages import LanguagePair
+from manyways.corpus.lines import clean
+from manyways.corpus.reading import MAX_SIDE_CHARACTERS
+from manyways.errors import InputError
+from manyways.progress import log
+from manyways.storage import PathLike
+
+MAX_CORRECTIONS_BYTES = 200 << 20
+_LONGEST_LINE = 16 * MAX_SIDE_CHARACTERS
+
+Pair = tuple[str, str]
+
+
+def corrected_pairs(source: str, translation: str) -> list[Pair]:
+    """A pair for each line."""
+    texts = (text.encode(errors="replace").decode() for text in (source, translation))
+    sides = [list(filter(None, map(clean, text.split("\n")))) for text in texts]
+    if not sides[0] or len(sides[0]) != len(sides[1]):
+        raise InputError("A correction needs a line of translation for each line of the text.")
+    if max(len(line) for side in sides for line in side) > MAX_SIDE_CHARACTERS:
+        raise InputError(
+            f"A line of a correction may have {MAX_SIDE_CHARACTERS:,} characters. Send it in parts."
+        )
+    return list(zip(*sides, strict=True))
+
+
+class Corrections:
+    """Each line is like `{"en": "Hello", "sw": "Habari"}`, with the source first."""
+
+    def __init__(self, name: PathLike) -> None:
+        self.path = Path(name).resolve()
+        self.lock_file = self.path.with_name(f".{self.path.name}.lock")
+        with FileLock(self.lock_file):
+            self.path.touch()
+            self.saved = list(self._read())
+        if os.name == "posix":  # A new file is lost in a power cut until its folder is on disk.
+            folder = os.open(self.path.parent, os.O_RDONLY)
+            os.fsync(folder)
+            os.close(folder)
+
+    def _read(self) -> Iterator[tuple[LanguagePair, str, str]]:
+        content = self.path.read_bytes()
+        lines = content.removeprefix(b"\xef\xbb\xbf").split(b"\n")
+        for number, line in enumerate(lines, 1):
+            if not line.strip():
+                continue
+            try:
+                (source, text), (target, translation) = json.loads(line).items()
+                yield LanguagePair.of(source, target), clean(text), clean(translation)
+            except (ValueError, AttributeError, TypeError, RecursionError, InputError):
+                if number < len(lines) or not _is_torn(line):
+                    raise InputError(
+                        f"{self.path}, line {number}: this is not a correction, which is like "
+                        '{"en": "Hello", "sw": "Habari"}. Mend it, or name a new file.'
+                    ) from None
+                log.warning("%s: dropped its last line, which was cut off unsaved.", self.path)
+                os.truncate(self.path, len(content) - len(line))
+
+    def add(self, languages: LanguagePair, pairs: list[Pair]) -> None:
+        """They are on disk when this returns. If it fails, none of them is."""
+        records = ({languages.source: text, languages.target: new} for text, new in pairs)
+        lines = "".join(
+            json.dumps(record, ensure_ascii=False) + "\n" for record in records
+        ).encode()
+        with FileLock(self.lock_file), self.path.open("a+b", buffering=0) as file:
+            size = file.seek(0, os.SEEK_END)
+            if size + len(lines) > MAX_CORRECTIONS_BYTES:
+                raise InputError(
+                    "The file of corrections is full. Start the server with a new one."
+                )
+            file.seek(max(size - _LONGEST_LINE, 0))
+            last = file.read().rpartition(b"\n")[2]
+            if _is_torn(last):  # Another process was killed while it wrote.
+                size = file.truncate(size - len(last))
+            elif last:
+                lines = b"\n" + lines
+            try:
+                while lines:
+                    lines = lines[file.write(lines) :]
+                os.fsync(file.fileno())
+            except OSError:
+                file.truncate(size)
+                raise
+
+
+def _is_torn(line: bytes) -> bool:
+    try:
+        json.loads(line)
+    except (ValueError, RecursionError):
+        return line.startswith(b'{"')
+    return False

@@ -1,0 +1,70 @@
+"""The pairs that a model keeps, so that training it further does not make it forget them."""
+
+import gzip
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from manyways.corpus.lines import TextFile
+from manyways.corpus.pairs import Corpus
+from manyways.corpus.splitting import sentence_keys
+from manyways.models.folder import ModelFolder
+from manyways.models.recipe import Recipe
+from manyways.progress import counted, log
+from manyways.storage import write_file
+from manyways.workflows.run import Run
+
+MOST_KEPT = 50_000
+# With fewer new pairs than this, each is meant to be learnt, so none is held out.
+FEW_PAIRS = 2000
+_FILES = ("training.tsv.gz", "validation.tsv.gz")
+
+
+class Earlier(NamedTuple):
+    model: ModelFolder
+    training: Corpus
+    validation: Corpus
+
+
+def keep_pairs(folder: ModelFolder, training: Corpus, validation: Corpus) -> None:
+    folder.pairs_folder.mkdir(exist_ok=True)
+    whole = replace(training, weights=None).sample(MOST_KEPT)
+    for name, pairs in zip(_FILES, (whole, validation), strict=True):
+        text = "".join(f"{source}\t{target}\n" for source, target in pairs)
+        write_file(folder.pairs_folder / name, gzip.compress(text.encode(), 6, mtime=0))
+
+
+def earlier_pairs(run: Run) -> Earlier | None:
+    """Without those whose source the new data has too: a correction replaces what was there."""
+    model, ratio = run.initial_model, run.settings.get("earlier_ratio", Recipe().earlier_ratio)
+    if not (model and ratio and model.languages == run.languages and model.pairs_folder.is_dir()):
+        return None
+    try:
+        training, validation = (
+            Corpus.of(_pair(line) for line in TextFile(model.pairs_folder / name))
+            for name in _FILES
+        )
+    except ValueError:
+        raise model.damaged(f"{model.pairs_folder.name} cannot be read") from None
+    training = _without(training, run.corpus, run.given_validation)
+    validation = _without(validation, run.corpus)
+    return Earlier(model, training, validation) if len(training) and len(validation) else None
+
+
+def _pair(line: str) -> tuple[str, str]:
+    source, target = line.split("\t")
+    return source, target
+
+
+def _without(pairs: Corpus, *others: Corpus | None) -> Corpus:
+    keys = np.concatenate([sentence_keys(other.sources) for other in others if other])
+    return pairs.take(np.flatnonzero(~np.isin(sentence_keys(pairs.sources), keys)))
+
+
+def mixed(new: Corpus, earlier: Corpus, recipe: Recipe) -> Corpus:
+    """Each epoch draws afresh from all the earlier pairs."""
+    weight = min(1, recipe.earlier_ratio * new.epoch_size / len(earlier))
+    drawn = counted(round(weight * len(earlier)), "earlier pair")
+    log.info("Mixing in %s an epoch, so that the model does not forget.", drawn)
+    return Corpus.join([new, earlier.weighted(np.full(len(earlier), weight))])

@@ -1,0 +1,67 @@
+import itertools
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import httpx2 as httpx
+import pytest
+
+import manyways
+from manyways import InputError
+from manyways.corpus.languages import LanguagePair
+from manyways.server.corrections import Corrections
+from tests.support import serving
+
+PAIR = {"source": "es", "target": "en"}
+
+
+def test_what_was_acknowledged_survives_a_kill_and_a_second_server(translator_folder, tmp_path):
+    file, acknowledged = tmp_path / "fixes.jsonl", {}
+    with (
+        serving(translator_folder, "--corrections", file) as first,
+        serving(translator_folder, "--corrections", file) as second,
+    ):
+
+        def correct(client_number):
+            process, url = (first, second)[client_number % 2]
+            with httpx.Client(base_url=url) as client, suppress(httpx.TransportError):
+                for number in itertools.count():
+                    text, new = f"Frase {client_number} {number}", f'"Phrase"\u2028{number} ñ'
+                    assert client.post("suggest", json=PAIR | {"q": text, "s": new}).json()[
+                        "success"
+                    ]
+                    acknowledged[text] = new.replace("\u2028", " ")
+                    if number == 30:
+                        process.kill()
+
+        with ThreadPoolExecutor(8) as pool:
+            list(pool.map(correct, range(8)))
+    with serving(translator_folder, "--corrections", file) as (_, url):
+        reply = httpx.post(f"{url}translate", json=PAIR | {"q": list(acknowledged)}).json()
+        foreign = {"Origin": "http://elsewhere.invalid"}
+        refusals = (({"s": "a\nb"}, {}), ({"s": " "}, {}), ({"target": "es"}, {}), ({}, foreign))
+        asked = PAIR | {"q": "a", "s": "b"}
+        answers = [httpx.post(f"{url}suggest", json=asked | a, headers=b) for a, b in refusals]
+    assert [answer.status_code for answer in answers] == [400, 400, 400, 403]
+    assert len(acknowledged) > 60
+    assert reply["translatedText"] == list(acknowledged.values())
+    assert all(reply["fromMemory"])
+    corpus = manyways.read_corpus(file, source_language="es", target_language="en")
+    assert acknowledged.items() <= dict(corpus).items()
+
+
+@pytest.mark.parametrize("tail", ['\n{"es": "b", "e', ""])
+@pytest.mark.parametrize("before_start", [True, False])
+def test_a_cut_off_line_goes_and_a_whole_one_stays(tmp_path, tail, before_start):
+    file = tmp_path / "fixes.jsonl"
+    corrections = Corrections(file)
+    file.write_text('{"es": "a", "en": "A"}' + tail)
+    corrections = Corrections(file) if before_start else corrections
+    corrections.add(LanguagePair("es", "en"), [("c", "C")])
+    assert [saved[1:] for saved in Corrections(file).saved] == [("a", "A"), ("c", "C")]
+
+
+def test_another_file_is_left_alone(tmp_path):
+    (tmp_path / "notes").write_text("My notes")
+    with pytest.raises(InputError, match="line 1: this is not a correction"):
+        Corrections(tmp_path / "notes")
+    assert (tmp_path / "notes").read_text() == "My notes"

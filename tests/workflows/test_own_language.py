@@ -1,0 +1,102 @@
+import httpx2 as httpx
+
+import manyways
+from manyways import Translator
+from manyways.models.folder import ModelFolder
+from manyways.networks.storage import load_network
+from manyways.paraphrasing.sources import SourceParaphrases
+from tests.decoders import rot13
+from tests.support import PAIRS, UNSEEN, serving, train_micro, write_pairs
+
+GREEK = str.maketrans("abcdefghilmnoprstu", "αβγδεφηχιλμνοπρστυ")
+INTO_SPANISH = {"source_language": "en", "target_language": "es"}
+
+
+def test_one_command_gives_both_directions_and_a_source_teacher_helps_each(
+    paraphraser_folder, small_corpus, tmp_path, monkeypatch
+):
+    shown, draw = [], SourceParaphrases.__call__
+    monkeypatch.setattr(
+        SourceParaphrases, "__call__", lambda *given: shown.append(draw(*given)) or shown[-1]
+    )
+    words = write_pairs(tmp_path / "words.tsv", [("en", "es"), ("owl", "búho"), ("oak", "roble")])
+    corpus = write_pairs(tmp_path / "pairs.tsv", [("es", "en"), *PAIRS[:150]])
+    options = {"paraphraser": paraphraser_folder, "both_directions": True, "words": words}
+    result = train_micro(corpus, tmp_path / "model", **INTO_SPANISH, **options)
+    folder = ModelFolder(result.model)
+    assert "Add --from es" in result.summary
+    assert (
+        folder.manifest.outcome.training_pairs
+        == folder.other_direction.manifest.outcome.training_pairs
+        == 137
+    )
+    assert "sampling" in folder.other_direction.manifest.outcome.stage_seconds
+    texts = {text for drawn in shown for text in drawn.values()}
+    assert texts - {english for _, english in PAIRS}
+    assert Translator(result.model, source_language="es").target_language == "en"
+    assert Translator(result.model).target_language == "es"
+    with serving(result.model) as (_, url):
+        served = {each["code"]: each["targets"] for each in httpx.get(f"{url}languages").json()}
+    assert served == {"en": ["es"], "es": ["en"]}
+
+
+def test_corrections_are_learnt_and_the_rest_is_not_forgotten(translator_folder, tmp_path):
+    def chrf(model, pairs):
+        sources, references = zip(*pairs, strict=True)
+        return manyways.score(references, Translator(model).translate(sources)).systems[0].chrf
+
+    taught = [(f"Oye, {spanish}", rot13(english)) for spanish, english in PAIRS[1200:1240]]
+    corrections = write_pairs(tmp_path / "fixes.tsv", taught)
+    before = {path: path.read_bytes() for path in translator_folder.rglob("*") if path.is_file()}
+    options = {
+        "source_language": "es",
+        "target_language": "en",
+        "init": translator_folder,
+        "threads": 1,
+        "epochs": 30,
+    }
+    result = manyways.train(corrections, out=tmp_path / "new", **options)
+    alone = manyways.train(
+        corrections, out=tmp_path / "alone", recipe={"earlier_ratio": 0}, **options
+    )
+    assert chrf(result.model, taught) > chrf(translator_folder, taught) + 10
+    assert chrf(result.model, UNSEEN) > chrf(alone.model, UNSEEN) + 3
+    assert "earlier validation pairs, before and after" in result.summary
+    assert before == {path: path.read_bytes() for path in before}
+    again = manyways.train(
+        corrections, out=tmp_path / "again", **options | {"init": result.model, "epochs": 1}
+    )
+    changes = [ModelFolder(each.model).manifest.outcome.change for each in (result, again)]
+    assert changes[1].chrf[0] == changes[0].chrf[1]
+
+
+def check_extension(init, tmp_path, **options):
+    pairs = [(spanish, english.translate(GREEK)) for spanish, english in PAIRS[:60]]
+    corpus = write_pairs(tmp_path / "pairs.tsv", [("es", "en"), *pairs])
+    languages = {"source_language": "es", "target_language": "en"}
+    model = manyways.train(
+        corpus, out=tmp_path / "new", init=init, epochs=1, threads=1, **languages, **options
+    ).model
+    folder, text = ModelFolder(model), pairs[0][1]
+    (pieces,) = folder.vocabularies.target.encode([text])
+    assert isinstance(Translator(model).translate(pairs[0][0]), str)
+    return folder, pieces, folder.vocabularies.target.decode(pieces) == text
+
+
+def test_a_pretrained_vocabulary_gains_the_letters_that_it_lacks(
+    hugging_face_folder, tmp_path, capsys
+):
+    folder, _, is_spelt = check_extension(hugging_face_folder, tmp_path)
+    assert len(load_network(folder).output_layer()[0]) == len(folder.vocabularies.target)
+    assert is_spelt != ("nllb" in hugging_face_folder.name)
+    assert is_spelt != ("lacks letters" in capsys.readouterr().err)
+
+
+def test_our_own_vocabulary_gains_pieces_and_cuts_the_rest_as_before(translator_folder, tmp_path):
+    folder, pieces, is_spelt = check_extension(
+        translator_folder, tmp_path, recipe={"earlier_ratio": 0}
+    )
+    old, new = ModelFolder(translator_folder).vocabularies.target, folder.vocabularies.target
+    assert is_spelt
+    assert len(pieces) < len(old.encode([PAIRS[0][1].translate(GREEK)])[0]) / 2
+    assert new.encode([text for _, text in UNSEEN]) == old.encode([text for _, text in UNSEEN])
