@@ -5,7 +5,6 @@ from manyways import Translator
 from manyways.models.folder import ModelFolder
 from manyways.networks.storage import load_network
 from manyways.paraphrasing.sources import SourceParaphrases
-from tests.decoders import rot13
 from tests.support import PAIRS, UNSEEN, serving, train_micro, write_pairs
 
 GREEK = str.maketrans("abcdefghilmnoprstu", "αβγδεφηχιλμνοπρστυ")
@@ -45,7 +44,10 @@ def test_corrections_are_learnt_and_the_rest_is_not_forgotten(translator_folder,
         sources, references = zip(*pairs, strict=True)
         return manyways.score(references, Translator(model).translate(sources)).systems[0].chrf
 
-    taught = [(f"Oye, {spanish}", rot13(english)) for spanish, english in PAIRS[1200:1240]]
+    taught = [
+        (f"Oye, {spanish}", " ".join(english.split()[::-1]))
+        for spanish, english in PAIRS[1200:1240]
+    ]
     corrections = write_pairs(tmp_path / "fixes.tsv", taught)
     before = {path: path.read_bytes() for path in translator_folder.rglob("*") if path.is_file()}
     options = {
@@ -53,7 +55,7 @@ def test_corrections_are_learnt_and_the_rest_is_not_forgotten(translator_folder,
         "target_language": "en",
         "init": translator_folder,
         "threads": 1,
-        "epochs": 30,
+        "epochs": 40,
     }
     result = manyways.train(corrections, out=tmp_path / "new", **options)
     alone = manyways.train(

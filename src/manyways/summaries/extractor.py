@@ -25,6 +25,7 @@ from manyways.training.hardware import Hardware
 FORMAT_VERSION = 1
 _SETTINGS = "extractor.json"
 _FEWEST_USES = 3
+LEAST_CHANCE = 0.7
 
 
 class _Settings(BaseModel):
@@ -141,7 +142,8 @@ class Extractor:
         # Summaries that a program wrote differ mostly in the names and numbers, which are hidden.
         distinct = {each[:3]: each for _, each in found}
         batches = Batches(list(distinct.values()), settings.word_numbers)
-        best = chances(self.members, batches, len(settings.labels)).argmax(1).tolist()
+        sureness, likeliest = chances(self.members, batches, len(settings.labels)).max(1)
+        best = likeliest.masked_fill(sureness < LEAST_CHANCE, 0).tolist()
         labels = dict(zip(distinct, best, strict=True))
         for number, each in found:
             if label := settings.labels[labels[each[:3]]]:

@@ -12,7 +12,7 @@ from manyways.summaries.candidates import Candidate
 KINDS = ("convolution", "lstm") * 3
 WORD_WIDTH, DISTANCE_WIDTH, FILTERS, LSTM_WIDTH, HIDDEN = 32, 16, 48, 48, 128
 FARTHEST = 40
-BATCH, EPOCHS, FEWEST_UPDATES = 96, 2, 300
+BATCH, EPOCHS, FEWEST_UPDATES = 96, 6, 300
 
 
 class Member(nn.Module):

@@ -16,7 +16,8 @@ from manyways.summaries.skeletons import MOST_NAMES, Plan
 from manyways.summaries.tables import Item, Table, number_in
 
 WIDTH = 48
-TEMPERATURE = 0.5
+TEMPERATURE = 0.2
+MOST_EMPTY_PLANS = 4
 _FEATURES, _RELATIONS = 9, 10
 
 
@@ -181,7 +182,8 @@ class Planner(nn.Module):
             choices.end,
             None,
         )
-        while True:
+        empty_plans = 0
+        while empty_plans < MOST_EMPTY_PLANS:
             state, hidden = self.memory(items[choice][None], hidden)
             relations = torch.from_numpy(progress.relations())[None]
             scores = self._scores(state, items, relations)[0].numpy() / TEMPERATURE
@@ -189,7 +191,8 @@ class Planner(nn.Module):
             choice = int(np.where(progress.allowed(), noisy, -np.inf).argmax())
             if choice == choices.end:
                 plan = tuple(choices.items[number] for number in progress.sentence)
-                if not any(item.field for item in plan):
-                    return
-                yield plan
+                if any(item.field for item in plan):
+                    yield plan
+                else:
+                    empty_plans += 1
             progress.take(choice)

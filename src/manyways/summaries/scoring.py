@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from types import SimpleNamespace
 from typing import TYPE_CHECKING
 
+from rapidfuzz.distance import Indel
 from rouge_score.rouge_scorer import RougeScorer
 from sacrebleu import corpus_bleu
 
@@ -128,10 +129,13 @@ def _overlap(references: list[str], texts: list[str], language: str) -> list[flo
     def words(text: str) -> list[str]:  # The library's own tokeniser drops all but ASCII.
         return [token for token in Sentence(text.lower(), language).tokens if token[-1].isalnum()]
 
-    kinds = ["rouge1", "rouge2", "rougeL"]
+    kinds, pairs = ["rouge1", "rouge2"], list(zip(references, texts, strict=True))
     scorer = RougeScorer(kinds, tokenizer=SimpleNamespace(tokenize=words))
-    scores = [scorer.score(*pair) for pair in zip(references, texts, strict=True)]
-    return [bleu, *(100 * sum(each[k].fmeasure for each in scores) / len(scores) for k in kinds)]
+    scores = [scorer.score(*pair) for pair in pairs]
+    rouges = [sum(each[kind].fmeasure for each in scores) for kind in kinds]
+    # ROUGE-L's F1 is this similarity, which the scorer would take minutes for.
+    rouges.append(sum(Indel.normalized_similarity(*map(words, pair)) for pair in pairs))
+    return [bleu, *(100 * total / len(pairs) for total in rouges)]
 
 
 def _content(references: list[list["Fact"]], systems: list[list["Fact"]]) -> list[float]:
