@@ -123,7 +123,7 @@ def test_one_failed_run_does_not_stop_the_others(tmp_path):
 
 def test_smaller_training_sets_lie_inside_larger_ones_and_apart_from_validation(tmp_path):
     plan = write_plan(tmp_path)
-    data = Data.read(read_plan(plan).corpora["phrases"], plan)
+    data = Data.read(read_plan(plan).corpora["phrases"], plan, {})
     small, large, whole = (set(data.training_pairs(pairs)) for pairs in (20, 90, "all"))
     assert small < large < whole
     assert (len(small), whole & set(data.valid)) == (20, set())

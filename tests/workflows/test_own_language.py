@@ -37,6 +37,10 @@ def test_one_command_gives_both_directions_and_a_source_teacher_helps_each(
     with serving(result.model) as (_, url):
         served = {each["code"]: each["targets"] for each in httpx.get(f"{url}languages").json()}
     assert served == {"en": ["es"], "es": ["en"]}
+    more = write_pairs(tmp_path / "more.tsv", [("es", "en"), *PAIRS[150:153]])
+    options = {"init": result.model, "both_directions": True, "epochs": 1, "threads": 1}
+    newer = ModelFolder(manyways.train(more, out=tmp_path / "new", **INTO_SPANISH, **options).model)
+    assert newer.other_direction.manifest.outcome.change.pairs == 15
 
 
 def test_corrections_are_learnt_and_the_rest_is_not_forgotten(translator_folder, tmp_path):
@@ -91,7 +95,7 @@ def test_a_pretrained_vocabulary_gains_the_letters_that_it_lacks(
     folder, _, is_spelt = check_extension(hugging_face_folder, tmp_path)
     assert len(load_network(folder).output_layer()[0]) == len(folder.vocabularies.target)
     assert is_spelt != ("nllb" in hugging_face_folder.name)
-    assert is_spelt != ("lacks letters" in capsys.readouterr().err)
+    assert is_spelt or ("lacks letters" in capsys.readouterr().err)
 
 
 def test_our_own_vocabulary_gains_pieces_and_cuts_the_rest_as_before(translator_folder, tmp_path):

@@ -142,7 +142,7 @@ def test_fine_tuning_learns_the_new_and_leaves_the_earlier_model(translator_fold
     earlier = shutil.copytree(translator_folder, tmp_path / "earlier")
     before = files_of(earlier)
     pairs = [(source, target.replace("mother", "sister")) for source, target in PAIRS[:400]]
-    recipe = {"learning_rate": 3e-3}
+    recipe = {"learning_rate": 3e-3, "earlier_ratio": 0}
     tuned = train_micro(
         write_pairs(tmp_path / "new.tsv", pairs),
         tmp_path / "tuned",

@@ -1,6 +1,7 @@
 """Back-translation: target-language text, with sources that a reverse model made up for it."""
 
 import time
+from dataclasses import replace
 
 import numpy as np
 
@@ -35,19 +36,25 @@ def chosen_sentences(run: Run, recipe: Recipe, corpus: Corpus, held_out: Corpus)
 
 
 def reverse_run(run: Run, corpus: Corpus, held_out: Corpus) -> Run:
-    """From scratch, since a model given as --init knows the other direction."""
-    settings = dict(run.settings)
-    if run.fine_tunes:
+    """From scratch, unless the model given as --init has that direction too."""
+    settings = {key: value for key, value in run.settings.items() if not key.startswith("context")}
+    initial = run.initial_model and run.initial_model.other_direction
+    validation: Corpus | None = held_out
+    if initial and initial.pairs_folder.is_dir():  # It mixes in its own earlier pairs.
+        corpus, validation = run.corpus, run.given_validation
+    elif run.fine_tunes:
+        initial = None
+        if run.corpus.weights is None:  # From scratch, it needs all of any earlier pairs.
+            corpus = replace(corpus, weights=None)
         settings = {key: settings[key] for key in ("seed", "minutes") if key in settings}
     if "minutes" in settings:
-        settings["minutes"] *= (
-            0.5 if run.both_directions and run.monolingual is None else REVERSE_SHARE
-        )
-    settings = {key: value for key, value in settings.items() if not key.startswith("context")}
+        is_equal = run.both_directions and run.monolingual is None
+        settings["minutes"] *= 0.5 if is_equal else REVERSE_SHARE
     return Run(
+        initial_model=initial,
         languages=LanguagePair(run.languages.target, run.languages.source),
         corpus=corpus.reversed(),
-        given_validation=held_out.reversed(),
+        given_validation=validation and validation.reversed(),
         words=run.words and run.words.reversed(),
         # For back-translation alone, a teacher helps only where it can reword the outputs.
         teacher=run.teacher if run.both_directions or not run.teaches_targets else None,

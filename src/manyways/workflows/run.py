@@ -48,7 +48,9 @@ class Run:
         run = replace(self, origins=self.origins | {"init": str(init)})
         if is_hugging_face(init):
             return replace(run, hugging_face_name=str(init), prompt=prompt)
-        return replace(run, initial_model=open_model(init))
+        model = open_model(init)
+        is_reversed = model.languages == LanguagePair(self.languages.target, self.languages.source)
+        return replace(run, initial_model=(model.other_direction if is_reversed else None) or model)
 
     @property
     def teaches_targets(self) -> bool:

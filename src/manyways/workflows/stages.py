@@ -80,32 +80,16 @@ def _train(run: Run, folder: ModelFolder, resuming: bool, started: float) -> Non
         team.lead(lambda: _begin_folder(folder, run, recipe, network, references))
     stage_seconds, synthetic = {}, None
     if sentences is not None or run.both_directions:
-        reverse, began = ModelFolder(folder.reverse_folder), time.monotonic()
-        log.info("First the model from %s to %s.", run.languages.target, run.languages.source)
-        pairs = corpus.take(np.arange(len(corpus) - len(run.words or ())))
-        with team.leader_holds(claiming.claim(reverse)):
-            complete(back_translation.reverse_run(run, pairs, held_out), reverse, False, began)
+        _complete_reverse(run, folder, corpus, held_out)
     if sentences is not None:
         synthetic, stage_seconds["back-translation"] = back_translation.translate_back(
             run, folder, sentences, deadline(BACK_TRANSLATING_SHARE)
         )
-    # Sampling for the true references leaves half of the time for the monolingual text.
-    end = deadline(PREPARING_SHARE)
-    examples: Examples = teaching.examples(
-        references, end if synthetic is None else (time.monotonic() + end) / 2
-    )
-    if synthetic is not None:
-        extra = _synthetic_references(synthetic, references, recipe)
-        uses = references.corpus.epoch_size / len(extra.corpus)
-        # A made-up source is not worth rewording.
-        own = teaching if run.teaches_targets else Teaching(replace(run, teacher=None), recipe)
-        examples = Mixture(examples, own.examples(extra, end, uses))
-    examples = with_guidance(examples, references, recipe)
+    examples = _examples(teaching, references, synthetic, deadline(PREPARING_SHARE))
     checks: Examples = validation
     if recipe.context:
-        examples, checks = (
-            InContext(each, network.vocabularies, recipe) for each in (examples, checks)
-        )
+        examples = InContext(examples, network.vocabularies, recipe)
+        checks = InContext(checks, network.vocabularies, recipe)
     if teaching.sampling_seconds:
         stage_seconds["sampling"] = teaching.sampling_seconds
     log.info(
@@ -121,6 +105,29 @@ def _train(run: Run, folder: ModelFolder, resuming: bool, started: float) -> Non
     data = references.corpus, validation.corpus if scored is held_out else scored
     threads = run.hardware.threads
     team.lead(lambda: report.finish(folder, trained, *data, stage_seconds, threads, earlier))
+
+
+def _complete_reverse(run: Run, folder: ModelFolder, corpus: Corpus, held_out: Corpus) -> None:
+    reverse, began = ModelFolder(folder.reverse_folder), time.monotonic()
+    log.info("First the model from %s to %s.", run.languages.target, run.languages.source)
+    without_words = corpus.take(np.arange(len(corpus) - len(run.words or ())))
+    with run.team.leader_holds(claiming.claim(reverse)):
+        complete(back_translation.reverse_run(run, without_words, held_out), reverse, False, began)
+
+
+def _examples(
+    teaching: Teaching, references: References, synthetic: Corpus | None, deadline: float
+) -> Examples:
+    run, recipe = teaching.run, teaching.recipe
+    if synthetic is None:
+        return with_guidance(teaching.examples(references, deadline), references, recipe)
+    # Sampling for the true references leaves half of the time for the monolingual text.
+    examples = teaching.examples(references, (time.monotonic() + deadline) / 2)
+    extra = _synthetic_references(synthetic, references, recipe)
+    uses = references.corpus.epoch_size / len(extra.corpus)
+    # A made-up source is not worth rewording.
+    own = teaching if run.teaches_targets else Teaching(replace(run, teacher=None), recipe)
+    return with_guidance(Mixture(examples, own.examples(extra, deadline, uses)), references, recipe)
 
 
 def _synthetic_references(synthetic: Corpus, real: References, recipe: Recipe) -> References:
