@@ -74,6 +74,7 @@ def test_the_check_fails_a_sentence_that_leaves_its_plan(trained, new_days):
 
 def test_scores_tell_true_summaries_from_false_ones(trained, new_days, tmp_path):
     done = run("summaries", "write", trained[0], new_days, "--format", "dgt", "--threads", "1")
+    assert {",", "."} < set(json.loads(done.stdout)[0]["summary"])
     (tmp_path / "ours").write_text(done.stdout, encoding="utf-8")
     assert [each["id"] for each in json.loads(done.stdout)] == [each["id"] for each in NEW_DAYS]
     false = (re.sub(r"\d+", lambda n: str(int(n[0]) + 1), each["summary"]) for each in NEW_DAYS)

@@ -1,7 +1,7 @@
 """What `answers generate` reads."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from manyways.corpus.answer_sets import is_staple, read_blocks, weighted_lines
 from manyways.corpus.formats import Reader
@@ -25,8 +25,7 @@ class Exercise:
 def read_exercises(
     file: TextFile, languages: LanguagePair, given: bool, paraphrase_only: bool
 ) -> list[Exercise]:
-    if not file.can_be_reread:
-        file = replace(file, data=b"".join(file.chunks_within(_MOST_BYTES)))
+    file = file.rereadable(_MOST_BYTES)
     if is_staple(file):
         return list(_from_staple(file, given or paraphrase_only))
     if given:

@@ -25,7 +25,7 @@ from manyways.translation.sentences import has_letters
 
 PROMPTS_AT_ONCE = 32
 # A plain translator has nothing but its beam, and nothing was tuned for it.
-PLAIN_BEAM, PLAIN_COVERAGE = 24, 1.0
+PLAIN_BEAM, PLAIN_COVERAGE = 24, 0.3
 
 
 class AnswerGenerator:

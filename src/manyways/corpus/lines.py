@@ -100,6 +100,12 @@ class TextFile:
             raise self._not_text(text.count("\n", 0, text.index("\x00")) + 1)
         return text
 
+    def rereadable(self, most_bytes: int) -> "TextFile":
+        """A pipe is read into memory."""
+        if self.can_be_reread:
+            return self
+        return replace(self, data=b"".join(self.chunks_within(most_bytes)))
+
     def chunks_within(self, most_bytes: int) -> Iterator[bytes]:
         total = 0
         for chunk in self._chunks():

@@ -26,9 +26,8 @@ Record = dict[str, Any]
 
 def read_tables(data: CorpusNames, language: str, encoding: str | None = None) -> list[Table]:
     tables: list[Table] = []
-    for file in (TextFile.named(name, encoding) for name in corpus_names(data)):
-        if not file.can_be_reread:
-            file = replace(file, data=b"".join(file.chunks_within(MOST_BYTES)))  # noqa: PLW2901
+    for name in corpus_names(data):
+        file = TextFile.named(name, encoding).rereadable(MOST_BYTES)
         is_json = file.head().lstrip("\ufeff \t\r\n").startswith(("{", "["))
         before = len(tables)
         for place, content in _from_json(file) if is_json else _from_csv(file):

@@ -1,11 +1,14 @@
 """A summary with the cells behind it, and the forms that it is written in."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from manyways.summaries.tables import Cell
+
+_BESIDE_PUNCTUATION = re.compile(r"(?=[,;:!?](?: |$)|\)|\.$)|(?<=\()")
 
 
 class SummarySentence(NamedTuple):
@@ -23,9 +26,15 @@ class Summary:
         return " ".join(sentence.text for sentence in self.sentences)
 
 
+def _tokens(summary: Summary) -> list[str]:
+    """As in the task's references, whatever the model's own habit."""
+    spaced = (_BESIDE_PUNCTUATION.sub(" ", sentence.text) for sentence in summary.sentences)
+    return " ".join(spaced).split()
+
+
 def lines_of(summaries: Iterable[Summary], form: str) -> Iterator[str]:
     if form == "dgt":
-        listed = [{"id": summary.id, "summary": summary.text.split()} for summary in summaries]
+        listed = [{"id": summary.id, "summary": _tokens(summary)} for summary in summaries]
         yield json.dumps(listed, ensure_ascii=False)
         return
     for summary in summaries:

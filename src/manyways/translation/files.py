@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import replace
 from itertools import repeat
 
 from manyways.corpus.aligned import ids_misfit
@@ -110,6 +109,5 @@ def translate_whole(
         return results
 
     with output_stream(output, source) as stream:
-        if not source.can_be_reread:
-            source = replace(source, data=b"".join(source.chunks_within(MAX_DOCUMENT_BYTES)))
+        source = source.rereadable(MAX_DOCUMENT_BYTES)
         stream.write(translate_document(Task(source, languages, translate), kind))
