@@ -48,7 +48,6 @@ def main() -> None:
         "test": test[:TEST_GAMES],
         "valid": training[:VALID_GAMES],
         "train": training[VALID_GAMES:][:PARALLEL_GAMES],
-        "more": training[VALID_GAMES + PARALLEL_GAMES :],
     }
     arguments.out.mkdir(parents=True, exist_ok=True)
     for name, games in parts.items():

@@ -92,16 +92,19 @@ def test_packed_batches_equal_single_sentences_in_values_and_gradients(native, d
 
 @torch.no_grad()
 def check_cached_decoding(network, vocabularies):
-    source, prefix, _ = encoded(vocabularies)
-    whole, decoding, rows = network(source, prefix), network.start_decoding(source), np.arange(9)
-    for step in range(prefix.lengths.max()):
-        going_on = np.flatnonzero(prefix.lengths[rows] > step)
-        if len(going_on) < len(rows):
-            decoding.keep(torch.from_numpy(going_on))
-        rows = rows[going_on]
-        places = prefix.starts[rows] + step
-        states = decoding.step(torch.from_numpy(prefix.tokens[places]))
-        torch.testing.assert_close(states, whole[places], atol=1e-4, rtol=1e-4)
+    """Rows fork, change places and end at random, and each must still see only its own path."""
+    source, chance = encoded(vocabularies)[0], np.random.default_rng(0)
+    decoding, rows = network.start_decoding(source), np.arange(len(source))
+    prefixes = np.full((len(rows), 1), vocabularies.target.start)
+    for count in (14, 40, 35, 20, 20, 12, 12, 12, 12, 6, 3, 1, 1):
+        whole = network(source.take(rows), Ragged.of(prefixes.tolist()))
+        expected = whole.unflatten(0, prefixes.shape)[:, -1]
+        states = decoding.step(torch.from_numpy(prefixes[:, -1]))
+        torch.testing.assert_close(states, expected, atol=1e-4, rtol=1e-4)
+        kept = chance.integers(len(rows), size=count)
+        decoding.keep(torch.from_numpy(kept))
+        pieces = chance.integers(5, len(vocabularies.target), (count, 1))
+        rows, prefixes = rows[kept], np.hstack([prefixes[kept], pieces])
 
 
 @torch.no_grad()

@@ -9,6 +9,8 @@ from manyways.models.recipe import Recipe
 from manyways.networks.dropout import Dropout
 from manyways.networks.packing import Packed
 
+_FLOATS_IN_A_VECTOR = 16 if torch.backends.cpu.get_cpu_capability() == "AVX512" else 8
+
 
 @dataclass
 class LayerCache:
@@ -34,12 +36,21 @@ class _Residual(nn.Module):
         return total if self.norm_first else self.norm(total)
 
 
+class _Softmax(nn.Module):
+    """PyTorch's is four times slower over a last axis that is shorter than a vector register."""
+
+    def forward(self, scores: Tensor) -> Tensor:
+        if scores.shape[-1] >= _FLOATS_IN_A_VECTOR or scores.device.type != "cpu":
+            return scores.softmax(-1)
+        return scores.movedim(-1, 0).softmax(0).movedim(0, -1).contiguous()
+
+
 class _Attention(_Residual):
     def __init__(self, recipe: Recipe) -> None:
         super().__init__(recipe)
         self.head_width = recipe.width // recipe.heads
         self.output = nn.Linear(recipe.width, recipe.width)
-        self.softmax = nn.Softmax(-1)
+        self.softmax = _Softmax()
         self.attention_dropout = Dropout(recipe.attention_dropout)
 
     def attend(self, queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor) -> Tensor:

@@ -14,7 +14,7 @@ from torch import Tensor
 from manyways.ragged import Ragged
 
 # oneDNN builds a bfloat16 kernel for each shape that it meets, so token counts are rounded up.
-BFLOAT16_ROW_MULTIPLE = 64
+BFLOAT16_ROW_MULTIPLE = 32
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from manyways.models.vocabulary import Vocabularies
 from manyways.networks.conversion import save_spec
 from manyways.networks.interface import Decoding, Network
+from manyways.networks.t5_decoding import T5Decoding
 from manyways.networks.unpadding import skipping_padding
 from manyways.ragged import Ragged
 
@@ -79,7 +80,11 @@ class Pretrained(Network):
         return json.dumps(config, indent=2)
 
     def start_decoding(self, source: Ragged) -> Decoding:
-        return _CachedDecoding(self, source)
+        tokens, real = self.padded(source)
+        memory = self.model.get_encoder()(input_ids=tokens, attention_mask=real)[0]
+        if self.model.config.model_type in ("t5", "mt5"):
+            return T5Decoding(self.model, memory, real)
+        return _CachedDecoding(self, memory, real)
 
     def write_runtime(self, folder: Path, quantization: str) -> None:
         model = copy.deepcopy(self.model).cpu()  # CTranslate2 quantises in place.
@@ -94,10 +99,8 @@ class Pretrained(Network):
 
 
 class _CachedDecoding:
-    def __init__(self, network: Pretrained, source: Ragged) -> None:
-        tokens, self.real = network.padded(source)
-        self.memory = network.model.get_encoder()(input_ids=tokens, attention_mask=self.real)[0]
-        self.network = network
+    def __init__(self, network: Pretrained, memory: Tensor, real: Tensor) -> None:
+        self.network, self.memory, self.real = network, memory, real
         self.cache: Any = None
 
     def step(self, tokens: Tensor) -> Tensor:

@@ -46,10 +46,10 @@ class Bridge:
             torch.from_numpy(values).to(device)
             for values in (tokens.tokens, paths.tokens.tokens[places], places, aligned)
         )
-        mass, first_pieces = paths.distributions.mass[rows], self._first_pieces.to(device)
-        if paths.distributions.pieces is None:
+        taken, first_pieces = paths.distributions.take(rows), self._first_pieces.to(device)
+        candidates, mass = taken.pieces, taken.mass
+        if candidates is None:
             return tokens, self._dense_targets(mass, first_pieces, sampled, actual, soft)
-        candidates = paths.distributions.pieces[rows]
         pieces = torch.where(
             candidates == sampled[:, None], actual[:, None], first_pieces[candidates]
         )

@@ -42,13 +42,16 @@ class Targets:
     @classmethod
     def join(cls, parts: Sequence["Targets"]) -> Self:
         """Of parts that are alike in all but their positions."""
+        if len(parts) == 1:
+            return cls(parts[0].pieces, parts[0].mass, parts[0].uniform)
         listed = [part.pieces for part in parts if part.pieces is not None]
         mass = torch.cat([part.mass for part in parts])
         return cls(torch.cat(listed) if listed else None, mass, parts[0].uniform)
 
-    def take(self, rows: Tensor | Integers | slice) -> "Targets":
-        pieces = None if self.pieces is None else self.pieces[rows]
-        return Targets(pieces, self.mass[rows], self.uniform)
+    def take(self, rows: Tensor | Integers) -> "Targets":
+        rows = torch.as_tensor(rows, device=self.mass.device)
+        pieces = None if self.pieces is None else self.pieces.index_select(0, rows)
+        return Targets(pieces, self.mass.index_select(0, rows), self.uniform)
 
     def certain_(self, rows: Integers, tokens: Integers) -> "Targets":
         """Move all the mass of these rows to one piece each."""
