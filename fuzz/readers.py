@@ -19,10 +19,11 @@ with atheris.instrument_imports(include=["manyways"], enable_loader_override=Fal
     from manyways.corpus import formats, spreadsheets  # noqa: F401 (instrumented only if loaded here)
     from manyways.corpus.languages import LanguagePair
     from manyways.corpus.lines import TextFile
-    from manyways.documents import po, subtitles, web_pages, word, xliff  # noqa: F401
+    from manyways.documents import po, sgml, subtitles, web_pages, word, xliff  # noqa: F401
     from manyways.documents.formats import format_of, translate_document
     from manyways.documents.task import Task
     from manyways.errors import InputError
+    from manyways.summaries import reading, tuples
     from tests.decoders import careless, engine_with
 
 LANGUAGES = LanguagePair("en", "es")
@@ -51,6 +52,10 @@ def read(data: bytes) -> None:
             list(rows)
     with contextlib.suppress(InputError):
         read_sets([file])
+    with contextlib.suppress(InputError):
+        reading.tables_in(file, "en")
+    with contextlib.suppress(InputError):
+        tuples.read_tuples(file)
     with contextlib.suppress(InputError):
         if (kind := format_of(file)) == "text":
             ENGINE.texts(list(file)[:5])

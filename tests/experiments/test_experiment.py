@@ -114,6 +114,56 @@ def test_a_changed_plan_is_refused_unless_it_may_overwrite(tmp_path):
     assert teacher.stat().st_mtime_ns == trained
 
 
+RETRAINING = (
+    PLAN.replace("seeds = [1, 2]", 'metric = "chrf"').replace(
+        "pairs = [", 'methods = ["brief"]\npairs = ['
+    )
+    + """
+[corpora.corrections]
+train = "pairs.tsv"
+valid = []
+held_out = 20
+from = "es"
+to = "en"
+pairs = 30
+methods = ["before", "after"]
+
+[methods.before]
+model = "phrases/40/brief/1"
+
+[methods.after]
+init = "phrases/40/brief/1"
+epochs = 2
+"""
+)
+
+
+def test_a_run_can_be_tested_again_and_trained_further_with_chrf_as_the_headline(tmp_path):
+    plan, runs = write_plan(tmp_path, RETRAINING), tmp_path / "plan-runs"
+    report = manyways.experiment(plan, only=["corrections"], threads=1)
+    assert report.missing == ("phrases/all/brief/1",)
+    test = Data.read(read_plan(plan).corpora["corrections"], plan, {}).test
+    before, after = (read_result(runs / "corrections/30" / m / "1") for m in ("before", "after"))
+    first = manyways.Translator(runs / "phrases/40/brief/1/model", threads=1)
+    assert before.translations == first.translate(list(test.sources))
+    old, new = manyways.score(list(test.targets), before.translations, after.translations).systems
+    header, _, _, as_it_is, retrained, *_ = rows_of(report.markdown)
+    assert header[3:6] == ["chrF", "p", "BLEU"]
+    assert as_it_is[1:] == ["30", "before", f"{old.chrf:.1f}", "", f"{old.bleu:.1f}"]
+    assert retrained[4] == f"{new.chrf_p_value:.3f}"
+
+    changed = write_plan(tmp_path, RETRAINING.replace("brief]\nepochs = 1", "brief]\nepochs = 2"))
+    shutil.rmtree(runs / "phrases")
+    with pytest.raises(InputError, match=r"corrections/30/before/1 holds a run with other"):
+        manyways.experiment(changed, only=["corrections"], threads=1)
+
+
+def test_a_run_that_starts_from_itself_is_refused(tmp_path):
+    text = RETRAINING.replace('init = "phrases/40/brief/1"', 'init = "corrections/30/after/1"')
+    with pytest.raises(InputError, match="corrections/30/after/1 needs itself"):
+        manyways.experiment(write_plan(tmp_path, text), only=["*/*/after"], threads=1)
+
+
 def test_one_failed_run_does_not_stop_the_others(tmp_path):
     plan = write_plan(tmp_path, PLAN.replace('= "teacher"', '= "./missing"'))
     with pytest.raises(InputError, match=r"phrases/40/taught/1: .*missing is not a model folder"):
@@ -139,6 +189,7 @@ def test_smaller_training_sets_lie_inside_larger_ones_and_apart_from_validation(
         ("pairs = [", 'methods = ["breif"]\npairs = [', "line 16: there is no.*'brief'"),
         ("epochs = 3", "mono = true", "line 11: taught back-translates"),
         ("[methods.brief]", '[methods."../brief"]', "not allowed"),
+        ("[methods.brief]", '[methods.brief]\nmodel = "teacher"', "line 20: brief tests a model"),
         ("[40,", "[4000,", "asks for 4,000 pairs"),
         ("$PHRASES", "$UNSET_FOLDER", "Set that environment variable"),
     ],

@@ -2,6 +2,7 @@ import csv
 import json
 import re
 import shutil
+from collections import Counter
 
 import pytest
 from filelock import FileLock
@@ -72,6 +73,19 @@ def test_the_check_fails_a_sentence_that_leaves_its_plan(trained, new_days):
         assert not passes(wrong, worst)
 
 
+def test_an_unheard_of_figure_gets_only_the_words_that_low_ones_got(trained, tmp_path):
+    settings, poor = read_part(ModelFolder(trained[0]))[0], day(0)
+    for crates, record in enumerate(r for r in poor["records"] if r["field"] == "crates"):
+        record["value"] = crates
+    (table,) = read_tables(write_days(tmp_path / "poor", [poor]), "en")
+    best = max(range(len(table.entities)), key=lambda n: table.entities[n].fields.get("crates", ""))
+    plan = Item(best), Item(best, "crates"), Item(best, "hours")
+    marks = [each[0] for each in settings.marks.slots(plan)]
+    for verb, passes in (("led the crew with", False), ("filled", True)):
+        skeleton = "{} {verb} {} crates in {} hours.".format(*marks, verb=verb)
+        assert settings.checker.passes(skeleton, plan, table, settings.marks) == passes
+
+
 def test_scores_tell_true_summaries_from_false_ones(trained, new_days, tmp_path):
     done = run("summaries", "write", trained[0], new_days, "--format", "dgt", "--threads", "1")
     assert {",", "."} < set(json.loads(done.stdout)[0]["summary"])
@@ -129,12 +143,63 @@ def test_csv_holds_the_same_tables_as_json(new_days, tmp_path):
         ("[1]", "table 1: this is not a table"),
         ("a,b,c\n1,2,3\n", "has no header"),
         ("[]", "holds no tables"),
+        ('{"records": [], "summary_en": ["a"], "sentence_end_index_en": [5]}', "must rise"),
     ],
 )
 def test_bad_tables_are_named(tmp_path, text, problem):
     (tmp_path / "tables").write_text(text)
     with pytest.raises(InputError, match=problem):
         read_tables(tmp_path / "tables", "en")
+
+
+def test_a_file_that_is_named_json_gets_advice_on_json(tmp_path):
+    (tmp_path / "tables.json").write_text('```json\n{"records": []}\n```\n')
+    with pytest.raises(InputError, match="line 1: this is not JSON"):
+        read_tables(tmp_path / "tables.json", "en")
+
+
+GAME = {
+    "day": "01_02_15",
+    "box_score": {"PLAYER_NAME": {"0": " Ada Elm\0"}, "TEAM_CITY": {"0": "Ely "}, "PTS": {"0": 9}},
+    "home_city": "Ely",
+    "home_name": "\x1b[32mOwls\x1b[0m",
+    "home_line": {"TEAM-PTS": 9},
+    "vis_city": "Rye",
+    "vis_name": "Elks",
+    "vis_line": {"TEAM-PTS": "7"},
+    "summary_en": ["Owls", "won", "."],
+    "sentence_end_index_en": [3],
+}
+JUNK = [None, True, -1, float("inf"), float("nan"), "", "\ud800", [], [[1]], {}, {"x": None}]
+
+
+def with_junk(value):
+    """Copies with one part replaced, for every part and every kind of junk."""
+    yield from JUNK
+    if isinstance(value, dict):
+        yield from (value | {key: junk} for key in value for junk in with_junk(value[key]))
+    elif isinstance(value, list):
+        yield from ([junk, *value[1:]] for junk in with_junk(value[0]))
+
+
+@pytest.mark.parametrize("table", [GAME, day(0)], ids=["game", "records"])
+def test_a_damaged_table_is_refused_or_can_be_written_about(tmp_path, table):
+    outcomes = Counter()
+    for damaged in with_junk(table):
+        try:
+            (summary,) = manyways.write_summaries("template", write_days(tmp_path / "t", [damaged]))
+            outcomes["written"] += bool(summary.text.encode())
+        except InputError as error:
+            outcomes["refused"] += 1
+            assert str(tmp_path / "t") in str(error)  # noqa: PT017
+    assert min(outcomes["written"], outcomes["refused"]) > 10
+
+
+def test_a_games_names_are_cleaned_and_required(tmp_path):
+    (table,) = read_tables(write_days(tmp_path / "game", [GAME]), "en")
+    assert (table.entities[-1].name, table.entities[-1].group) == ("Ada Elm", "Ely Owls")
+    with pytest.raises(InputError, match="line 1: 'vis_name' is missing"):
+        read_tables(write_days(tmp_path / "game", [GAME | {"vis_name": None}]), "en")
 
 
 @pytest.mark.parametrize("use_table", [True, False])

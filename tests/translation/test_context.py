@@ -121,6 +121,16 @@ FORMS = {
     "blank lines": {"t.en": "a\nb\n\nc\n", "t.de": "A\nB\n\nC\n"},
     "ids": {"t.en": "a\nb\nc\n", "t.de": "A\nB\nC\n", "t.docids": "x\nx\ny\n"},
     "a table": {"t": "en,de\na,A\nb,B\n,\nc,C\n"},
+    "games, after a long box score": {
+        "t": json.dumps(
+            [
+                {"box_score": {"MIN": dict.fromkeys(range(20_000), "N/A")}}
+                | GAME
+                | {"sentence_end_index_en": [2.0, 4.0], "sentence_end_index_de": ["3", "5"]},
+                GAME | {"sentence_end_index_en": [4], "sentence_end_index_de": [5]},
+            ]
+        )
+    },
     "games": {
         "t": json.dumps(
             [

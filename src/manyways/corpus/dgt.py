@@ -1,5 +1,6 @@
 """The summaries in the files of WNGT's document task, which are aligned by sentence."""
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
@@ -10,14 +11,20 @@ from manyways.corpus.lines import TextFile
 from manyways.corpus.pairs import Row
 from manyways.errors import InputError
 
+# Every long value of a game, since any of them may fill the file's head.
+_GAME_KEY = re.compile(r'"box_score"\s*:\s*{|"(summary|sentence_end_index)(_\w+)?"\s*:\s*\[')
+
 
 def is_dgt(file: TextFile) -> bool:
     head = file.head().lstrip("\ufeff \t\r\n")
-    return head.startswith(("[", "{")) and '"sentence_end_index_' in head
+    return head.startswith(("[", "{")) and _GAME_KEY.search(head) is not None
 
 
 def marked_sentences(game: dict[str, Any], label: str) -> list[str]:
-    tokens, ends = game[f"summary_{label}"], game[f"sentence_end_index_{label}"]
+    tokens = [str(token) for token in game[f"summary_{label}"]]
+    ends = [int(end) for end in game[f"sentence_end_index_{label}"]]
+    if isinstance(game[f"summary_{label}"], str) or ends != sorted(ends) or ends[-1] > len(tokens):
+        raise ValueError(f"sentence_end_index_{label} must rise, within a list of tokens")
     # The last index tells whether they point at a sentence's last token, or past it.
     past = int(ends[-1] < len(tokens))
     bounds = [0, *(end + past for end in ends[:-1]), len(tokens)]
@@ -30,7 +37,7 @@ def read_dgt(file: TextFile, languages: LanguagePair) -> Iterator[Row]:
         for number, game in enumerate(value if isinstance(value, list) else [value], 1):
             try:
                 sides = [marked_sentences(game, label) for label in labels]
-            except (KeyError, TypeError, IndexError) as error:
+            except (KeyError, TypeError, IndexError, ValueError, OverflowError) as error:
                 raise InputError(
                     f"{file}, line {line}, game {number}: cannot read its sentences ({error}). It "
                     f"needs `summary_` and `sentence_end_index_` for {labels[0]} and {labels[1]}."

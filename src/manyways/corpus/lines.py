@@ -31,14 +31,15 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF8, "utf-8-sig"),
 )
 _NOT_LEGACY = ("utf", "unicode", "raw", "idna")
-_MARKS_AND_COLOURS = re.compile("\ufeff|\x1b\\[[0-9;]*m")
+# JSON can spell half a surrogate pair, which no encoding can write.
+_NOT_TEXT = re.compile("[\ufeff\ud800-\udfff]|\x1b\\[[0-9;]*m")
 _SPACES_AND_CONTROLS = re.compile("[\x00-\x20\x7f-\x9f\u2028\u2029]+")
 
 
 def clean(text: str) -> str:
     """NFC on one line, with single spaces. Joiners, `m²` and no-break spaces stay as they are."""
     if "  " in text or not text.isprintable():
-        text = _SPACES_AND_CONTROLS.sub(" ", _MARKS_AND_COLOURS.sub("", text))
+        text = _SPACES_AND_CONTROLS.sub(" ", _NOT_TEXT.sub("", text))
     return unicodedata.normalize("NFC", text.strip())
 
 

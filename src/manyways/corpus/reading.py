@@ -3,7 +3,7 @@
 import os
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 
 import numpy as np
@@ -117,5 +117,6 @@ def _usable_rows(name: str, rows: Iterator[Row]) -> Iterator[Row]:
 
 
 def _describe(finding: str, lines: Sequence[int]) -> str:
-    shown = ", ".join(map(str, lines[:_LINES_SHOWN])) + (", ..." if lines[_LINES_SHOWN:] else "")
-    return f"{len(lines):,} {finding}: line{'s' if len(lines) > 1 else ''} {shown}"
+    first = [line for line, _ in islice(groupby(lines), _LINES_SHOWN + 1)]
+    shown = ", ".join(map(str, first[:_LINES_SHOWN])) + (", ..." if first[_LINES_SHOWN:] else "")
+    return f"{len(lines):,} {finding}: line{'s' if first[1:] else ''} {shown}"

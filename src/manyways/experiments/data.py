@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -12,33 +11,32 @@ from manyways.corpus.pairs import Corpus
 from manyways.corpus.reading import read_corpus
 from manyways.corpus.splitting import held_out_size, hold_out
 from manyways.errors import InputError
-from manyways.experiments.plan import PlannedCorpus, locate
+from manyways.experiments.plan import PlannedCorpus, locate_all
 
 
 @dataclass(frozen=True)
 class Data:
     train: Corpus
-    valid: Corpus
+    valid: Corpus | None
     test: Corpus
 
     @classmethod
     def read(cls, planned: PlannedCorpus, plan_file: Path, weights: Mapping[str, float]) -> Self:
         """What the plan does not give is held out, the same for all methods and seeds."""
-        read = partial(
-            read_corpus,
-            source_language=planned.source_language,
-            target_language=planned.target_language,
-        )
-        train = read([locate(name, plan_file) for name in planned.train], weights=weights)
+
+        def read(names: list[str], weights: Mapping[str, float] | None = None) -> Corpus:
+            return read_corpus(locate_all(names, plan_file), **planned.languages, weights=weights)
+
+        train = read(planned.train, weights)
         given = [planned.valid, planned.test]
         held_out = []
         if missing := given.count(None):
             size = planned.held_out or held_out_size(len(train))
             train, *held_out = hold_out(train, [size] * missing, seed=1)
-        valid, test = (
-            read([locate(name, plan_file) for name in names]) if names else held_out.pop(0)
-            for names in given
-        )
+        valid = None
+        if planned.valid != []:
+            valid = read(planned.valid) if planned.valid else held_out.pop(0)
+        test = read(planned.test) if planned.test else held_out.pop(0)
         return cls(train, valid, test)
 
     def training_pairs(self, pairs: int | str) -> Corpus:

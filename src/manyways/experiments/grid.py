@@ -75,9 +75,9 @@ def _write_reports(runner: Runner) -> ExperimentResult:
     done = {cell: result for cell, result in results.items() if result}
     missing = tuple(str(cell) for cell in results if cell not in done)
     comparisons = compare(runner.plan, done, lambda corpus: runner.data(corpus).test)
-    markdown = markdown_report(runner.plan.title, comparisons, missing)
+    markdown = markdown_report(runner.plan, comparisons, missing)
     report = runner.out / f"{runner.plan_file.stem}.html"
     runner.out.mkdir(parents=True, exist_ok=True)
     write_file(report.with_suffix(".md"), markdown)
-    write_file(report, html_report(runner.plan.title, comparisons, missing))
+    write_file(report, html_report(runner.plan, comparisons, missing))
     return ExperimentResult(report, markdown, missing)

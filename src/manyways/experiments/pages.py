@@ -8,7 +8,8 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from manyways.experiments.comparisons import Comparison
-from manyways.experiments.tables import LEGEND, tables_of
+from manyways.experiments.plan import Metric, Plan
+from manyways.experiments.tables import LEGEND, METRIC_NAMES, tables_of
 from manyways.markdown import markdown_table
 from manyways.progress import counted
 from manyways.svg import Series, line_chart
@@ -16,25 +17,25 @@ from manyways.svg import Series, line_chart
 SENTENCES_SHOWN = 12
 
 
-def markdown_report(title: str, comparisons: list[Comparison], missing: Sequence[str]) -> str:
+def markdown_report(plan: Plan, comparisons: list[Comparison], missing: Sequence[str]) -> str:
     """It quotes no sentence, so it can be published where the corpus cannot."""
-    lines = [f"# {title}", ""]
-    for table in tables_of(comparisons):
+    lines = [f"# {plan.title}", ""]
+    for table in tables_of(comparisons, plan.metric):
         lines += [f"## {table.title}", "", markdown_table(table.header, table.rows), ""]
     for note in _notes(comparisons, missing, quote="`"):
         lines += [note, ""]
     return "\n".join(lines)
 
 
-def html_report(title: str, comparisons: list[Comparison], missing: Sequence[str]) -> str:
+def html_report(plan: Plan, comparisons: list[Comparison], missing: Sequence[str]) -> str:
     templates = Environment(
         loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
     )
     return templates.get_template("report.html").render(
-        title=title,
-        tables=tables_of(comparisons),
+        title=plan.title,
+        tables=tables_of(comparisons, plan.metric),
         notes=_notes(comparisons, missing, quote=""),
-        curves=_curves(comparisons),
+        curves=_curves(comparisons, plan.metric),
         samples=[(comparison, _side_by_side(comparison)) for comparison in comparisons],
     )
 
@@ -48,15 +49,15 @@ def _notes(comparisons: list[Comparison], missing: Sequence[str], quote: str) ->
     return notes
 
 
-def _curves(comparisons: list[Comparison]) -> list[str]:
+def _curves(comparisons: list[Comparison], metric: Metric) -> list[str]:
     points: dict[str, dict[str, list[tuple[float, float]]]] = defaultdict(lambda: defaultdict(list))
     for comparison in comparisons:
         for method, trials in comparison.trials.items():
-            bleu = fmean(trial.scores.bleu for trial in trials)
-            points[comparison.corpus][method].append((comparison.pairs, bleu))
+            mean = fmean(getattr(trial.scores, metric) for trial in trials)
+            points[comparison.corpus][method].append((comparison.pairs, mean))
     return [
         line_chart(
-            f"Test BLEU on {corpus}",
+            f"Test {METRIC_NAMES[metric]} on {corpus}",
             "training pairs",
             [Series(method, sorted(own)) for method, own in methods.items()],
         )

@@ -20,6 +20,7 @@ _as_list = BeforeValidator(lambda value: value if isinstance(value, list) else [
 Files = Annotated[list[str], _as_list, Field(min_length=1)]
 Seeds = Annotated[list[Annotated[int, Field(ge=0, lt=2**31)]], _as_list, Field(min_length=1)]
 Amount = Count | Literal["all"]
+Metric = Literal["bleu", "chrf"]
 
 
 class _Table(BaseModel):
@@ -27,7 +28,7 @@ class _Table(BaseModel):
 
 
 class _Options(_Table):
-    """Those of `train`. `paraphraser` and `init` may name one of the plan's models."""
+    """Those of `train`. `paraphraser` and `init` may name a model or a run of the plan."""
 
     paraphraser: str | None = None
     smrt: Literal["bank", "exact"] | None = None
@@ -43,21 +44,31 @@ class _Options(_Table):
 
 
 class Method(_Options):
+    """With `model`, that one is tested as it is."""
+
     mono: bool = False
+    model: str | None = None
 
 
 class _Data(_Table):
     train: Files
-    valid: Files | None = None
     source_language: str = Field(alias="from")
     target_language: str = Field(alias="to")
+
+    @property
+    def languages(self) -> dict[str, Any]:
+        return self.model_dump(include={"source_language", "target_language"})
 
 
 class PlannedModel(_Options, _Data):
     """Such as a teacher. It is trained when a run first needs it."""
 
+    valid: Files | None = None
+
 
 class PlannedCorpus(_Data):
+    # An empty list leaves validation to `train`.
+    valid: Annotated[list[str], _as_list] | None = None
     test: Files | None = None
     held_out: Count | None = None
     mono: Files | None = None
@@ -79,6 +90,7 @@ class Cell:
 
 class Plan(_Table):
     title: str = "Experiment"
+    metric: Metric = "bleu"
     seeds: Seeds = [1]
     models: dict[Name, PlannedModel] = {}
     corpora: Annotated[dict[Name, PlannedCorpus], Field(min_length=1)]
@@ -98,6 +110,9 @@ class Plan(_Table):
                 for seed in self.seeds_of(name):
                     yield from (Cell(name, pairs, method, seed) for method in self.methods_of(name))
 
+    def cell_named(self, name: str) -> Cell | None:
+        return next((cell for cell in self.cells() if str(cell) == name), None)
+
 
 def read_plan(path: Path) -> Plan:
     """All mistakes are reported before anything is trained."""
@@ -111,6 +126,12 @@ def read_plan(path: Path) -> Plan:
         for name, entry in entries.items():
             places = {key: file.place(section, name, "recipe", key) for key in entry.recipe}
             check_settings(entry.recipe, places)
+    for name, own in plan.methods.items():
+        if own.model and (others := sorted(own.model_fields_set - {"model", "prompt"})):
+            raise InputError(
+                f"{file.place('methods', name, others[0])}: {name} tests a model as it is, so "
+                f"{others[0]} has no effect. Leave it out, or write init in place of model."
+            )
     for name, corpus in plan.corpora.items():
         for method in plan.methods_of(name):
             if method not in plan.methods:
@@ -149,3 +170,7 @@ def locate(name: str, plan_file: Path) -> str:
     if unset := re.search(r"\$\{?(\w+)", expanded):
         raise InputError(f"{plan_file} uses ${unset[1]}. Set that environment variable.")
     return name if name.startswith(SCHEME) else str(plan_file.parent / Path(expanded).expanduser())
+
+
+def locate_all(names: list[str] | None, plan_file: Path) -> list[str]:
+    return [locate(name, plan_file) for name in names or ()]

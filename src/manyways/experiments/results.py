@@ -21,7 +21,7 @@ class Result(BaseModel):
     epochs: float
     threads: int
     stage_seconds: dict[str, float]
-    validation_bleu: float
+    validation_bleu: float | None
     translations: list[str]
 
 

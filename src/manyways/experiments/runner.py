@@ -9,10 +9,11 @@ from manyways.corpus.monolingual import read_monolingual
 from manyways.corpus.spans import joined
 from manyways.errors import InputError
 from manyways.experiments.data import Data
-from manyways.experiments.plan import Cell, Method, Plan, PlannedModel, locate
+from manyways.experiments.plan import Cell, Method, Plan, PlannedModel, locate, locate_all
 from manyways.experiments.results import Result, read_result, write_result
 from manyways.machine import thread_count
 from manyways.models.folder import ModelFolder
+from manyways.models.hub import open_model
 from manyways.progress import log
 from manyways.storage import folder_lock
 from manyways.translation.engine import Order
@@ -20,7 +21,7 @@ from manyways.translation.opening import open_engine
 from manyways.workflows.report import outcome_of
 from manyways.workflows.train import train
 
-_MODEL_OPTIONS = ("paraphraser", "init")
+_MODEL_OPTIONS = ("paraphraser", "init", "model")
 
 
 @dataclass
@@ -56,39 +57,39 @@ class Runner:
             "Give the method another name, or add --overwrite to train it again."
         )
 
-    def run(self, cell: Cell) -> bool:
-        """False if it was done, or if another process is at it."""
+    def run(self, cell: Cell, within: tuple[str, ...] = ()) -> bool:
+        """False if it was done, or if another process is at it. Those `within` wait for it."""
         folder = self.out / str(cell)
-        with folder_lock(folder, wait=False) as held:
+        with folder_lock(folder, wait=bool(within)) as held:
             if not held or self.result(cell):
                 return False
+            options = self._options(self.plan.methods[cell.method], (*within, str(cell)))
             log.info("\n%s", cell)
-            write_result(folder, self._train_and_test(cell, ModelFolder(folder / "model")))
+            write_result(folder, self._train_and_test(cell, options))
         return True
 
-    def _train_and_test(self, cell: Cell, model: ModelFolder) -> Result:
+    def _train_and_test(self, cell: Cell, options: dict[str, Any]) -> Result:
         corpus, method = self.plan.corpora[cell.corpus], self.plan.methods[cell.method]
-        data = self.data(cell.corpus, cell.method)
-        train(
-            data.training_pairs(cell.pairs),
-            source_language=corpus.source_language,
-            target_language=corpus.target_language,
-            valid=data.valid,
-            mono=self._files(corpus.mono) if method.mono else None,
-            seed=cell.seed,
-            out=model.path,
-            **self._options(method, ()),
-        )
-        outcome, engine = outcome_of(model), open_engine(model, None, None, self.threads, "cpu")
+        data, languages = self.data(cell.corpus, cell.method), corpus.languages
+        pairs, outcome = data.training_pairs(cell.pairs), None
+        if method.model:
+            model = open_model(options["model"], **languages, prompt=method.prompt)
+        else:
+            model = ModelFolder(self.out / str(cell) / "model")
+            mono = self._files(corpus.mono) if method.mono else None
+            options |= {"valid": data.valid, "mono": mono, "seed": cell.seed}
+            train(pairs, out=model.path, **languages, **options)
+            outcome = outcome_of(model)
+        engine = open_engine(model, None, None, self.threads, "cpu")
         lines = zip(data.test.sources, data.test.follows().tolist(), strict=True)
         jobs = engine.start([Order([text], follows=follows) for text, follows in lines])()
         return Result(
             definition=self._definition(cell),
-            training_pairs=outcome.training_pairs,
-            epochs=outcome.history[-1].epoch,
+            training_pairs=len(pairs),
+            epochs=outcome.history[-1].epoch if outcome else 0,
             threads=thread_count(self.threads),
-            stage_seconds=outcome.stage_seconds,
-            validation_bleu=outcome.bleu,
+            stage_seconds=outcome.stage_seconds if outcome else {},
+            validation_bleu=outcome.bleu if outcome else None,
             translations=[joined(job.best()) for job in jobs],
         )
 
@@ -105,20 +106,24 @@ class Runner:
         }
 
     def _model(self, name: str, within: tuple[str, ...]) -> str:
-        """A model of the plan, a folder, or else a Hugging Face name."""
+        """A model or a run of the plan, a folder, or else a Hugging Face name."""
+        if name in within:
+            raise InputError(f"In {self.plan_file}, {name} needs itself. Name another model.")
+        if cell := self.plan.cell_named(name):
+            self.run(cell, within)
+            if given := self.plan.methods[cell.method].model:
+                return self._model(given, (*within, name))
+            return str(self.out / name / "model")
         if name not in self.plan.models:
             path = locate(name, self.plan_file)
             return path if Path(path).exists() or name[:1] in "$~./" else name
-        if name in within:
-            raise InputError(f"In {self.plan_file}, the model {name} needs itself. Name another.")
         planned, folder = self.plan.models[name], ModelFolder(self.out / f"{name}.shared" / "model")
         if name in self._trained:
             return str(folder)
         train_it = partial(
             train,
             self._files(planned.train),
-            source_language=planned.source_language,
-            target_language=planned.target_language,
+            **planned.languages,
             valid=self._files(planned.valid) or None,
             out=folder.path,
             weights=self._weights(planned),
@@ -135,12 +140,12 @@ class Runner:
         return str(folder)
 
     def _files(self, names: list[str] | None) -> list[str]:
-        return [locate(name, self.plan_file) for name in names or ()]
+        return locate_all(names, self.plan_file)
 
-    def _definition(self, cell: Cell) -> dict[str, Any]:
+    def _definition(self, cell: Cell, within: tuple[Cell, ...] = ()) -> dict[str, Any]:
         data, method = self.data(cell.corpus), self.plan.methods[cell.method]
         parts = data.training_pairs(cell.pairs), data.valid, data.test
-        fingerprints = [part.fingerprint() for part in parts]
+        fingerprints = [part.fingerprint() for part in parts if part]
         if method.mono:
             if cell.corpus not in self._mono:
                 files = self._files(self.plan.corpora[cell.corpus].mono)
@@ -148,10 +153,9 @@ class Runner:
             fingerprints.append(self._mono[cell.corpus])
         names = ",".join(getattr(method, key) or "" for key in _MODEL_OPTIONS).split(",")
         tables = {name: self.plan.models[name] for name in names if name in self.plan.models}
-        return {
-            "data": fingerprints,
-            "method": method.model_dump(exclude_defaults=True),
-            "models": {
-                name: table.model_dump(exclude_defaults=True) for name, table in tables.items()
-            },
-        }
+        models = {name: table.model_dump(exclude_defaults=True) for name, table in tables.items()}
+        for run in filter(None, map(self.plan.cell_named, names)):
+            if run not in within:
+                models[str(run)] = self._definition(run, (*within, cell))
+        own = method.model_dump(exclude_defaults=True)
+        return {"data": fingerprints, "method": own, "models": models}

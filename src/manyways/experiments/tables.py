@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean, stdev
 
 from manyways.experiments.comparisons import Comparison, Trial
+from manyways.experiments.plan import Metric
 from manyways.progress import duration
 from manyways.scoring.verdicts import SIGNIFICANCE
 
@@ -15,6 +16,7 @@ LEGEND = (
     f"bootstrap, and {UNCLEAR} marks none. Times are means, and count a bank at what it cost "
     "when it was sampled."
 )
+METRIC_NAMES = {"bleu": "BLEU", "chrf": "chrF"}
 _P_VALUES = {"bleu": "p_value", "chrf": "chrf_p_value"}
 
 
@@ -25,26 +27,35 @@ class Table:
     rows: list[list[str]]
 
 
-def tables_of(comparisons: list[Comparison]) -> list[Table]:
-    return [table for table in (_scores(comparisons), _gains(comparisons)) if table.rows]
+def tables_of(comparisons: list[Comparison], headline: Metric) -> list[Table]:
+    metrics = [headline, *(metric for metric in METRIC_NAMES if metric != headline)]
+    tables = _scores(comparisons, *metrics), _gains(comparisons, metrics)
+    return [table for table in tables if table.rows]
 
 
-def _scores(comparisons: list[Comparison]) -> Table:
-    header = ["Corpus", "Pairs", "Method", "BLEU", "p", "chrF", "Validation BLEU", "Epochs", "Time"]
+def _scores(comparisons: list[Comparison], headline: str, other: str) -> Table:
+    scores = METRIC_NAMES[headline], "p", METRIC_NAMES[other]
+    header = ["Corpus", "Pairs", "Method", *scores, "Validation BLEU", "Epochs", "Time"]
     rows = [
         [
             *(comparison.corpus, f"{comparison.pairs:,}", method),
-            _score(trials, "bleu"),
-            ", ".join(f"{trial.scores.p_value:.3f}" for trial in trials if trial.baseline),
-            _score(trials, "chrf"),
-            f"{fmean(trial.result.validation_bleu for trial in trials):.1f}",
-            f"{fmean(trial.result.epochs for trial in trials):.0f}",
-            _time(trials),
+            _score(trials, headline),
+            ", ".join(f"{_p_value(trial, headline):.3f}" for trial in trials if trial.baseline),
+            _score(trials, other),
+            *_training(trials),
         ]
         for comparison in comparisons
         for method, trials in comparison.trials.items()
     ]
     return Table("Scores", header, rows)
+
+
+def _training(trials: list[Trial]) -> list[str]:
+    """Empty for a model that was tested as it is."""
+    results = [trial.result for trial in trials]
+    if not (bleu := [own.validation_bleu for own in results if own.validation_bleu is not None]):
+        return ["", "", ""]
+    return [f"{fmean(bleu):.1f}", f"{fmean(own.epochs for own in results):.0f}", _time(trials)]
 
 
 def _score(trials: list[Trial], metric: str) -> str:
@@ -58,8 +69,12 @@ def _gain(trial: Trial, metric: str) -> float:
     return getattr(trial.scores, metric) - getattr(trial.baseline, metric)
 
 
+def _p_value(trial: Trial, metric: str) -> float:
+    return getattr(trial.scores, _P_VALUES[metric])
+
+
 def _mark(trial: Trial, metric: str) -> str:
-    if getattr(trial.scores, _P_VALUES[metric]) >= SIGNIFICANCE:
+    if _p_value(trial, metric) >= SIGNIFICANCE:
         return UNCLEAR
     return BETTER if _gain(trial, metric) > 0 else WORSE
 
@@ -72,7 +87,7 @@ def _time(trials: list[Trial]) -> str:
     return f"{', '.join(parts)} ({' or '.join(map(str, threads))} thread{'s' * (threads != [1])})"
 
 
-def _gains(comparisons: list[Comparison]) -> Table:
+def _gains(comparisons: list[Comparison], metrics: list[str]) -> Table:
     rows_of: dict[tuple[str, str], list[list[Trial]]] = defaultdict(list)
     for comparison in comparisons:
         for method, trials in comparison.trials.items():
@@ -81,11 +96,11 @@ def _gains(comparisons: list[Comparison]) -> Table:
     rows = []
     for (method, baseline), groups in rows_of.items():
         gains = (
-            fmean(fmean(_gain(t, metric) for t in group) for group in groups)
-            for metric in _P_VALUES
+            fmean(fmean(_gain(t, metric) for t in group) for group in groups) for metric in metrics
         )
-        marks = [_mark(trial, "bleu") for group in groups for trial in group]
+        marks = [_mark(trial, metrics[0]) for group in groups for trial in group]
         counts = (f"{marks.count(mark)} of {len(marks)}" for mark in (BETTER, WORSE))
         rows.append([method, baseline, *(f"{gain:+.1f}" for gain in gains), *counts])
-    header = ["Method", "Against", "BLEU", "chrF", "Significantly ahead", "Significantly behind"]
+    names = (METRIC_NAMES[metric] for metric in metrics)
+    header = ["Method", "Against", *names, "Significantly ahead", "Significantly behind"]
     return Table("Mean gain over corpora and sizes", header, rows)

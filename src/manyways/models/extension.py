@@ -6,8 +6,7 @@ from collections.abc import Sequence
 import sentencepiece
 from sentencepiece import sentencepiece_model_pb2 as proto
 
-from manyways.models.foreign_vocabularies import ListedVocabulary
-from manyways.models.sentencepiece_form import as_sentencepiece
+from manyways.models.sentencepiece_form import as_sentencepiece, cut_by
 from manyways.models.vocabulary import SentencePieceVocabulary, Vocabulary, learn_vocabulary
 
 MOST_NEW_PIECES = 4000
@@ -44,12 +43,7 @@ def extended(vocabulary: Vocabulary, texts: Sequence[str]) -> Vocabulary:
     for piece in new:
         entry = known.get(piece) or model.pieces.add(piece=piece)
         entry.score, entry.type = scores[piece], entry.NORMAL
-    result: Vocabulary
     if isinstance(vocabulary, SentencePieceVocabulary):
-        result = SentencePieceVocabulary(model.SerializeToString())
-    else:
-        specials = {number for number, spelling in enumerate(vocabulary.spellings) if not spelling}
-        listed = ListedVocabulary.pack(model.SerializeToString(), vocabulary.pieces + new, specials)
-        numbers = vocabulary.start, vocabulary.end, vocabulary.unknown
-        result = ListedVocabulary(listed, len(vocabulary) + len(new), *numbers)
-    return result.framed(vocabulary.prompt, vocabulary.lead)
+        own = SentencePieceVocabulary(model.SerializeToString())
+        return own.framed(vocabulary.prompt, vocabulary.lead)
+    return cut_by(model.SerializeToString(), vocabulary, new)

@@ -2,6 +2,7 @@
 
 import base64
 import json
+from collections.abc import Sequence
 from typing import Any
 
 from sentencepiece import sentencepiece_model_pb2 as proto
@@ -28,11 +29,15 @@ def as_sentencepiece(vocabulary: Vocabulary) -> bytes | None:
 def lightened(vocabulary: Vocabulary) -> Vocabulary:
     """The same pieces, cut by SentencePiece, which needs 30 MB less than a tokenizer does."""
     model = as_sentencepiece(vocabulary) if isinstance(vocabulary, TokenizerVocabulary) else None
-    if model is None:
-        return vocabulary
+    return vocabulary if model is None else cut_by(model, vocabulary)
+
+
+def cut_by(model: bytes, vocabulary: Vocabulary, new_pieces: Sequence[str] = ()) -> Vocabulary:
+    """The vocabulary's numbering and frame, with a SentencePiece model to cut the text."""
     specials = {number for number, spelling in enumerate(vocabulary.spellings) if not spelling}
-    stored = ListedVocabulary.pack(model, vocabulary.pieces, specials)
-    numbers = len(vocabulary), vocabulary.start, vocabulary.end, vocabulary.unknown
+    pieces = [*vocabulary.pieces, *new_pieces]
+    stored = ListedVocabulary.pack(model, pieces, specials)
+    numbers = len(pieces), vocabulary.start, vocabulary.end, vocabulary.unknown
     return ListedVocabulary(stored, *numbers).framed(vocabulary.prompt, vocabulary.lead)
 
 

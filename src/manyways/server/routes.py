@@ -14,6 +14,7 @@ from starlette.exceptions import HTTPException
 
 from manyways.corpus.languages import LanguagePair, english_name
 from manyways.corpus.lines import TextFile
+from manyways.corpus.spans import joined
 from manyways.documents.formats import ENDINGS
 from manyways.documents.task import Task
 from manyways.documents.web_pages import translate_page
@@ -114,7 +115,12 @@ class Api:
             return [Translation(*pair, 1.0) for pair in zip(texts, pages, strict=True)]
         orders = [Order(segment_of(text), count, scores=count > 0) for text in texts]
         jobs = await asyncio.wrap_future(batcher.submit(orders))
-        return list(map(translation_of, jobs))
+        if count:
+            return list(map(translation_of, jobs))
+        return [
+            Translation(text, joined(job.best()), 1.0, from_memory=job.is_remembered)
+            for text, job in zip(texts, jobs, strict=True)
+        ]
 
     async def detect(self, request: Request) -> list[Detection]:
         """Which of the served languages a text is in, the likeliest first."""

@@ -8,6 +8,7 @@ from functools import cached_property
 from pydantic import BaseModel
 
 from manyways.summaries.alignment import Aligned
+from manyways.summaries.extremes import Extremes
 from manyways.summaries.lessons import FACT, NAME, own_words, phrases_of, plan_of
 from manyways.summaries.sieve import Signs
 from manyways.summaries.skeletons import MARK, Marks, Plan, described
@@ -42,6 +43,7 @@ class Checker(BaseModel):
 
     language: str
     claims: dict[str, dict[str, str]]
+    extremes: Extremes
     signs: Signs
     names: list[str]
     usual: list[int]
@@ -82,6 +84,7 @@ class Checker(BaseModel):
             claims={phrase: truths for phrase, truths in claims.items() if truths},
             spelt_before=sorted(word for word, vote in votes.items() if vote > 0),
             after_one=sorted(after_one),
+            extremes=Extremes.learn(examples),
             signs=signs,
             names=sorted(names),
             usual=sorted(
@@ -103,9 +106,9 @@ class Checker(BaseModel):
         words = [next(kinds) if MARK.match(token) else token for token in sentence.tokens]
         if numbers or any(sentence.matches(names)) or self.signs.are_in(words, plan):
             return False
-        if not usual.issuperset(_triples(words)):
-            return False
         phrases = phrases_of(words)
+        if not (usual.issuperset(_triples(words)) and self.extremes.allow(phrases, plan, table)):
+            return False
         kind, truths = _truths(plan, table, marks)
         claims = (
             claim for each in phrases for claim in self.claims.get(f"{kind}/{each}", {}).items()

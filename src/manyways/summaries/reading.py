@@ -28,12 +28,17 @@ def read_tables(data: CorpusNames, language: str, encoding: str | None = None) -
     tables: list[Table] = []
     for name in corpus_names(data):
         file = TextFile.named(name, encoding).rereadable(MOST_BYTES)
-        is_json = file.head().lstrip("\ufeff \t\r\n").startswith(("{", "["))
-        before = len(tables)
-        for place, content in _from_json(file) if is_json else _from_csv(file):
-            tables.append(_table(f"{file}, {place}", content, str(len(tables)), language))
-        if len(tables) == before:
-            raise InputError(f"{file} holds no tables. See docs/summaries.md for the forms.")
+        tables += tables_in(file, language, first_id=len(tables))
+    return tables
+
+
+def tables_in(file: TextFile, language: str, first_id: int = 0) -> list[Table]:
+    is_json = file.head().lstrip("\ufeff \t\r\n").startswith(("{", "["))
+    is_json |= str(file).lower().removesuffix(".gz").endswith((".json", ".jsonl"))
+    found = enumerate(_from_json(file) if is_json else _from_csv(file), first_id)
+    tables = [_table(f"{file}, {place}", each, str(n), language) for n, (place, each) in found]
+    if not tables:
+        raise InputError(f"{file} holds no tables. See docs/summaries.md for the forms.")
     return tables
 
 
@@ -81,7 +86,7 @@ def _grouped(records: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Record]]
 def _text(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return "" if value is None else clean(str(value)).encode(errors="replace").decode()
+    return "" if value is None else clean(str(value))
 
 
 def _table(place: str, content: Any, number: str, language: str) -> Table:
@@ -91,7 +96,7 @@ def _table(place: str, content: Any, number: str, language: str) -> Table:
         table = Table(_text(content.get("id", number)), entities, _summaries(content), "", is_game)
     except KeyError as error:
         raise InputError(f"{place}: {error} is missing. Add it.") from None
-    except (TypeError, AttributeError, ValueError, IndexError) as error:
+    except (TypeError, AttributeError, ValueError, IndexError, OverflowError) as error:
         raise InputError(
             f"{place}: this is not a table ({error}). Each needs `records` with an entity, a field "
             "and a value, or the keys of a RotoWire game."

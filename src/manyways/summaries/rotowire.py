@@ -7,6 +7,7 @@ from typing import Any
 from babel import UnknownLocaleError
 from babel.dates import format_date
 
+from manyways.corpus.lines import clean
 from manyways.summaries.tables import Entity, number_in
 
 TEAM, PLAYER = "TEAM", "PLAYER"
@@ -18,6 +19,12 @@ def _yes(condition: bool) -> str:
     return "yes" if condition else "no"
 
 
+def _name(cells: dict[str, Any], key: str) -> str:
+    if not (name := clean(cells[key] or "")):
+        raise KeyError(key)
+    return name
+
+
 def game_entities(game: dict[str, Any], language: str) -> tuple[Entity, ...]:
     """The home team, the visitors, the game itself, then the players.
 
@@ -26,7 +33,7 @@ def game_entities(game: dict[str, Any], language: str) -> tuple[Entity, ...]:
     points = [float(game[f"{side}_line"]["TEAM-PTS"]) for side in ("home", "vis")]
     teams = []
     for side, own in zip(("home", "vis"), points, strict=True):
-        city, name = game[f"{side}_city"], game[f"{side}_name"]
+        city, name = _name(game, f"{side}_city"), _name(game, f"{side}_name")
         fields = _numbers(game[f"{side}_line"])
         fields |= {"TEAM-WON": _yes(own == max(points)), "TEAM-HOME": _yes(side == "home")}
         teams.append(Entity((f"{city} {name}", name, city), TEAM, fields))
@@ -52,7 +59,7 @@ def _player(cells: dict[str, Any], teams: list[Entity]) -> Entity:
         "DOUBLE_DOUBLE": _yes(doubles >= 2),
         "TRIPLE_DOUBLE": _yes(doubles >= 3),
     }
-    name, city = cells["PLAYER_NAME"], cells.get("TEAM_CITY")
+    name, city = _name(cells, "PLAYER_NAME"), clean(cells.get("TEAM_CITY") or "")
     words = name.split()
     own = [team for team in teams if team.names[2] == city]
     if city == "LA":

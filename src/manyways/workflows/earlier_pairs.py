@@ -25,6 +25,8 @@ class Earlier(NamedTuple):
     model: ModelFolder
     training: Corpus
     validation: Corpus
+    # Whether the new pairs are few, such as a day's corrections.
+    is_corrected: bool
 
 
 def keep_pairs(folder: ModelFolder, training: Corpus, validation: Corpus) -> None:
@@ -49,7 +51,9 @@ def earlier_pairs(run: Run) -> Earlier | None:
         raise model.damaged(f"{model.pairs_folder.name} cannot be read") from None
     training = _without(training, run.corpus, run.given_validation)
     validation = _without(validation, run.corpus)
-    return Earlier(model, training, validation) if len(training) and len(validation) else None
+    if not (len(training) and len(validation)):
+        return None
+    return Earlier(model, training, validation, is_corrected=len(run.corpus) < FEW_PAIRS)
 
 
 def _pair(line: str) -> tuple[str, str]:

@@ -21,7 +21,7 @@ from manyways.paraphrasing.teacher import Teacher
 from manyways.progress import counted, log
 from manyways.training.examples import References, piece_counts
 from manyways.translation.sentences import count_words
-from manyways.workflows.earlier_pairs import FEW_PAIRS, Earlier, mixed
+from manyways.workflows.earlier_pairs import Earlier, mixed
 from manyways.workflows.run import Run
 
 FEWEST_PAIRS = 5
@@ -33,7 +33,7 @@ _LEAST_LONGEST_SOURCE = 32
 
 def pairs_for(run: Run, recipe: Recipe, earlier: Earlier | None) -> tuple[Corpus, Corpus, Corpus]:
     """To train on, to choose the weights by, and to score. A word list comes last in the first."""
-    if earlier and run.given_validation is None and len(run.corpus) < FEW_PAIRS:
+    if earlier and earlier.is_corrected and run.given_validation is None:
         # The weights are then those that best know the corrections and the earlier text.
         corpus, scored = run.corpus, earlier.validation
         new = corpus.sample(_PAIRS_TO_WATCH)

@@ -22,7 +22,7 @@ from manyways.training.guidance import with_guidance
 from manyways.training.loop import Trainer
 from manyways.training.mixture import Mixture
 from manyways.workflows import back_translation, claiming, defaults, preparation, report
-from manyways.workflows.earlier_pairs import FEW_PAIRS, earlier_pairs, keep_pairs
+from manyways.workflows.earlier_pairs import earlier_pairs, keep_pairs
 from manyways.workflows.run import Run
 from manyways.workflows.teaching import Teaching
 
@@ -55,7 +55,7 @@ def complete_before_part(
 
 def _train(run: Run, folder: ModelFolder, resuming: bool, started: float) -> None:
     team, earlier = run.team, earlier_pairs(run)
-    is_correcting = earlier is not None and len(run.corpus) < FEW_PAIRS
+    is_correcting = earlier is not None and earlier.is_corrected
     recipe = team.lead(
         lambda: folder.recipe if resuming else defaults.choose_recipe(run, is_correcting)
     )
