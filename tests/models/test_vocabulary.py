@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from manyways.corpus.lines import clean
+from manyways.models.extension import extended
 from manyways.models.vocabulary import RESERVED_PIECES, learn_vocabulary
 from tests.support import PAIRS
 
@@ -38,3 +39,12 @@ def test_the_size_adapts_to_a_tiny_corpus_and_to_a_large_alphabet():
     assert len(learn_vocabulary(["a b", "b c"], 8000)) < 400
     alphabet = [chr(0x4E00 + number) * 2 for number in range(900)]
     assert len(learn_vocabulary(alphabet, 400)) > 900
+
+
+def test_a_vocabulary_is_not_extended_for_the_text_that_it_was_learnt_from():
+    texts = [" ".join(english for _, english in PAIRS[n : n + 10]) for n in range(0, 1000, 10)]
+    texts[:5] = [f"{text} {letter}" for text, letter in zip(texts, "αβγδε", strict=False)]
+    vocabulary = learn_vocabulary(texts, 600)
+    assert "ε" not in vocabulary.ids
+    assert extended(vocabulary, texts) is vocabulary
+    assert "ε" in extended(vocabulary, [text.replace("e", "ε") for text in texts]).ids

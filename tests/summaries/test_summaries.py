@@ -3,6 +3,7 @@ import json
 import re
 import shutil
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from filelock import FileLock
@@ -19,6 +20,7 @@ from tests.decoders import cipher, engine_with
 from tests.summaries.orchards import day, write_days
 from tests.support import MICRO, SHARED_DATA, needs_real_data, run
 
+STORED = Path(__file__).parent / "stored"
 ROTOWIRE = SHARED_DATA / "rotowire"
 NEW_DAYS = [day(number, ["Zoë", "Yuri", "Xan", "Wim"]) for number in range(1000, 1020)]
 
@@ -103,6 +105,18 @@ def test_scores_tell_true_summaries_from_false_ones(trained, new_days, tmp_path)
     (tmp_path / "false").write_text("One line.")
     with pytest.raises(InputError, match="1 lines for 20 tables"):
         manyways.score_summaries(new_days, tmp_path / "false")
+
+
+@pytest.mark.parametrize("stored", sorted(STORED.iterdir()), ids=lambda path: path.name)
+def test_a_writer_and_an_extractor_of_each_format_version_still_work(stored, new_days, tmp_path):
+    """Each was trained on the orchards when its format was current. Never edit one."""
+    summaries = manyways.write_summaries(stored / "writer", new_days, threads=1)
+    (tmp_path / "ours").write_text("\n".join(each.text for each in summaries), encoding="utf-8")
+    extractor = stored / "extractor"
+    (ours,) = manyways.score_summaries(
+        new_days, tmp_path / "ours", extractor=extractor, threads=1
+    ).systems
+    assert min(ours.rg_precision, ours.cs_recall, ours.bleu) > 60
 
 
 def test_a_writer_and_a_translator_are_not_mistaken(trained, translator_folder, new_days):

@@ -12,6 +12,8 @@ from manyways.models.vocabulary import SentencePieceVocabulary, Vocabulary, lear
 MOST_NEW_PIECES = 4000
 # Below this share of sentences, foreign letters are a stray name or symbol, not the language's.
 LEAST_SHARE = 0.02
+# A vocabulary with byte pieces leaves the rarest letters of its own text to them.
+_LEFT_TO_BYTES = 0.002
 _WORDS_FOR_A_PIECE = 20
 
 
@@ -28,6 +30,9 @@ def extended(vocabulary: Vocabulary, texts: Sequence[str]) -> Vocabulary:
     missing = {letter for letter in set("".join(texts)) - {" "} if letter not in vocabulary.ids}
     lacking = [text for text in texts if not missing.isdisjoint(text)]
     if len(lacking) <= LEAST_SHARE * len(texts):
+        return vocabulary
+    uses = sum(letter in missing for text in lacking for letter in text)
+    if model.trainer_spec.byte_fallback and uses <= _LEFT_TO_BYTES * sum(map(len, texts)):
         return vocabulary
     size = min(sum(len(text.split()) for text in lacking) // _WORDS_FOR_A_PIECE, MOST_NEW_PIECES)
     learnt = proto.ModelProto.FromString(learn_vocabulary(lacking, 400 + size).stored).pieces

@@ -81,9 +81,9 @@ class ContextAttention(nn.Module):
     def forward(self, states: Tensor, memory: Memory) -> Tensor:
         """`states` are `[rows, positions, width]`."""
         for_words, for_sentences = self.queries(states).unflatten(-1, (2, self.heads, -1)).unbind(2)
-        keys, values = memory.keys_values
-        scores = for_words.transpose(1, 2)[:, None] @ keys.mT
-        read = _weights(scores, memory.words[:, :, None, None], keys) @ values
+        keys, values = memory.keys_values.float()  # As in the other attention layers.
+        scores = for_words.float().transpose(1, 2)[:, None] @ keys.mT
+        read = (_weights(scores, memory.words[:, :, None, None], keys) @ values).to(states.dtype)
         summaries = read.permute(0, 3, 1, 2, 4).flatten(3) + self.distances
         keys, values = self.sentences(summaries).unflatten(-1, (2, self.heads, -1)).unbind(3)
         present = memory.words[:, :, 0]
