@@ -1,11 +1,12 @@
 import httpx2 as httpx
+import pytest
 
 import manyways
 from manyways import Translator
 from manyways.models.folder import ModelFolder
 from manyways.networks.storage import load_network
 from manyways.paraphrasing.sources import SourceParaphrases
-from tests.support import PAIRS, UNSEEN, serving, train_micro, write_pairs
+from tests.support import PAIRS, UNSEEN, interrupt_call, serving, train_micro, write_pairs
 
 GREEK = str.maketrans("abcdefghilmnoprstu", "αβγδεφηχιλμνοπρστυ")
 INTO_SPANISH = {"source_language": "en", "target_language": "es"}
@@ -41,6 +42,34 @@ def test_one_command_gives_both_directions_and_a_source_teacher_helps_each(
     options = {"init": result.model, "both_directions": True, "epochs": 1, "threads": 1}
     newer = ModelFolder(manyways.train(more, out=tmp_path / "new", **INTO_SPANISH, **options).model)
     assert newer.other_direction.manifest.outcome.change.pairs == 15
+
+
+def test_one_network_learns_both_directions_and_survives_a_stop_between_its_folders(
+    tmp_path, monkeypatch
+):
+    corpus, out = write_pairs(tmp_path / "pairs.tsv", PAIRS[:600]), tmp_path / "model"
+    with monkeypatch.context() as patch:
+        interrupt_call(patch, "manyways.workflows.report.finish", 1)
+        with pytest.raises(KeyboardInterrupt):
+            train_micro(corpus, out, both_directions=True, epochs=10)
+    assert ModelFolder.open(out).other_direction is None
+    train_micro(corpus, out, both_directions=True, epochs=10)
+    spanish, english = map(list, zip(*UNSEEN, strict=True))
+    for language, sources, references in (("es", spanish, english), ("en", english, spanish)):
+        translations = Translator(out, source_language=language).translate(sources)
+        right, copied = (manyways.score(each, translations) for each in (references, sources))
+        assert right.systems[0].chrf > copied.systems[0].chrf + 20
+    there, back = (load_network(ModelFolder(each)).state_dict() for each in (out, out / "reverse"))
+    assert {name for name in there if not there[name].equal(back[name])} == {
+        f"{side}_embeddings.weight" for side in ("source", "target", "output")
+    }
+
+
+def test_with_two_vocabularies_each_direction_gets_a_network(small_corpus, tmp_path):
+    options = {"both_directions": True, "recipe": {"joint_vocabulary": False}}
+    folder = ModelFolder(train_micro(small_corpus, tmp_path / "model", **options).model)
+    there, back = folder.vocabularies, folder.other_direction.vocabularies
+    assert (there.source.pieces, there.target.pieces) == (back.target.pieces, back.source.pieces)
 
 
 def test_corrections_are_learnt_and_the_rest_is_not_forgotten(translator_folder, tmp_path):

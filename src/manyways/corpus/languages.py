@@ -29,6 +29,9 @@ class LanguagePair:
     def of(cls, source: str, target: str) -> Self:
         return cls(language_tag(source), language_tag(target))
 
+    def reversed(self) -> "LanguagePair":
+        return LanguagePair(self.target, self.source)
+
     def __str__(self) -> str:
         return f"{self.source} to {self.target}"
 

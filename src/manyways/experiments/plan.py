@@ -34,6 +34,7 @@ class _Options(_Table):
     smrt: Literal["bank", "exact"] | None = None
     init: str | None = None
     prompt: str | None = None
+    both_directions: bool | None = None
     context: Count | None = None
     context_method: Literal["joined", "hierarchical"] | None = None
     weights: dict[str, Positive] = {}

@@ -32,7 +32,7 @@ class Extremes(BaseModel):
 
     @classmethod
     def learn(cls, examples: Sequence[tuple[Aligned, Table]]) -> "Extremes":
-        values, seen = defaultdict(list), defaultdict(set)
+        values, seen = defaultdict[str, list[float]](list), defaultdict[str, set[str]](set)
         for first in (_first_number(plan_of(aligned), table) for aligned, table in examples):
             if first:
                 values[first[0]].append(first[1])

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
+import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
 from manyways.corpus.pairs import Corpus, Texts
 from manyways.corpus.spans import masked_pair
@@ -33,12 +35,19 @@ class Batch:
 
     @classmethod
     def join(cls, batches: list["Batch"]) -> "Batch":
+        guides = [batch.guide for batch in batches if batch.guide is not None]
         return cls(
             Ragged.join([batch.source for batch in batches]),
             Ragged.join([batch.prefix for batch in batches]),
             [part for batch in batches for part in batch.targets],
+            guide=_stacked(guides) if guides else None,
             context=[pairs for batch in batches for pairs in batch.context],
         )
+
+
+def _stacked(guides: list[Tensor]) -> Tensor:
+    rows, columns = (max(guide.shape[axis] for guide in guides) for axis in (1, 2))
+    return torch.cat([pad(g, (0, columns - g.shape[2], 0, rows - g.shape[1])) for g in guides])
 
 
 class Examples(Protocol):

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from manyways.corpus.languages import LanguagePair
 from manyways.corpus.pairs import Corpus, Texts
 from manyways.errors import InputError
 from manyways.models.folder import ModelFolder
@@ -52,7 +51,7 @@ def reverse_run(run: Run, corpus: Corpus, held_out: Corpus) -> Run:
         settings["minutes"] *= 0.5 if is_equal else REVERSE_SHARE
     return Run(
         initial_model=initial,
-        languages=LanguagePair(run.languages.target, run.languages.source),
+        languages=run.languages.reversed(),
         corpus=corpus.reversed(),
         given_validation=validation and validation.reversed(),
         words=run.words and run.words.reversed(),

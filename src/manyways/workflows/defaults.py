@@ -122,6 +122,7 @@ class Job:
     hardware: Hardware
     settings: Mapping[str, Any]
     taught: bool = False
+    directions: int = 1
 
     @cached_property
     def pieces(self) -> float:
@@ -136,11 +137,13 @@ class Job:
         if self.hardware.device.type == "cuda":
             per_second = 5e12
         minutes = self.settings.get("minutes") or _MINUTES_WITHOUT_A_BUDGET
-        return per_second * 60 * minutes / _OPERATIONS[size]
+        return per_second * 60 * minutes / _OPERATIONS[size] / self.directions
 
 
 def choose_recipe(run: Run, is_correcting: bool = False) -> Recipe:
-    job = Job(run.corpus, run.hardware, run.settings, taught=run.teacher is not None)
+    job = Job(
+        run.corpus, run.hardware, run.settings, run.teacher is not None, 1 + run.learns_two_ways
+    )
     if not run.fine_tunes:
         return recipe_from_scratch(job)
     recipe = recipe_for_fine_tuning(job, run.initial_model)

@@ -49,7 +49,7 @@ class Run:
         if is_hugging_face(init):
             return replace(run, hugging_face_name=str(init), prompt=prompt)
         model = open_model(init)
-        is_reversed = model.languages == LanguagePair(self.languages.target, self.languages.source)
+        is_reversed = model.languages == self.languages.reversed()
         return replace(run, initial_model=(model.other_direction if is_reversed else None) or model)
 
     @property
@@ -61,6 +61,11 @@ class Run:
     @property
     def fine_tunes(self) -> bool:
         return bool(self.initial_model or self.hugging_face_name)
+
+    @property
+    def learns_two_ways(self) -> bool:
+        """In one network. Back-translation needs the reverse model first, and so one of its own."""
+        return self.both_directions and not self.fine_tunes and self.monolingual is None
 
     def request(self) -> dict[str, Any]:
         """What must be the same for a run to go on."""

@@ -20,8 +20,8 @@ from manyways.training.context import InContext
 from manyways.training.examples import Examples, References
 from manyways.training.guidance import with_guidance
 from manyways.training.loop import Trainer
-from manyways.training.mixture import Mixture
-from manyways.workflows import back_translation, claiming, defaults, preparation, report
+from manyways.training.mixture import Both, Drawn
+from manyways.workflows import back_translation, claiming, defaults, preparation, report, two_ways
 from manyways.workflows.earlier_pairs import earlier_pairs, keep_pairs
 from manyways.workflows.run import Run
 from manyways.workflows.teaching import Teaching
@@ -76,10 +76,12 @@ def _train(run: Run, folder: ModelFolder, resuming: bool, started: float) -> Non
     teaching = Teaching(run, recipe)
     teaching.check(references)
     sentences = back_translation.chosen_sentences(run, recipe, references.corpus, held_out)
+    is_two_way = run.learns_two_ways and network.vocabularies.joint
+    has_own_reverse = sentences is not None or (run.both_directions and not is_two_way)
     if not resuming:
-        team.lead(lambda: _begin_folder(folder, run, recipe, network, references))
+        team.lead(lambda: _begin_folder(folder, run, recipe, network, references, has_own_reverse))
     stage_seconds, synthetic = {}, None
-    if sentences is not None or run.both_directions:
+    if has_own_reverse:
         _complete_reverse(run, folder, corpus, held_out)
     if sentences is not None:
         synthetic, stage_seconds["back-translation"] = back_translation.translate_back(
@@ -87,24 +89,42 @@ def _train(run: Run, folder: ModelFolder, resuming: bool, started: float) -> Non
         )
     examples = _examples(teaching, references, synthetic, deadline(PREPARING_SHARE))
     checks: Examples = validation
+    if is_two_way:
+        back = Teaching(replace(run, languages=run.languages.reversed()), recipe)
+        backward = two_ways.reversed_references(references)
+        examples = Both(examples, _examples(back, backward, None, deadline(PREPARING_SHARE)))
+        checks = Both(checks, two_ways.reversed_references(validation))
+        teaching.sampling_seconds = max(teaching.sampling_seconds, back.sampling_seconds)
     if recipe.context:
         examples = InContext(examples, network.vocabularies, recipe)
         checks = InContext(checks, network.vocabularies, recipe)
     if teaching.sampling_seconds:
         stage_seconds["sampling"] = teaching.sampling_seconds
     log.info(
-        "Training %s parameters on %s, with %s in %s.",
+        "Training %s parameters on %s%s, with %s in %s.",
         f"{sum(weight.numel() for weight in network.parameters()):,}",
-        *(counted(len(references.corpus), "pair"), run.hardware, recipe.precision),
+        *(counted(len(references.corpus), "pair"), " in both directions" * is_two_way),
+        *(run.hardware, recipe.precision),
     )
     network = network.to(run.hardware.device)
     trained = Trainer(network, examples, checks, folder, team, started).run()
-    if run.keeps_pairs:
-        kept = earlier.validation if earlier and not run.given_validation else held_out
-        team.lead(lambda: keep_pairs(folder, references.corpus, kept))
-    data = references.corpus, validation.corpus if scored is held_out else scored
-    threads = run.hardware.threads
-    team.lead(lambda: report.finish(folder, trained, *data, stage_seconds, threads, earlier))
+    kept = earlier.validation if earlier and not run.given_validation else held_out
+    data = references.corpus, kept, validation.corpus if scored is held_out else scored
+
+    def finish(model: ModelFolder, training: Corpus, kept: Corpus, scored: Corpus) -> None:
+        if run.keeps_pairs:
+            keep_pairs(model, training, kept)
+        threads = run.hardware.threads
+        report.finish(model, trained, training, scored, stage_seconds, threads, earlier)
+
+    def finish_reverse() -> None:
+        reverse = two_ways.write_reverse(run, network, references, folder)
+        finish(reverse, *(part.reversed() for part in data))
+        folder.add_part(folder.reverse_folder.name)
+
+    if is_two_way:
+        team.lead(finish_reverse)
+    team.lead(lambda: finish(folder, *data))
 
 
 def _complete_reverse(run: Run, folder: ModelFolder, corpus: Corpus, held_out: Corpus) -> None:
@@ -127,7 +147,8 @@ def _examples(
     uses = references.corpus.epoch_size / len(extra.corpus)
     # A made-up source is not worth rewording.
     own = teaching if run.teaches_targets else Teaching(replace(run, teacher=None), recipe)
-    return with_guidance(Mixture(examples, own.examples(extra, deadline, uses)), references, recipe)
+    made_up = Drawn(own.examples(extra, deadline, uses), len(examples.lengths))
+    return with_guidance(Both(examples, made_up), references, recipe)
 
 
 def _synthetic_references(synthetic: Corpus, real: References, recipe: Recipe) -> References:
@@ -140,13 +161,16 @@ def _synthetic_references(synthetic: Corpus, real: References, recipe: Recipe) -
 
 
 def _begin_folder(
-    folder: ModelFolder, run: Run, recipe: Recipe, network: Network, references: References
+    folder: ModelFolder,
+    run: Run,
+    recipe: Recipe,
+    network: Network,
+    references: References,
+    has_own_reverse: bool,
 ) -> None:
     earlier = run.initial_model.manifest.lengths if run.initial_model else None
     lengths = preparation.measure_lengths(references.corpus, network.vocabularies, earlier)
-    parts = (
-        {"reverse": folder.reverse_folder.name} if run.monolingual or run.both_directions else {}
-    )
+    parts = {"reverse": folder.reverse_folder.name} if has_own_reverse else {}
     claiming.clear(folder)
     provenance = {"request": run.request(), "origins": run.origins, "parts": parts}
     begin_folder(folder, network, run.languages, recipe, lengths, kind=run.kind, **provenance)
