@@ -17,6 +17,7 @@ from manyways.networks.hugging_face import load_hugging_face
 from manyways.networks.refitting import narrowed
 from manyways.networks.storage import load_network
 from manyways.workflows import machine_translations
+from tests.hugging_face import write_random_model
 from tests.support import PAIRS, UNSEEN, interrupt_call, run, write_pairs, write_recipe
 
 LANGUAGES = {"source_language": "es", "target_language": "en"}
@@ -105,7 +106,9 @@ def test_every_kind_of_pretrained_teacher_gives_a_student_that_runs(hugging_face
 def test_trimming_changes_no_logit_of_the_pieces_that_stay(hugging_face_folder):
     whole = load_hugging_face(str(hugging_face_folder), LanguagePair("es", "en"), prompt="").eval()
     few = Corpus.of(PAIRS[:3])
-    trimmed = first_student(copy.deepcopy(whole), Shape(9, 9, 999, 999), few, few.sources).eval()
+    trimmed = first_student(
+        copy.deepcopy(whole), Shape(9, 9, 999, 99, 999), few, few.sources
+    ).eval()
     logits = [network.logits(network(*fitting_batch(network, few))) for network in (whole, trimmed)]
     kept = trimmed.vocabularies.target.kept
     assert len(kept) < logits[0].shape[1]
@@ -128,7 +131,7 @@ def test_a_trimmed_vocabulary_still_spells_what_it_dropped(hugging_face_folder):
 @torch.no_grad()
 def test_refitting_loses_far_less_than_dropping_the_same_neurons(translator_folder):
     teacher = load_network(ModelFolder(translator_folder)).eval()
-    refitted = narrowed(copy.deepcopy(teacher), 48, fitting_batch(teacher, CORPUS)).eval()
+    refitted = narrowed(copy.deepcopy(teacher), 48, 99, fitting_batch(teacher, CORPUS)).eval()
     dropped = copy.deepcopy(teacher)
     for old, new in zip(*map(shrinking.branches_of, (dropped, refitted)), strict=True):
         if old.expand:
@@ -138,6 +141,26 @@ def test_refitting_loses_far_less_than_dropping_the_same_neurons(translator_fold
     unseen = fitting_batch(teacher, Corpus.of(UNSEEN))
     errors = [(each(*unseen) - teacher(*unseen)).square().mean() for each in (refitted, dropped)]
     assert errors[0] < errors[1] / 2
+
+
+@torch.no_grad()
+def test_the_heads_that_add_nothing_are_the_ones_to_go(tmp_path):
+    folder = write_random_model("t5", tmp_path / "t5")
+    whole = load_hugging_face(str(folder), LanguagePair("es", "en"), prompt="").eval()
+    for branch in shrinking.branches_of(whole):
+        if branch.heads:
+            idle = branch.stack == "encoder" if branch.is_self_attention else branch.layer
+            branch.last.weight.unflatten(1, (2, -1))[:, int(idle)] = 0
+    halved = narrowed(copy.deepcopy(whole), 999, 1, fitting_batch(whole, CORPUS)).eval()
+    assert halved.model.config.num_heads == 1
+    unseen = fitting_batch(whole, Corpus.of(UNSEEN))
+    torch.testing.assert_close(halved(*unseen), whole(*unseen), atol=1e-3, rtol=1e-3)
+
+
+def test_fewer_heads_are_refused_where_they_must_fill_the_width(translator_folder, tmp_path):
+    text, out = write_text(tmp_path / "text", 50), tmp_path / "student"
+    with pytest.raises(InputError, match="Only T5 can do with fewer heads"):
+        manyways.distill(translator_folder, text, **LANGUAGES, out=out, recipe={"heads": 1})
 
 
 def test_a_shortlist_narrows_the_choice_and_keeps_the_quality(

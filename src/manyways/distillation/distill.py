@@ -20,6 +20,7 @@ from manyways.errors import InputError
 from manyways.models.folder import ModelFolder
 from manyways.models.hub import open_model
 from manyways.models.recipe import SHAPE_KEYS, merged_settings
+from manyways.networks.heads import droppable_heads
 from manyways.networks.storage import begin_folder, load_network, weights_of, write_tensors
 from manyways.networks.transformer import Transformer
 from manyways.progress import counted, log
@@ -100,6 +101,8 @@ def distill(
         fingerprint = new.fingerprint()
         model = open_model(teacher, **languages, prompt=prompt)
         parent = model if init is None else open_model(init, **languages)
+        if "heads" in settings and not droppable_heads(load_network(parent)):
+            raise InputError("Only T5 can do with fewer heads. Leave that out of the recipe.")
         cached = cache_folder() / "translations" / (model.fingerprint + fingerprint)
         origins = {"teacher": str(teacher), "text": file_names(names)}
         request: dict[str, Any] = {"teacher": model.fingerprint, "text": fingerprint}

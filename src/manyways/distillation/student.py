@@ -30,10 +30,11 @@ class Shape:
     encoder_layers: int
     decoder_layers: int
     feed_forward_width: int
+    heads: int
     vocabulary_size: int
 
 
-SHAPES = {"small": Shape(6, 3, 704, 13_000), "tiny": Shape(4, 2, 384, 13_000)}
+SHAPES = {"small": Shape(6, 5, 512, 5, 17_000), "tiny": Shape(6, 3, 384, 3, 17_000)}
 SHAPE_SETTINGS = frozenset(field.name for field in fields(Shape))
 
 
@@ -50,7 +51,7 @@ def first_student(teacher: Network, shape: Shape, pairs: Corpus, text: Texts) ->
         stack: chosen_layers(shrinking.depth_of(teacher, stack), count)
         for stack, count in wanted.items()
     }
-    narrow = narrowed(teacher, shape.feed_forward_width, fitting_batch(teacher, pairs))
+    narrow = narrowed(teacher, shape.feed_forward_width, shape.heads, fitting_batch(teacher, pairs))
     student = shrinking.with_layers(narrow, layers)
     if isinstance(student, Transformer):  # Its vocabulary was learnt for these languages.
         return student
@@ -61,9 +62,9 @@ def first_student(teacher: Network, shape: Shape, pairs: Corpus, text: Texts) ->
 
 
 def chosen_layers(depth: int, count: int) -> list[int]:
-    """The first of each equal stretch. A network misses its first layer most."""
+    """Evenly spread, from the first on. A network misses its first layer most, then its last."""
     count = min(count, depth)
-    return [depth * number // count for number in range(count)]
+    return [int(depth * number / count + 0.5) for number in range(count)]
 
 
 def fitting_batch(network: Network, pairs: Corpus) -> tuple[Ragged, Ragged]:

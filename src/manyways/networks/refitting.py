@@ -1,4 +1,4 @@
-"""Dropping most neurons of the feed-forward layers, and making up for them by least squares.
+"""Dropping feed-forward neurons and attention heads, and making up for them by least squares.
 
 Branch by branch, the last linear layer is fitted so that the states become what they were before.
 That costs two forward passes over a few hundred sentences, and loses little.
@@ -12,6 +12,7 @@ from functools import partial
 import torch
 from torch import Tensor, nn
 
+from manyways.networks.heads import best_heads, cut_position_biases, droppable_heads
 from manyways.networks.interface import Network
 from manyways.networks.shrinking import STACKS, Branch, branches_of, rebuilt
 from manyways.networks.transformer import Transformer
@@ -40,34 +41,46 @@ class _Stack:
 
     def __init__(self, adds_up: bool, width: int) -> None:
         self.adds_up, self.width = adds_up, width
-        self.taught: list[Tensor] = []
-        self.wanted = self.added = torch.zeros(())
+        self.wanted: list[Tensor] = []
+        self.total = self.added = torch.zeros(())
 
-    def note(self, _inputs: Tensor, output: Tensor) -> Tensor:
-        self.taught.append(output.clone())
+    def note(
+        self, grams: dict[nn.Module, Tensor], branch: Branch, inputs: Tensor, output: Tensor
+    ) -> Tensor:
+        self.total = (self.total if self.adds_up else 0) + output
+        self.wanted.append(self.total)
+        if branch.heads:
+            grams[branch.last] = _gram(inputs * self._weights(self.total))[0]
         return output
 
-    def refit(self, branch: Branch, inputs: Tensor, _output: Tensor) -> Tensor:
-        taught = self.taught.pop(0)
-        if not self.adds_up:
-            return _fit(branch, inputs, taught, torch.ones(()), self.width)
-        self.wanted = self.wanted + taught
-        # The norm that follows makes a token's error relative to its size.
-        weights = 1 / self.wanted.norm(dim=1, keepdim=True).clamp(min=1e-6)
-        output = _fit(branch, inputs, self.wanted - self.added, weights, self.width)
-        self.added = self.added + output
+    def refit(self, kept: Tensor | None, branch: Branch, inputs: Tensor, _output: Tensor) -> Tensor:
+        wanted = self.wanted.pop(0)
+        output = _fit(branch, inputs, wanted - self.added, self._weights(wanted), kept, self.width)
+        if self.adds_up:
+            self.added = self.added + output
         return output
+
+    def _weights(self, total: Tensor) -> Tensor:
+        """The norm that follows makes a token's error relative to its size."""
+        return (
+            1 / total.norm(dim=1, keepdim=True).clamp(min=1e-6) if self.adds_up else torch.ones(())
+        )
 
 
 @torch.no_grad()
-def narrowed(network: Network, width: int, batch: tuple[Ragged, Ragged]) -> Network:
-    """With at most `width` neurons in each layer. It uses up the network that it is given."""
-    branches = branches_of(network.eval())
-    if all(branch.last.in_features <= width for branch in branches if branch.expand):
+def narrowed(network: Network, width: int, heads: int, batch: tuple[Ragged, Ragged]) -> Network:
+    """With at most `width` neurons in a layer, and in T5 `heads` heads. It uses up `network`."""
+    branches, drops_heads = branches_of(network.eval()), droppable_heads(network) > heads
+    if not drops_heads and all(b.last.in_features <= width for b in branches if b.expand):
         return network
     stacks = {name: _Stack(_adds_up(network), width) for name in STACKS}
-    _run(network, batch, {b.last: stacks[b.stack].note for b in branches})
-    _run(network, batch, {b.last: partial(stacks[b.stack].refit, b) for b in branches})
+    grams: dict[nn.Module, Tensor] = {}
+    _run(network, batch, {b.last: partial(stacks[b.stack].note, grams, b) for b in branches})
+    kept = best_heads(network, branches, grams, heads) if drops_heads else {}
+    hooks = {b.last: partial(stacks[b.stack].refit, kept.get(b.last), b) for b in branches}
+    _run(network, batch, hooks)
+    if drops_heads:
+        cut_position_biases(network, kept)
     return rebuilt(network)
 
 
@@ -78,21 +91,30 @@ def _adds_up(network: Network) -> bool:
     return json.loads(network.config_text() or "{}")["model_type"] not in ("bart", "marian")
 
 
-def _fit(branch: Branch, inputs: Tensor, wanted: Tensor, weights: Tensor, width: int) -> Tensor:
-    """Returns the branch's new outputs."""
-    last, bias = branch.last, 0 if branch.last.bias is None else branch.last.bias
-    weighted = inputs * weights
-    gram, products = weighted.T @ weighted, weighted.T @ ((wanted - bias) * weights)
+def _gram(inputs: Tensor) -> tuple[Tensor, Tensor]:
+    """With the ridge on its diagonal, and that ridge."""
+    gram = inputs.T @ inputs
     ridge = RIDGE * gram.diagonal().mean().clamp(min=1e-12)
     gram.diagonal().add_(ridge)
-    products += ridge * last.weight.T
-    kept = torch.arange(last.in_features, device=inputs.device)
+    return gram, ridge
+
+
+def _fit(
+    branch: Branch, inputs: Tensor, wanted: Tensor, weights: Tensor, kept: Tensor | None, width: int
+) -> Tensor:
+    """Returns the branch's new outputs. `kept` are its inputs that stay, if they are chosen."""
+    last, bias = branch.last, 0 if branch.last.bias is None else branch.last.bias
+    weighted = inputs * weights
+    gram, ridge = _gram(weighted)
+    products = weighted.T @ ((wanted - bias) * weights) + ridge * last.weight.T
     if branch.expand and last.in_features > width:
         kept = _most_useful(gram, products, width)
-        for layer in branch.expand:
-            layer.weight, layer.out_features = nn.Parameter(layer.weight[kept]), width
-            if layer.bias is not None:
-                layer.bias = nn.Parameter(layer.bias[kept])
+    elif kept is None:
+        kept = torch.arange(last.in_features, device=inputs.device)
+    for layer in (*branch.expand, *branch.heads):
+        layer.weight, layer.out_features = nn.Parameter(layer.weight[kept]), len(kept)
+        if layer.bias is not None:
+            layer.bias = nn.Parameter(layer.bias[kept])
     solved = torch.linalg.solve(gram[kept][:, kept].double(), products[kept].double())
     last.weight, last.in_features = nn.Parameter(solved.T.float().contiguous()), len(kept)
     return nn.functional.linear(inputs[:, kept], last.weight, last.bias)

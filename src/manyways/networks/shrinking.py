@@ -17,17 +17,23 @@ STACKS = ("encoder", "decoder")
 _LAYER = re.compile(r"((?:^|\.)(encoder|decoder)\.(?:block\.|layers\.)?)(\d+)\.")
 _CONTRACTS = (".wo", ".fc2", ".contract")
 _EXPANDS = ("wi", "wi_0", "wi_1", "fc1", "expand")
+_T5_HEADS = ("q", "k", "v")
 _LEAVES_A_BRANCH = (".o", ".out_proj", ".output", *_CONTRACTS)
 _PIECE_NUMBERS = ("pad", "bos", "eos", "decoder_start")
 
 
 class Branch(NamedTuple):
-    """An attention or feed-forward block. Only the latter has layers that `expand`."""
+    """An attention or feed-forward block.
+
+    Only the latter has layers that `expand`. T5's attention lists the layers that make its `heads`.
+    """
 
     stack: str
     layer: int
     last: nn.Linear
     expand: list[nn.Linear]
+    heads: list[nn.Linear]
+    is_self_attention: bool
 
 
 def branches_of(network: Network) -> list[Branch]:
@@ -35,9 +41,13 @@ def branches_of(network: Network) -> list[Branch]:
     branches, modules = [], dict(network.named_modules())
     for name, module in modules.items():
         if (place := _LAYER.search(name)) and name.endswith(_LEAVES_A_BRANCH):
-            siblings = (f"{name.rpartition('.')[0]}.{each}" for each in _EXPANDS)
-            expand = [modules[each] for each in siblings if each in modules]
-            branches.append(Branch(place[2], int(place[3]), module, expand))
+            siblings = dict(modules[name.rpartition(".")[0]].named_children())
+            expand, heads = (
+                [siblings[each] for each in names if each in siblings]
+                for names in (_EXPANDS, _T5_HEADS)
+            )
+            is_self = "SelfAttention" in name
+            branches.append(Branch(place[2], int(place[3]), module, expand, heads, is_self))
     return sorted(branches, key=lambda branch: STACKS.index(branch.stack))
 
 
@@ -124,6 +134,8 @@ def _rebuilt(
     shape |= {"num_decoder_layers": depths[1], "d_ff": widths[0]}
     shape |= {"encoder_ffn_dim": widths[0], "decoder_ffn_dim": widths[1]}
     config = json.loads(network.config_text() or "{}")
+    if (attention := branches_of(network)[0]).heads:
+        shape["num_heads"] = attention.last.in_features // config["d_kv"]
     config |= {key: value for key, value in {**shape, **changes}.items() if key in config}
     copies = {name: weight.detach().clone() for name, weight in weights.items()}
     return restore_pretrained(json.dumps(config), copies, vocabularies, dropout)
