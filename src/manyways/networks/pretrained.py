@@ -2,6 +2,7 @@
 
 import copy
 import json
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import torch
 import transformers
 from ctranslate2.converters import transformers as converters
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from manyways.models.vocabulary import Vocabularies
 from manyways.networks.conversion import save_spec
@@ -44,9 +46,14 @@ class Pretrained(Network):
         tokens, real = self.padded(source)
         prefix_tokens, real_prefix = self.padded(prefix)
         inputs = {"input_ids": tokens, "attention_mask": real, "decoder_input_ids": prefix_tokens}
-        with skipping_padding(self.model, real, real_prefix):
+        with skipping_padding(self.model, real, real_prefix), self._fast_attention():
             states, _ = self.run(**inputs, use_cache=False)
         return states[real_prefix]
+
+    def _fast_attention(self) -> AbstractContextManager[Any]:
+        """In bfloat16, the CPU's fused kernel sets up a product for each head of each sentence."""
+        is_slow = self.device.type == "cpu" and self.model.dtype == torch.bfloat16
+        return sdpa_kernel(SDPBackend.MATH) if is_slow else nullcontext()
 
     def run(self, **inputs: Any) -> tuple[Tensor, Any]:
         """The states that enter the model's output layer, which is given nothing to compute."""
@@ -81,7 +88,8 @@ class Pretrained(Network):
 
     def start_decoding(self, source: Ragged) -> Decoding:
         tokens, real = self.padded(source)
-        memory = self.model.get_encoder()(input_ids=tokens, attention_mask=real)[0]
+        with self._fast_attention():
+            memory = self.model.get_encoder()(input_ids=tokens, attention_mask=real)[0]
         if self.model.config.model_type in ("t5", "mt5"):
             return T5Decoding(self.model, memory, real)
         return _CachedDecoding(self, memory, real)
