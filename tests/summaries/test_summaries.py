@@ -12,6 +12,8 @@ import manyways
 from manyways import InputError
 from manyways.corpus.languages import LanguagePair
 from manyways.models.folder import ModelFolder
+from manyways.summaries import checking
+from manyways.summaries.lessons import FACT, NAME
 from manyways.summaries.reading import read_tables
 from manyways.summaries.stored import read_part
 from manyways.summaries.tables import Item
@@ -73,6 +75,25 @@ def test_the_check_fails_a_sentence_that_leaves_its_plan(trained, new_days):
     assert passes("{0} filled {1} crates in {2} hours.", worst)
     for wrong in ("{0} filled {2} crates in {1} hours.", "{0} filled {1} crates in 9 hours."):
         assert not passes(wrong, worst)
+
+
+def test_a_wording_must_open_as_one_did_and_in_much_text_must_have_recurred(trained, new_days):
+    settings, table = read_part(ModelFolder(trained[0]))[0], read_tables(new_days, "en")[0]
+    picker = next(n for n, entity in enumerate(table.entities) if entity.group)
+    plan = Item(picker), Item(picker, "crates")
+
+    def passes(form, seen):
+        usual = checking.usual_wordings([each.format(NAME, FACT).split() for each in seen])
+        skeleton = form.format(*(marks[0] for marks in settings.marks.slots(plan)))
+        checker = checking.Checker(**dict(settings.checker) | {"usual": usual})
+        return checker.passes(skeleton, plan, table, settings.marks)
+
+    plain, rare = "{0} , then , had {1} crates .", "{0} had a woeful {1} crates ."
+    seen = [plain, rare, "For {0} , then , it was {1} crates ."]
+    assert passes(plain, seen)
+    assert passes(rare, seen)
+    assert not passes(f"For {plain}", seen)
+    assert not passes(rare, seen + [plain] * 1000)
 
 
 def test_an_unheard_of_figure_gets_only_the_words_that_low_ones_got(trained, tmp_path):

@@ -4,6 +4,7 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import takewhile
 
 from pydantic import BaseModel
 
@@ -16,6 +17,8 @@ from manyways.summaries.tables import Table
 from manyways.summaries.words import VAGUE_NUMBERS, Sentence, key_of, spelt
 
 _FEWEST_USES, _NEARLY_ALWAYS, _OTHERWISE_AT_MOST = 8, 0.85, 0.6
+# Among this many sentences, a wording that only one has tends to suit only that one's table.
+_ENOUGH_TO_ASK_FOR_TWO = 1000
 
 
 def _truths(plan: Plan, table: Table, marks: Marks) -> tuple[str, dict[str, str]]:
@@ -25,9 +28,24 @@ def _truths(plan: Plan, table: Table, marks: Marks) -> tuple[str, dict[str, str]
     return table.entities[plan[0].entity].kind, truths
 
 
-def _triples(words: list[str]) -> list[int]:
+def _hash(words: list[str]) -> int:
+    return zlib.crc32(" ".join(words).encode())
+
+
+def _triples(words: list[str]) -> set[int]:
     framed = ["", *words, ""]
-    return [zlib.crc32(" ".join(framed[n : n + 3]).encode()) for n in range(len(words))]
+    return {_hash(framed[n : n + 3]) for n in range(len(words))}
+
+
+def _opening(words: list[str]) -> int:
+    """Up to the first value. It holds the subject and its verb, which triples cannot match up."""
+    return _hash(["^", *takewhile(FACT.__ne__, words)])
+
+
+def usual_wordings(sentences: list[list[str]]) -> list[int]:
+    uses = Counter(each for words in sentences for each in _triples(words))
+    fewest = 2 if len(sentences) >= _ENOUGH_TO_ASK_FOR_TWO else 1
+    return sorted({*map(_opening, sentences), *(each for each in uses if uses[each] >= fewest)})
 
 
 def _next_word(rest: str, language: str) -> str:
@@ -37,7 +55,7 @@ def _next_word(rest: str, language: str) -> str:
 class Checker(BaseModel):
     """`claims` are phrases, such as "bench", with what was nearly always true where they stood.
 
-    `usual` holds hashes of every three tokens in a row in the training sentences.
+    `usual` holds hashes of the training sentences' openings, and of three tokens in a row there.
     `spelt_before` are the words before which a small number is mostly written in letters.
     """
 
@@ -87,9 +105,7 @@ class Checker(BaseModel):
             extremes=Extremes.learn(examples),
             signs=signs,
             names=sorted(names),
-            usual=sorted(
-                {each for aligned, _ in examples for each in _triples(own_words(aligned))}
-            ),
+            usual=usual_wordings([own_words(aligned) for aligned, _ in examples]),
         )
 
     @cached_property
@@ -106,8 +122,8 @@ class Checker(BaseModel):
         words = [next(kinds) if MARK.match(token) else token for token in sentence.tokens]
         if numbers or any(sentence.matches(names)) or self.signs.are_in(words, plan):
             return False
-        phrases = phrases_of(words)
-        if not (usual.issuperset(_triples(words)) and self.extremes.allow(phrases, plan, table)):
+        phrases, is_usual = phrases_of(words), usual >= {_opening(words), *_triples(words)}
+        if not (is_usual and self.extremes.allow(phrases, plan, table)):
             return False
         kind, truths = _truths(plan, table, marks)
         claims = (
