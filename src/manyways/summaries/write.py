@@ -84,7 +84,7 @@ class _Writer:
                     summary = Summary(table.id, tuple(self._sentences(table, words, seed)))
                 written += len(summary.sentences)
                 empty += [] if summary.sentences else [table.id]
-                show(number / len(tables), counted(number, "summary"))
+                show(number / len(tables), counted(number, "table"))
                 yield summary
         log.info(
             "Wrote %s, %d of them with a simpler plan. Dropped %d that failed their check.",
