@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -29,7 +30,7 @@ def best_heads(
     for branch in branches:
         if branch.heads:
             groups[branch.stack if branch.is_self_attention else branch.last].append(branch.last)
-    kept = {}
+    kept: dict[nn.Module, Tensor] = {}
     for layers in groups.values():
         inputs = torch.arange(layers[0].in_features, device=network.device).view(heads, -1)
         while len(inputs) > count:
@@ -49,6 +50,7 @@ def _costs(layer: nn.Linear, gram: Tensor, inputs: Tensor) -> Tensor:
 
 
 def cut_position_biases(network: Network, kept: Mapping[nn.Module, Tensor]) -> None:
+    attention: Any
     for attention in network.modules():
         if biases := getattr(attention, "relative_attention_bias", None):
             size = attention.key_value_proj_dim

@@ -24,10 +24,10 @@ RIDGE = 0.01
 Hook = Callable[[Tensor, Tensor], Tensor]
 
 
-def _run(network: Network, batch: tuple[Ragged, Ragged], hooks: Mapping[nn.Module, Hook]) -> None:
+def _run(network: Network, batch: tuple[Ragged, Ragged], hooks: Mapping[nn.Linear, Hook]) -> None:
     """Each hook gets its layer's input and output, a row for each token, and gives the output."""
 
-    def call(layer: nn.Module, inputs: tuple[Tensor], output: Tensor) -> Tensor:
+    def call(layer: nn.Linear, inputs: tuple[Tensor], output: Tensor) -> Tensor:
         return hooks[layer](inputs[0].flatten(0, -2), output.flatten(0, -2)).view_as(output)
 
     with ExitStack() as stack:
