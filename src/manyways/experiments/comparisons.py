@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
 
 from manyways.corpus.pairs import Corpus
 from manyways.experiments.plan import Cell, Plan
 from manyways.experiments.results import Result
-from manyways.scoring.metrics import SystemScore, score
+from manyways.scoring.metrics import Scores, SystemScore, score
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,14 @@ class Comparison:
     signatures: tuple[str, str]
 
 
+@lru_cache(maxsize=64)
+def _scored(
+    references: tuple[str, ...], outputs: tuple[tuple[str, ...], ...], language: str
+) -> Scores:
+    """Reports are rewritten after each run, and the bootstrap can take longer than the run."""
+    return score(list(references), *map(list, outputs), target_language=language)
+
+
 def compare(
     plan: Plan, results: Mapping[Cell, Result], test_of: Callable[[str], Corpus]
 ) -> list[Comparison]:
@@ -39,11 +48,8 @@ def compare(
         trials: dict[str, list[Trial]] = {method: [] for method in methods}
         for _, of_one_seed in groupby(group, lambda cell: cell.seed):
             cells = list(of_one_seed)
-            scores = score(
-                list(test.targets),
-                *(results[cell].translations for cell in cells),
-                target_language=plan.corpora[corpus].target_language,
-            )
+            outputs = tuple(tuple(results[cell].translations) for cell in cells)
+            scores = _scored(tuple(test.targets), outputs, plan.corpora[corpus].target_language)
             baseline = scores.systems[0] if cells[0].method == methods[0] else None
             for cell, own in zip(cells, scores.systems, strict=True):
                 against = None if own is baseline else baseline
