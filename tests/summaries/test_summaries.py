@@ -93,6 +93,7 @@ def test_a_wording_must_open_as_one_did_and_in_much_text_must_have_recurred(trai
     assert passes(plain, seen)
     assert passes(rare, seen)
     assert not passes(f"For {plain}", seen)
+    assert not passes(unclosed := "{0} had ( {1} crates .", [unclosed])
     assert not passes(rare, seen + [plain] * 1000)
 
 
@@ -138,6 +139,15 @@ def test_a_writer_and_an_extractor_of_each_format_version_still_work(stored, new
         new_days, tmp_path / "ours", extractor=extractor, threads=1
     ).systems
     assert min(ours.rg_precision, ours.cs_recall, ours.bleu) > 60
+
+
+def test_scoring_asks_which_of_two_languages_is_meant(tmp_path):
+    both = {"records": day(0)["records"], "summary_en": "A fine day.", "summary_de": "Ein Tag."}
+    days, ours = write_days(tmp_path / "both.jsonl", [both]), tmp_path / "ours"
+    ours.write_text("Ein Tag.\n", encoding="utf-8")
+    with pytest.raises(InputError, match=r"in de and en\. Choose with --language"):
+        manyways.score_summaries(days, ours)
+    assert manyways.score_summaries(days, ours, language="de").systems[0].rouge_l == 100
 
 
 def test_a_writer_and_a_translator_are_not_mistaken(trained, translator_folder, new_days):

@@ -114,7 +114,8 @@ class Checker(BaseModel):
 
     def passes(self, skeleton: str, plan: Plan, table: Table, marks: Marks) -> bool:
         found, slots = MARK.findall(skeleton), list(marks.slots(plan))
-        if len(found) != len(slots) or not all(map(list.__contains__, slots, found)):
+        keeps_to_plan = len(found) == len(slots) and all(map(list.__contains__, slots, found))
+        if not keeps_to_plan or skeleton.count("(") != skeleton.count(")"):
             return False
         sentence, (names, usual) = Sentence(skeleton, self.language), self._lookups
         numbers = {sentence.written(span).lower() for span in sentence.numbers} - VAGUE_NUMBERS

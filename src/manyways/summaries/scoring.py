@@ -82,6 +82,8 @@ def score_summaries(
     if reader and reader.settings.language != tag:
         raise InputError(f"{extractor} reads {reader.settings.language}. Train one for {tag}.")
     tables = read_tables(data, tag, encoding)
+    if not (language or reader) and len(labels := sorted(tables[0].summaries.keys() - {""})) > 1:
+        raise InputError(f"The summaries are in {' and '.join(labels)}. Choose with --language.")
     if bare := next((table for table in tables if not table.summary(tag)), None):
         raise InputError(f"Table {bare.id} has no summary in {tag} to compare with. Add one.")
     references = [" ".join(table.summary(tag)) for table in tables]
