@@ -93,7 +93,8 @@ def test_a_wording_must_open_as_one_did_and_in_much_text_must_have_recurred(trai
     assert passes(plain, seen)
     assert passes(rare, seen)
     assert not passes(f"For {plain}", seen)
-    assert not passes(unclosed := "{0} had ( {1} crates .", [unclosed])
+    unclosed = "{0} had ( {1} crates ."
+    assert not passes(unclosed, [unclosed])
     assert not passes(rare, seen + [plain] * 1000)
 
 
