@@ -60,7 +60,9 @@ def test_a_students_sentencepiece_model_cuts_into_its_own_pieces(tmp_path):
         str(write_random_model("t5", tmp_path / "t5")), LanguagePair("es", "en")
     )
     few = Corpus.of(PAIRS[:5])
-    vocabulary = first_student(teacher, Shape(1, 1, 999, 400), few, few.sources).vocabularies.source
+    vocabulary = first_student(
+        teacher, Shape(1, 1, 999, 99, 400), few, few.sources
+    ).vocabularies.source
     model = sentencepiece.SentencePieceProcessor(model_proto=as_sentencepiece(vocabulary))
     for source, _ in [*PAIRS[:5], *UNSEEN]:
         assert model.decode(model.encode(source)) == vocabulary.decode(
