@@ -158,6 +158,14 @@ def test_a_run_can_be_tested_again_and_trained_further_with_chrf_as_the_headline
         manyways.experiment(changed, only=["corrections"], threads=1)
 
 
+def test_test_references_are_never_back_translated(tmp_path):
+    (tmp_path / "mono.en").write_text("".join(f"{en}\n" for _, en in PAIRS[-130:]), "utf-8")
+    text = PLAN.replace("pairs = [", 'mono = "mono.en"\npairs = [')
+    text = text.replace("brief]\n", "brief]\nmono = true\n")
+    done = run("experiment", write_plan(tmp_path, text), "--only", "*/40/brief/1", "--threads", 1)
+    assert "Mixing in 30 back-translated sentences" in done.stderr
+
+
 def test_a_run_that_starts_from_itself_is_refused(tmp_path):
     text = RETRAINING.replace('init = "phrases/40/brief/1"', 'init = "corrections/30/after/1"')
     with pytest.raises(InputError, match="corrections/30/after/1 needs itself"):
@@ -188,6 +196,7 @@ def test_smaller_training_sets_lie_inside_larger_ones_and_apart_from_validation(
         ('from = "es"\n', "", r"line 11: corpora\.phrases\.from is missing"),
         ("pairs = [", 'methods = ["breif"]\npairs = [', "line 16: there is no.*'brief'"),
         ("epochs = 3", "mono = true", "line 11: taught back-translates"),
+        ("epochs = 3", 'back_translator = "x"', "line 24: taught has no text to translate"),
         ("[methods.brief]", '[methods."../brief"]', "not allowed"),
         ("[methods.brief]", '[methods.brief]\nmodel = "teacher"', "line 20: brief tests a model"),
         ("[40,", "[4000,", "asks for 4,000 pairs"),

@@ -80,6 +80,27 @@ def test_each_stage_goes_on_to_the_same_weights(
     assert sizes == {(135, 2), (270, 1)}
 
 
+def test_a_given_back_translator_does_what_the_runs_own_would(small_corpus, mono, tmp_path):
+    own = train_micro(small_corpus, tmp_path / "own", mono=mono)
+    given = train_micro(small_corpus, tmp_path / "given", mono=mono, back_translator=own.model)
+    assert len({(run.model / "weights.safetensors").read_bytes() for run in (own, given)}) == 1
+    assert ModelFolder(given.model).other_direction is None
+    assert not (given.model / "reverse").exists()
+    with pytest.raises(InputError, match="other --back-translator"):
+        train_micro(small_corpus, given.model, mono=mono)
+    with pytest.raises(InputError, match="holds the model given as --back-translator"):
+        train_micro(small_corpus, own.model, mono=mono, back_translator=own.model, overwrite=True)
+
+
+def test_a_back_translator_needs_text_and_the_other_direction(
+    small_corpus, mono, translator_folder, tmp_path
+):
+    with pytest.raises(InputError, match="Add --mono"):
+        train_micro(small_corpus, tmp_path / "model", back_translator=translator_folder)
+    with pytest.raises(InputError, match="turns es into en, not en into es"):
+        train_micro(small_corpus, tmp_path / "model", mono=mono, back_translator=translator_folder)
+
+
 def test_validation_sentences_are_never_back_translated(small_corpus, tmp_path):
     valid, mono = write_pairs(tmp_path / "valid.tsv", UNSEEN), tmp_path / "mono.en"
     mono.write_text("".join(f"{english.upper()}\n" for _, english in UNSEEN), encoding="utf-8")

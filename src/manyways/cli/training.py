@@ -32,6 +32,10 @@ def train(
         list[str] | None,
         Option(metavar="FILE", help="Target-language text to back-translate. May be repeated."),
     ] = None,
+    back_translator: Annotated[
+        str | None,
+        Option(metavar="MODEL", help="Translates --mono. By default, one is trained first."),
+    ] = None,
     words: Annotated[
         list[str] | None, Option(metavar="CORPUS", help="A bilingual word list. May be repeated.")
     ] = None,
@@ -73,6 +77,7 @@ def train(
         paraphraser=paraphraser,
         smrt=smrt,
         mono=mono or None,
+        back_translator=back_translator,
         words=words or None,
         both_directions=both_directions,
         init=init,

@@ -45,9 +45,10 @@ class _Options(_Table):
 
 
 class Method(_Options):
-    """With `model`, that one is tested as it is."""
+    """With `model`, that one is tested as it is. It and `back_translator` may name a run too."""
 
     mono: bool = False
+    back_translator: str | None = None
     model: str | None = None
 
 
@@ -128,6 +129,9 @@ def read_plan(path: Path) -> Plan:
             places = {key: file.place(section, name, "recipe", key) for key in entry.recipe}
             check_settings(entry.recipe, places)
     for name, own in plan.methods.items():
+        if own.back_translator and not own.mono:
+            place = file.place("methods", name, "back_translator")
+            raise InputError(f"{place}: {name} has no text to translate. Add mono = true.")
         if own.model and (others := sorted(own.model_fields_set - {"model", "prompt"})):
             raise InputError(
                 f"{file.place('methods', name, others[0])}: {name} tests a model as it is, so "

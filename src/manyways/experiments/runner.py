@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from manyways.corpus.monolingual import read_monolingual
+from manyways.corpus.pairs import Texts
 from manyways.corpus.spans import joined
 from manyways.errors import InputError
 from manyways.experiments.data import Data
@@ -18,10 +19,11 @@ from manyways.progress import log
 from manyways.storage import folder_lock
 from manyways.translation.engine import Order
 from manyways.translation.opening import open_engine
+from manyways.workflows.machine_translations import new_sentences
 from manyways.workflows.report import outcome_of
 from manyways.workflows.train import train
 
-_MODEL_OPTIONS = ("paraphraser", "init", "model")
+_MODEL_OPTIONS = ("paraphraser", "init", "back_translator", "model")
 
 
 @dataclass
@@ -33,7 +35,7 @@ class Runner:
     device: str
     overwrite: bool
     _data: dict[str, Data] = field(default_factory=dict)
-    _mono: dict[str, str] = field(default_factory=dict)
+    _mono: dict[str, Texts] = field(default_factory=dict)
     _trained: set[str] = field(default_factory=set)
 
     def data(self, corpus: str, method: str | None = None) -> Data:
@@ -41,6 +43,13 @@ class Runner:
         if (key := f"{corpus} {weights}") not in self._data:
             self._data[key] = Data.read(self.plan.corpora[corpus], self.plan_file, weights)
         return self._data[key]
+
+    def _monolingual(self, corpus: str) -> Texts:
+        """Without the test set's references, which back-translation would teach."""
+        if corpus not in self._mono:
+            text = read_monolingual(self._files(self.plan.corpora[corpus].mono), None)
+            self._mono[corpus] = new_sentences(text, self.data(corpus).test.targets)
+        return self._mono[corpus]
 
     def _weights(self, table: Method | PlannedModel) -> dict[str, float]:
         return {locate(name, self.plan_file): weight for name, weight in table.weights.items()}
@@ -76,7 +85,7 @@ class Runner:
             model = open_model(options["model"], **languages, prompt=method.prompt)
         else:
             model = ModelFolder(self.out / str(cell) / "model")
-            mono = self._files(corpus.mono) if method.mono else None
+            mono = self._monolingual(cell.corpus) if method.mono else None
             options |= {"valid": data.valid, "mono": mono, "seed": cell.seed}
             train(pairs, out=model.path, **languages, **options)
             outcome = outcome_of(model)
@@ -147,10 +156,7 @@ class Runner:
         parts = data.training_pairs(cell.pairs), data.valid, data.test
         fingerprints = [part.fingerprint() for part in parts if part]
         if method.mono:
-            if cell.corpus not in self._mono:
-                files = self._files(self.plan.corpora[cell.corpus].mono)
-                self._mono[cell.corpus] = read_monolingual(files, None).fingerprint()
-            fingerprints.append(self._mono[cell.corpus])
+            fingerprints.append(self._monolingual(cell.corpus).fingerprint())
         names = ",".join(getattr(method, key) or "" for key in _MODEL_OPTIONS).split(",")
         tables = {name: self.plan.models[name] for name in names if name in self.plan.models}
         models = {name: table.model_dump(exclude_defaults=True) for name, table in tables.items()}

@@ -47,7 +47,7 @@ def reverse_run(run: Run, corpus: Corpus, held_out: Corpus) -> Run:
             corpus = replace(corpus, weights=None)
         settings = {key: settings[key] for key in ("seed", "minutes") if key in settings}
     if "minutes" in settings:
-        is_equal = run.both_directions and run.monolingual is None
+        is_equal = not run.trains_a_back_translator
         settings["minutes"] *= 0.5 if is_equal else REVERSE_SHARE
     return Run(
         initial_model=initial,
@@ -68,8 +68,9 @@ def reverse_run(run: Run, corpus: Corpus, held_out: Corpus) -> Run:
 def translate_back(
     run: Run, folder: ModelFolder, sentences: Texts, deadline: float
 ) -> tuple[Corpus, float]:
-    """The pairs, and the seconds that they and the reverse model took."""
-    reverse, threads = ModelFolder(folder.reverse_folder), run.hardware.threads
+    """The pairs, and the seconds that they and this run's own reverse model took."""
+    reverse = run.back_translator or ModelFolder(folder.reverse_folder)
+    threads = run.hardware.threads
     blocks = MachineTranslations(reverse, sentences, folder.checkpoint_folder)
     run.team.lead(lambda: blocks.translate(threads, "cpu", lambda *_: time.monotonic() > deadline))
     pairs = blocks.pairs()
@@ -77,4 +78,4 @@ def translate_back(
     synthetic, share = pairs.reversed(), folder.recipe.copied_monolingual
     if copied := pairs.sources.take(np.arange(round(share * len(pairs)))):
         synthetic = Corpus.join([synthetic, Corpus(copied, copied)])
-    return synthetic, outcome_of(reverse).seconds + blocks.seconds
+    return synthetic, blocks.seconds + (0 if run.back_translator else outcome_of(reverse).seconds)

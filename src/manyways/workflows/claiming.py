@@ -14,6 +14,7 @@ _FINGERPRINTED = (
     "training data",
     "validation data",
     "--init",
+    "--back-translator",
     "--paraphraser",
     "--mono",
     "--words",

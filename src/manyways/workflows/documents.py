@@ -43,6 +43,7 @@ def complete_with_context(run: Run, folder: ModelFolder, overwrite: bool, starte
         first = ModelFolder(folder.start_folder)
         settings = {k: v for k, v in run.settings.items() if k not in _NOT_FOR_THE_SECOND_STAGE}
         settings["epochs"] = math.ceil(first.recipe.epochs / 3)
-        run = replace(run, settings=settings, initial_model=first, monolingual=None)
+        run = replace(run, monolingual=None, back_translator=None)
+        run = replace(run, settings=settings, initial_model=first)
     stages.complete(replace(run, stated_request=request), folder, overwrite, started)
     run.team.lead(lambda: remove(first.path))

@@ -32,6 +32,7 @@ class Run:
     sources_may_repeat: bool = False
     kind: Kind = "translator"
     monolingual: Texts | None = None
+    back_translator: ModelFolder | None = None
     words: Corpus | None = None
     both_directions: bool = False
     keeps_pairs: bool = False
@@ -63,9 +64,13 @@ class Run:
         return bool(self.initial_model or self.hugging_face_name)
 
     @property
+    def trains_a_back_translator(self) -> bool:
+        return self.monolingual is not None and self.back_translator is None
+
+    @property
     def learns_two_ways(self) -> bool:
-        """In one network. Back-translation needs the reverse model first, and so one of its own."""
-        return self.both_directions and not self.fine_tunes and self.monolingual is None
+        """In one network. A back-translator is needed first, and so is a model of its own."""
+        return self.both_directions and not self.fine_tunes and not self.trains_a_back_translator
 
     def request(self) -> dict[str, Any]:
         """What must be the same for a run to go on."""
@@ -77,6 +82,7 @@ class Run:
             "training data": self.corpus.fingerprint(),
             "validation data": self.given_validation and self.given_validation.fingerprint(),
             "--mono": self.monolingual and self.monolingual.fingerprint(),
+            "--back-translator": self.back_translator and self.back_translator.fingerprint,
             "--words": self.words and self.words.fingerprint(),
             "--both-directions": self.both_directions or None,
             "--init": initial.fingerprint if initial else self.hugging_face_name,

@@ -77,7 +77,7 @@ def _train(run: Run, folder: ModelFolder, resuming: bool, started: float) -> Non
     teaching.check(references)
     sentences = back_translation.chosen_sentences(run, recipe, references.corpus, held_out)
     is_two_way = run.learns_two_ways and network.vocabularies.joint
-    has_own_reverse = sentences is not None or (run.both_directions and not is_two_way)
+    has_own_reverse = run.trains_a_back_translator or (run.both_directions and not is_two_way)
     if not resuming:
         team.lead(lambda: _begin_folder(folder, run, recipe, network, references, has_own_reverse))
     stage_seconds, synthetic = {}, None

@@ -8,13 +8,14 @@ from typing import Any
 
 from manyways.corpus.languages import LanguagePair
 from manyways.corpus.monolingual import read_monolingual
-from manyways.corpus.pairs import Corpus
+from manyways.corpus.pairs import Corpus, Texts
 from manyways.corpus.reading import CorpusNames, corpus_names, read_corpus
 from manyways.errors import InputError
 from manyways.models.folder import ModelFolder
-from manyways.models.hub import is_hugging_face
+from manyways.models.hub import is_hugging_face, open_model
 from manyways.models.recipe import merged_settings
 from manyways.paraphrasing.teacher import open_teacher
+from manyways.progress import counted
 from manyways.storage import PathLike
 from manyways.training.hardware import Hardware
 from manyways.training.team import join_team
@@ -43,7 +44,8 @@ def train(
     valid: CorpusNames | Corpus | None = None,
     paraphraser: PathLike | None = None,
     smrt: str | None = None,
-    mono: CorpusNames | None = None,
+    mono: CorpusNames | Texts | None = None,
+    back_translator: PathLike | None = None,
     words: CorpusNames | None = None,
     both_directions: bool = False,
     init: PathLike | None = None,
@@ -76,17 +78,20 @@ def train(
         raise InputError("--context-method needs sentences to read. Add --context 1.")
     if smrt and paraphraser is None:
         raise InputError("--smrt needs a teacher. Add --paraphraser MODEL.")
+    if back_translator is not None and mono is None:
+        raise InputError("--back-translator needs text to translate. Add --mono FILE.")
     languages, folder = LanguagePair.of(source_language, target_language), ModelFolder(out)
     if both_directions and (settings.get("context") or languages.source == languages.target):
         raise InputError("--both-directions needs two languages, and no --context. Leave it out.")
-    models = {"init": init, "paraphraser": paraphraser}
+    models = {"init": init, "paraphraser": paraphraser, "back-translator": back_translator}
     models = {role: name for role, name in models.items() if name is not None}
     _check_models(models, folder, prompt)
     prompts = {role: prompt for role, name in models.items() if name and is_hugging_face(name)}
     origins = {role: str(name) for role, name in models.items()}
     for role, names in (("corpus", corpus), ("monolingual text", mono), ("word list", words)):
-        if isinstance(names, Corpus):
-            origins[role] = f"{len(names):,} pairs given by a program"
+        if isinstance(names, Corpus | Texts):
+            unit = "pair" if isinstance(names, Corpus) else "sentence"
+            origins[role] = f"{counted(len(names), unit)} given by a program"
         elif names is not None:
             origins[role] = file_names(corpus_names(names))
 
@@ -111,12 +116,20 @@ def train(
             teacher = open_teacher(
                 paraphraser, languages.target, prompts.get("paraphraser"), languages.source
             )
+        if not (mono is None or isinstance(mono, Texts)):
+            mono = read_monolingual(corpus_names(mono), encoding)
+        reverse = None
+        if back_translator is not None:
+            reverse = open_model(
+                back_translator, target_language, source_language, prompts.get("back-translator")
+            )
         run = Run(
             teacher=teacher,
             languages=languages,
             corpus=read(corpus, weights),
             given_validation=read(valid) if valid else None,
-            monolingual=None if mono is None else read_monolingual(corpus_names(mono), encoding),
+            monolingual=mono,
+            back_translator=reverse,
             words=read(words) if words else None,
             both_directions=both_directions,
             keeps_pairs=True,
@@ -134,8 +147,8 @@ def _check_models(models: Mapping[str, Any], folder: ModelFolder, prompt: str | 
     claiming.check_apart(folder, {f"--{role}": name for role, name in models.items()})
     if prompt is not None and sum(map(is_hugging_face, models.values())) != 1:
         raise InputError(
-            "--prompt is for one Hugging Face model, given as --init or --paraphraser. "
-            "A model folder keeps its own; `manyways import --prompt` makes one."
+            "--prompt is for one Hugging Face model, given as --init, --paraphraser or "
+            "--back-translator. A model folder keeps its own; `manyways import --prompt` makes one."
         )
 
 
