@@ -101,7 +101,7 @@ def distill(
         fingerprint = new.fingerprint()
         model = open_model(teacher, **languages, prompt=prompt)
         parent = model if init is None else open_model(init, **languages)
-        if "heads" in settings and not droppable_heads(load_network(parent)):
+        if "heads" in settings and not droppable_heads(parent.pretrained_config):
             raise InputError("Only T5 can do with fewer heads. Leave that out of the recipe.")
         cached = cache_folder() / "translations" / (model.fingerprint + fingerprint)
         origins = {"teacher": str(teacher), "text": file_names(names)}

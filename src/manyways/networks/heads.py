@@ -12,9 +12,9 @@ from manyways.networks.interface import Network
 from manyways.networks.shrinking import Branch
 
 
-def droppable_heads(network: Network) -> int:
+def droppable_heads(config_text: str | None) -> int:
     """The heads in each layer, or 0 if the network cannot do with fewer."""
-    config = json.loads(network.config_text() or "{}")
+    config = json.loads(config_text or "{}")
     return config["num_heads"] if config.get("model_type") in ("t5", "mt5") else 0
 
 
@@ -26,7 +26,7 @@ def best_heads(
     `grams` are of those inputs. The self-attention layers of a stack share their position biases,
     and so must keep the same heads.
     """
-    heads, groups = droppable_heads(network), defaultdict(list)
+    heads, groups = droppable_heads(network.config_text()), defaultdict(list)
     for branch in branches:
         if branch.heads:
             groups[branch.stack if branch.is_self_attention else branch.last].append(branch.last)

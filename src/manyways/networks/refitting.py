@@ -45,11 +45,11 @@ class _Stack:
         self.total = self.added = torch.zeros(())
 
     def note(
-        self, grams: dict[nn.Module, Tensor], branch: Branch, inputs: Tensor, output: Tensor
+        self, grams: dict[nn.Module, Tensor] | None, branch: Branch, inputs: Tensor, output: Tensor
     ) -> Tensor:
         self.total = (self.total if self.adds_up else 0) + output
         self.wanted.append(self.total)
-        if branch.heads:
+        if branch.heads and grams is not None:
             grams[branch.last] = _gram(inputs * self._weights(self.total))[0]
         return output
 
@@ -70,12 +70,14 @@ class _Stack:
 @torch.no_grad()
 def narrowed(network: Network, width: int, heads: int, batch: tuple[Ragged, Ragged]) -> Network:
     """With at most `width` neurons in a layer, and in T5 `heads` heads. It uses up `network`."""
-    branches, drops_heads = branches_of(network.eval()), droppable_heads(network) > heads
+    branches = branches_of(network.eval())
+    drops_heads = droppable_heads(network.config_text()) > heads
     if not drops_heads and all(b.last.in_features <= width for b in branches if b.expand):
         return network
     stacks = {name: _Stack(_adds_up(network), width) for name in STACKS}
     grams: dict[nn.Module, Tensor] = {}
-    _run(network, batch, {b.last: partial(stacks[b.stack].note, grams, b) for b in branches})
+    wanted = grams if drops_heads else None
+    _run(network, batch, {b.last: partial(stacks[b.stack].note, wanted, b) for b in branches})
     kept = best_heads(network, branches, grams, heads) if drops_heads else {}
     hooks = {b.last: partial(stacks[b.stack].refit, kept.get(b.last), b) for b in branches}
     _run(network, batch, hooks)

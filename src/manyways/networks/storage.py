@@ -51,10 +51,9 @@ def load_network(folder: ModelFolder, recipe: Recipe | None = None) -> Network:
         weights = load_file(folder.weights_file)
     except (OSError, SafetensorError):
         raise folder.damaged(f"{folder.weights_file.name} cannot be read") from None
-    if folder.manifest.network == "pretrained":
+    if (config := folder.pretrained_config) is not None:
         from manyways.networks.pretrained import restore_pretrained  # noqa: PLC0415 (slow)
 
-        config = folder.pretrained_config_file.read_text(encoding="utf-8")
         return restore_pretrained(config, weights, folder.vocabularies, recipe.dropout)
     kind = HierarchicalTransformer if recipe.is_hierarchical else Transformer
     network = kind(recipe, folder.vocabularies)

@@ -71,7 +71,7 @@ def translate_back(
     """The pairs, and the seconds that they and this run's own reverse model took."""
     reverse = run.back_translator or ModelFolder(folder.reverse_folder)
     threads = run.hardware.threads
-    blocks = MachineTranslations(reverse, sentences, folder.checkpoint_folder)
+    blocks = MachineTranslations(reverse, sentences, folder.checkpoint_folder, beam=None)
     run.team.lead(lambda: blocks.translate(threads, "cpu", lambda *_: time.monotonic() > deadline))
     pairs = blocks.pairs()
     log.info("Mixing in %s, one to one.", counted(len(pairs), "back-translated sentence"))

@@ -33,6 +33,8 @@ class MachineTranslations:
     model: ModelFolder
     sentences: Texts
     folder: Path
+    # None is the model's own.
+    beam: int | None = 1
 
     def _file(self, number: int) -> Path:
         return self.folder / f"translations-{number * BLOCK_SENTENCES}.json"
@@ -65,7 +67,7 @@ class MachineTranslations:
                 if start and is_enough(start, sum(times)):
                     return
                 translator = translator or Translator(
-                    self.model.path, beam=1, threads=threads, device=device
+                    self.model.path, beam=self.beam, threads=threads, device=device
                 )
                 began, end = time.monotonic(), min(start + BLOCK_SENTENCES, total)
                 translations = translator.translate(self.sentences.take(np.arange(start, end)))
