@@ -63,10 +63,11 @@ class Aligner:
     def align(self, sources: Ragged, targets: Ragged) -> tuple[Integers, Integers, np.ndarray]:
         """Places in the two, and the share of the target piece that the source piece explains."""
         links = self._links(sources, targets)
-        entries = np.searchsorted(self.keys, links.keys).clip(max=len(self.keys) - 1)
-        floors = self.floors[links.keys % self.source_size]
-        found = np.where(self.keys[entries] == links.keys, self.probabilities[entries], floors)
-        return links.sources, links.targets, self._shares(links, found, targets)
+        keys, places = np.unique(links.keys, return_inverse=True)  # Sorted keys are found faster.
+        entries = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
+        floors = self.floors[keys % self.source_size]
+        found = np.where(self.keys[entries] == keys, self.probabilities[entries], floors)
+        return links.sources, links.targets, self._shares(links, found[places], targets)
 
     def _links(self, sources: Ragged, targets: Ragged) -> _Links:
         widths = sources.lengths[targets.rows]
