@@ -112,7 +112,6 @@ _LEAST_PIECES = {"base": 10e6, "small": 1e6}
 _EPOCHS_TO_PAY_OFF = 15
 # Paraphrases put off overfitting, and most of their gain comes in the epochs that this allows.
 _LONGER_WITH_A_TEACHER = 1.5
-_EPOCHS_FOR_CORRECTIONS = 12
 _MINUTES_WITHOUT_A_BUDGET = 240
 
 
@@ -146,9 +145,7 @@ def choose_recipe(run: Run, is_correcting: bool = False) -> Recipe:
     )
     if not run.fine_tunes:
         return recipe_from_scratch(job)
-    recipe = recipe_for_fine_tuning(job, run.initial_model)
-    if is_correcting and "epochs" not in run.settings:
-        recipe = recipe.model_copy(update={"epochs": min(recipe.epochs, _EPOCHS_FOR_CORRECTIONS)})
+    recipe = recipe_for_fine_tuning(job, run.initial_model, is_correcting)
     is_paraphraser = run.languages.source == run.languages.target
     is_native = run.initial_model and run.initial_model.manifest.network == "transformer"
     if is_paraphraser and not is_native and recipe.minutes and recipe.selected_pieces is None:
@@ -165,7 +162,9 @@ def recipe_from_scratch(job: Job) -> Recipe:
     return _resolve(job, {"size": size, **defaults})
 
 
-def recipe_for_fine_tuning(job: Job, model: ModelFolder | None) -> Recipe:
+def recipe_for_fine_tuning(
+    job: Job, model: ModelFolder | None, is_correcting: bool = False
+) -> Recipe:
     """`model` is None for a network that comes straight from Hugging Face."""
     shape = {}
     if model and model.manifest.network == "transformer":
@@ -179,7 +178,22 @@ def recipe_for_fine_tuning(job: Job, model: ModelFolder | None) -> Recipe:
         if job.settings.get("guided_alignment"):
             raise InputError("guided_alignment is not for pretrained networks. Leave it out.")
         return _resolve(job, PRETRAINED)
-    return _resolve(job, _for_the_job(job, shape["size"]) | FINE_TUNING | shape)
+    defaults = _for_the_job(job, shape["size"]) | FINE_TUNING
+    if model and is_correcting:
+        defaults |= _for_corrections(job, model.recipe)
+    return _resolve(job, defaults | shape)
+
+
+def _for_corrections(job: Job, earlier: Recipe) -> Settings:
+    """The earlier pairs guard against overfitting, so these few can be learnt hard and quickly."""
+    return {
+        "epochs": 10,
+        "dropout": min(earlier.dropout, 0.1),
+        "learning_rate": 2e-3 if earlier.size == "tiny" else FINE_TUNING["learning_rate"],
+        "batch_tokens": int(_clamp(job.pieces / 20, 250, 1500)),
+        "guided_alignment": earlier.guided_alignment,
+        "validate_every": 120,
+    }
 
 
 def _resolve(job: Job, defaults: Settings) -> Recipe:
