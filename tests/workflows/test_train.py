@@ -212,6 +212,14 @@ def test_the_default_size_grows_with_the_corpus_and_the_time():
     assert [size(1), size(100), size(100, minutes=5)] == ["tiny", "small", "tiny"]
 
 
+def test_only_plenty_of_monolingual_text_lowers_the_dropout():
+    def dropout(sentences):
+        job = Job(Corpus.of(PAIRS[:500]), Hardware.choose("cpu", 1), {"epochs": 28})
+        return recipe_from_scratch(replace(job, monolingual_sentences=sentences)).dropout
+
+    assert [dropout(0), dropout(100), dropout(2000)] == [0.2, 0.2, 0.1]
+
+
 def test_the_defaults_follow_the_teacher_and_a_paraphrasers_budget(paraphraser_folder):
     given = Corpus.of(PAIRS[:2000] * 20), {}, {}, Hardware.choose("cpu", 1), ALONE
     plain = Run(LanguagePair("es", "en"), *given)

@@ -122,6 +122,7 @@ class Job:
     settings: Mapping[str, Any]
     taught: bool = False
     directions: int = 1
+    monolingual_sentences: int = 0
 
     @cached_property
     def pieces(self) -> float:
@@ -141,7 +142,12 @@ class Job:
 
 def choose_recipe(run: Run, is_correcting: bool = False) -> Recipe:
     job = Job(
-        run.corpus, run.hardware, run.settings, run.teacher is not None, 1 + run.learns_two_ways
+        run.corpus,
+        run.hardware,
+        run.settings,
+        run.teacher is not None,
+        1 + run.learns_two_ways,
+        len(run.monolingual or ()),
     )
     if not run.fine_tunes:
         return recipe_from_scratch(job)
@@ -217,9 +223,12 @@ def _for_the_job(job: Job, size: str) -> Settings:
     if "minutes" in job.settings:
         epochs *= 3
     expected = min(job.settings.get("epochs", epochs), job.affordable_pieces(size) / job.pieces)
+    dropout = 0.1 * math.log2(expected / 7)
+    if job.monolingual_sentences >= 2 * job.corpus.epoch_size:
+        dropout /= 2
     return {
         "epochs": round(epochs * _LONGER_WITH_A_TEACHER) if job.taught else epochs,
-        "dropout": round(_clamp(0.1 * math.log2(expected / 7), 0.05, 0.3), 2),
+        "dropout": round(_clamp(dropout, 0.05, 0.3), 2),
         "batch_tokens": int(_clamp(job.pieces / 40, 250, 1500)),
     }
 
