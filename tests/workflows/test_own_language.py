@@ -12,13 +12,29 @@ GREEK = str.maketrans("abcdefghilmnoprstu", "αβγδεφηχιλμνοπρστ�
 INTO_SPANISH = {"source_language": "en", "target_language": "es"}
 
 
-def test_one_command_gives_both_directions_and_a_source_teacher_helps_each(
-    paraphraser_folder, small_corpus, tmp_path, monkeypatch
-):
-    shown, draw = [], SourceParaphrases.__call__
+@pytest.fixture
+def shown(monkeypatch):
+    """The paraphrased sources of each batch."""
+    batches, draw = [], SourceParaphrases.__call__
     monkeypatch.setattr(
-        SourceParaphrases, "__call__", lambda *given: shown.append(draw(*given)) or shown[-1]
+        SourceParaphrases, "__call__", lambda *given: batches.append(draw(*given)) or batches[-1]
     )
+    return batches
+
+
+def test_a_teacher_with_no_other_use_rewords_the_sources_and_says_so(
+    paraphraser_folder, tmp_path, shown, capsys
+):
+    corpus = write_pairs(tmp_path / "pairs.tsv", [("es", "en"), *PAIRS[:150]])
+    train_micro(corpus, tmp_path / "model", **INTO_SPANISH, paraphraser=paraphraser_folder)
+    texts = {text for drawn in shown for text in drawn.values()}
+    assert texts - {english for _, english in PAIRS}
+    assert "Add --both-directions" in capsys.readouterr().err
+
+
+def test_one_command_gives_both_directions_and_a_source_teacher_teaches_the_way_back(
+    paraphraser_folder, tmp_path, shown
+):
     words = write_pairs(tmp_path / "words.tsv", [("en", "es"), ("owl", "búho"), ("oak", "roble")])
     corpus = write_pairs(tmp_path / "pairs.tsv", [("es", "en"), *PAIRS[:150]])
     options = {"paraphraser": paraphraser_folder, "both_directions": True, "words": words}
@@ -31,8 +47,7 @@ def test_one_command_gives_both_directions_and_a_source_teacher_helps_each(
         == 137
     )
     assert "sampling" in folder.other_direction.manifest.outcome.stage_seconds
-    texts = {text for drawn in shown for text in drawn.values()}
-    assert texts - {english for _, english in PAIRS}
+    assert not shown
     assert Translator(result.model, source_language="es").target_language == "en"
     assert Translator(result.model).target_language == "es"
     with serving(result.model) as (_, url):

@@ -86,7 +86,7 @@ class Recipe(BaseModel):
 
     smrt: Literal["bank", "exact"] = "bank"
     smrt_probability: Share = 0.5
-    source_paraphrases: Share = 0.3
+    source_paraphrases: Share = 0.0
     smrt_coin: Literal["sentence", "batch"] = "sentence"
     smrt_top_k: Count = 10
     smrt_temperature: Positive = 0.8

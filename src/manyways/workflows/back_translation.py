@@ -49,14 +49,14 @@ def reverse_run(run: Run, corpus: Corpus, held_out: Corpus) -> Run:
     if "minutes" in settings:
         is_equal = not run.trains_a_back_translator
         settings["minutes"] *= 0.5 if is_equal else REVERSE_SHARE
+    rewords_sources = run.both_directions and settings.get("source_paraphrases")
     return Run(
         initial_model=initial,
         languages=run.languages.reversed(),
         corpus=corpus.reversed(),
         given_validation=validation and validation.reversed(),
         words=run.words and run.words.reversed(),
-        # For back-translation alone, a teacher helps only where it can reword the outputs.
-        teacher=run.teacher if run.both_directions or not run.teaches_targets else None,
+        teacher=run.teacher if rewords_sources or not run.teaches_targets else None,
         settings=settings,
         origins={"corpus": run.origins["corpus"]},
         hardware=run.hardware,

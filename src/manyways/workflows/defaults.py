@@ -112,6 +112,8 @@ _LEAST_PIECES = {"base": 10e6, "small": 1e6}
 _EPOCHS_TO_PAY_OFF = 15
 # Paraphrases put off overfitting, and most of their gain comes in the epochs that this allows.
 _LONGER_WITH_A_TEACHER = 1.5
+# They have shown no gain, so they are used only where a teacher was named and can do nothing else.
+_SOURCE_PARAPHRASES = 0.3
 _MINUTES_WITHOUT_A_BUDGET = 240
 
 
@@ -140,15 +142,24 @@ class Job:
         return per_second * 60 * minutes / _OPERATIONS[size] / self.directions
 
 
-def choose_recipe(run: Run, is_correcting: bool = False) -> Recipe:
-    job = Job(
+def _job_of(run: Run) -> Job:
+    settings = run.settings
+    if run.teaches_only_sources:
+        settings = {"source_paraphrases": _SOURCE_PARAPHRASES} | settings
+    is_reworded = run.teaches_targets or bool(run.teacher and settings.get("source_paraphrases"))
+    return Job(
         run.corpus,
         run.hardware,
-        run.settings,
-        run.teacher is not None,
-        1 + run.learns_two_ways,
-        len(run.monolingual or ()),
+        settings,
+        # Two directions make a run twice as long already.
+        taught=is_reworded and not run.learns_two_ways,
+        directions=1 + run.learns_two_ways,
+        monolingual_sentences=len(run.monolingual or ()),
     )
+
+
+def choose_recipe(run: Run, is_correcting: bool = False) -> Recipe:
+    job = _job_of(run)
     if not run.fine_tunes:
         return recipe_from_scratch(job)
     recipe = recipe_for_fine_tuning(job, run.initial_model, is_correcting)

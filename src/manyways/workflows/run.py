@@ -60,6 +60,12 @@ class Run:
         return own == base_language(self.languages.target)
 
     @property
+    def teaches_only_sources(self) -> bool:
+        """There is a teacher, and no direction whose outputs it could reword."""
+        has_reverse = self.both_directions or self.trains_a_back_translator
+        return self.teacher is not None and not (self.teaches_targets or has_reverse)
+
+    @property
     def fine_tunes(self) -> bool:
         return bool(self.initial_model or self.hugging_face_name)
 

@@ -15,7 +15,7 @@ from manyways.models.folder import ModelFolder
 from manyways.models.hub import is_hugging_face, open_model
 from manyways.models.recipe import merged_settings
 from manyways.paraphrasing.teacher import open_teacher
-from manyways.progress import counted
+from manyways.progress import counted, log
 from manyways.storage import PathLike
 from manyways.training.hardware import Hardware
 from manyways.training.team import join_team
@@ -138,6 +138,11 @@ def train(
             hardware=hardware,
             team=team,
         ).starting_from(init, prompts.get("init"))
+        if run.teaches_only_sources and "source_paraphrases" not in settings:
+            log.warning(
+                "This paraphraser can only reword the sources, which has shown no gain. "
+                "Add --both-directions to make use of it."
+            )
         stages = complete_with_context if settings.get("context") else complete
         stages(run, folder, overwrite, started)
         return team.lead(lambda: _result(folder))
