@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import manyways
 from manyways.corpus.splitting import hold_out
-from manyways.training.weighting import Weighted
+from manyways.training.mixture import Weighted
 from tests.answers.phrase_sets import SETS, write_sets
 from tests.support import train_micro, write_pairs
 

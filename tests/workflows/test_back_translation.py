@@ -8,7 +8,7 @@ from manyways import InputError, Translator
 from manyways.corpus.pairs import Corpus
 from manyways.models.folder import ModelFolder
 from manyways.models.recipe import Recipe
-from manyways.training.mixture import Both, Drawn
+from manyways.training.mixture import Both, drawn
 from manyways.workflows import machine_translations
 from manyways.workflows.preparation import references_of
 from tests.support import PAIRS, PHRASES, UNSEEN, interrupt_call, train_micro, write_pairs
@@ -30,7 +30,7 @@ def test_a_mixture_is_one_to_one_and_reaches_every_extra_example(translator_fold
     sides = ModelFolder(translator_folder).vocabularies
     main, extra = PAIRS[:20], PAIRS[20 : 20 + extra_pairs]
     true, made_up = (references_of(Corpus.of(part), sides, Recipe()) for part in (main, extra))
-    mixture = Both(true, Drawn(made_up, len(main)))
+    mixture = Both(true, drawn(made_up, len(main)))
     seen, random = Counter(), np.random.default_rng(0)
     for _ in range(150):
         batch = mixture.batch(np.arange(len(mixture.lengths)), random)

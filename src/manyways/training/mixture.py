@@ -1,4 +1,4 @@
-"""Mixing sources of examples."""
+"""How much of each source of examples an epoch holds."""
 
 import numpy as np
 
@@ -19,18 +19,29 @@ class Both:
         return Batch.join([part.batch(chosen, random) for part, chosen in parts if len(chosen)])
 
 
-class Drawn:
-    """An epoch holds `count` of the examples, drawn afresh.
+class Weighted:
+    """An epoch uses each example as often as its weight says, on average.
 
-    Batches are planned by length, so each place in an epoch stands for a group of about one length.
+    The weights are laid end to end, by length, and each place in the epoch draws from one equal
+    stretch. So a place has about one length, and whole weights are met exactly.
     """
 
-    def __init__(self, examples: Examples, count: int) -> None:
+    def __init__(self, examples: Examples, weights: np.ndarray) -> None:
         self.examples, self.by_length = examples, np.argsort(examples.lengths, kind="stable")
-        bounds = np.arange(count + 1) * len(examples.lengths) // count
-        self.group_starts, self.group_sizes = bounds[:-1], np.diff(bounds).clip(1)
-        self.lengths = examples.lengths[self.by_length[self.group_starts + self.group_sizes // 2]]
+        self.ends = np.cumsum(weights[self.by_length])
+        places = max(1, round(self.ends[-1]))
+        self.stretch = self.ends[-1] / places
+        self.lengths = examples.lengths[self._at(np.arange(places) + 0.5)]
+
+    def _at(self, places: np.ndarray) -> Integers:
+        found = np.searchsorted(self.ends, places * self.stretch, side="right")
+        return self.by_length[found.clip(max=len(self.ends) - 1)]
 
     def batch(self, indices: Integers, random: np.random.Generator) -> Batch:
-        places = self.group_starts[indices] + random.integers(self.group_sizes[indices])
-        return self.examples.batch(self.by_length[places], random)
+        return self.examples.batch(self._at(indices + random.random(len(indices))), random)
+
+
+def drawn(examples: Examples, count: int) -> Weighted:
+    """An epoch holds `count` of the examples, drawn afresh."""
+    size = len(examples.lengths)
+    return Weighted(examples, np.full(size, count / size))

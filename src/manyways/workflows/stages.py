@@ -20,7 +20,7 @@ from manyways.training.context import InContext
 from manyways.training.examples import Examples, References
 from manyways.training.guidance import with_guidance
 from manyways.training.loop import Trainer
-from manyways.training.mixture import Both, Drawn
+from manyways.training.mixture import Both, drawn
 from manyways.workflows import back_translation, claiming, defaults, preparation, report, two_ways
 from manyways.workflows.earlier_pairs import earlier_pairs, keep_pairs
 from manyways.workflows.run import Run
@@ -147,7 +147,7 @@ def _examples(
     uses = references.corpus.epoch_size / len(extra.corpus)
     # A made-up source is not worth rewording.
     own = teaching if run.teaches_targets else Teaching(replace(run, teacher=None), recipe)
-    made_up = Drawn(own.examples(extra, deadline, uses), len(examples.lengths))
+    made_up = drawn(own.examples(extra, deadline, uses), len(examples.lengths))
     return with_guidance(Both(examples, made_up), references, recipe)
 
 

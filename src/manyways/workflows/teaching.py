@@ -13,8 +13,8 @@ from manyways.paraphrasing.smrt import SimulatedReferences
 from manyways.paraphrasing.sources import SourceParaphrases
 from manyways.progress import counted, log
 from manyways.training.examples import Examples, References
+from manyways.training.mixture import Weighted
 from manyways.training.name_swapping import NameSwapper
-from manyways.training.weighting import Weighted
 from manyways.workflows.run import Run
 
 
