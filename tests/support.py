@@ -1,5 +1,6 @@
 """Small real models and corpora that many tests share."""
 
+import json
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -38,7 +39,7 @@ def write_pairs(path, pairs):
 
 
 def write_recipe(path, settings):
-    lines = (f"{key} = {value!r}".replace("False", "false") for key, value in settings.items())
+    lines = (f"{key} = {json.dumps(value)}" for key, value in settings.items())
     path.write_text("\n".join(lines), encoding="utf-8")
     return path
 

@@ -223,7 +223,8 @@ def test_only_plenty_of_monolingual_text_lowers_the_dropout():
 def test_the_defaults_follow_the_teacher_and_a_paraphrasers_budget(paraphraser_folder):
     given = Corpus.of(PAIRS[:2000] * 20), {}, {}, Hardware.choose("cpu", 1), ALONE
     plain = Run(LanguagePair("es", "en"), *given)
-    taught = replace(plain, teacher=open_teacher(paraphraser_folder, "en"))
+    alone = {"back_translate_paraphrases": False}
+    taught = replace(plain, teacher=open_teacher(paraphraser_folder, "en"), settings=alone)
     assert choose_recipe(taught).epochs == round(1.5 * choose_recipe(plain).epochs)
 
     def selected(languages, minutes):

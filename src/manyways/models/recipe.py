@@ -94,6 +94,7 @@ class Recipe(BaseModel):
     smrt_known_pieces_only: bool = True
     smrt_faithful_only: bool = True
     smrt_targets: Literal["distribution", "sampled"] = "distribution"
+    back_translate_paraphrases: bool = False
 
     beam: Count = 4
     length_penalty: Annotated[float, Field(ge=0)] = 1.0

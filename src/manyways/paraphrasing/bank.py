@@ -53,6 +53,11 @@ class Bank:
         tokens = Ragged(positions["token"].astype(np.int64), self.lengths[chosen])
         return found, Paths(tokens, Targets(pieces, mass / mass.sum(1, keepdim=True)))
 
+    def all_paths(self) -> Iterator[list[int]]:
+        sampled, tokens = self.lengths > 0, self.positions["token"]
+        for start, length in zip(self.starts[sampled], self.lengths[sampled], strict=True):
+            yield tokens[start : start + length].tolist()
+
 
 def open_bank(
     teacher: Teacher,

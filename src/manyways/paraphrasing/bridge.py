@@ -20,6 +20,8 @@ from manyways.ragged import Integers, Ragged
 from manyways.training.objective import Targets
 
 NO_PIECE = -1
+# Enough to see how a text is cut and spelt.
+REFERENCES_TO_SHOW = 2000
 # A private-use character joins no piece, so what follows it is cut as if in mid-sentence.
 _NEUTRAL_CONTEXT = "\ue000"
 
@@ -27,7 +29,7 @@ _NEUTRAL_CONTEXT = "\ue000"
 class Bridge:
     def __init__(self, teacher: Vocabulary, student: Vocabulary, references: list[str]) -> None:
         """`references` is a sample of the text, to see how the two vocabularies cut it."""
-        self.teacher, self.student = _with_quotes_of(references, teacher), student
+        self.teacher, self.student = with_quotes_of(references, teacher), student
         self.is_identity = teacher.fingerprint == student.fingerprint
         if not self.is_identity:
             self._teacher_bytes, self._student_bytes = (
@@ -126,7 +128,7 @@ class Bridge:
         return NO_PIECE
 
 
-def _with_quotes_of(references: list[str], teacher: Vocabulary) -> Vocabulary:
+def with_quotes_of(references: list[str], teacher: Vocabulary) -> Vocabulary:
     """The teacher, spelling quotes as the references nearly always do: style is not paraphrase."""
     counts, restyled = Counter("".join(references)), copy.copy(teacher)
     for odd, usual in ("’'", "‘'", '“"', '”"', "'’"):

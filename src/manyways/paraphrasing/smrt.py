@@ -4,13 +4,11 @@ import numpy as np
 
 from manyways.models.recipe import Recipe
 from manyways.models.vocabulary import Vocabulary
-from manyways.paraphrasing.bridge import Bridge
+from manyways.paraphrasing.bridge import REFERENCES_TO_SHOW, Bridge
 from manyways.paraphrasing.paths import Paths, PathSource
 from manyways.ragged import Integers, Ragged
 from manyways.training.examples import Batch, References
 from manyways.training.objective import Targets
-
-_REFERENCES_FOR_THE_BRIDGE = 2000
 
 
 class SimulatedReferences:
@@ -21,7 +19,7 @@ class SimulatedReferences:
     ) -> None:
         self.references, self.paths, self.recipe = references, paths, recipe
         self.lengths = references.lengths
-        sample = list(references.corpus.sample(_REFERENCES_FOR_THE_BRIDGE).targets)
+        sample = list(references.corpus.sample(REFERENCES_TO_SHOW).targets)
         self.bridge = Bridge(teacher, references.vocabularies.target, sample)
 
     def batch(self, indices: Integers, random: np.random.Generator) -> Batch:

@@ -47,7 +47,7 @@ def reverse_run(run: Run, corpus: Corpus, held_out: Corpus) -> Run:
             corpus = replace(corpus, weights=None)
         settings = {key: settings[key] for key in ("seed", "minutes") if key in settings}
     if "minutes" in settings:
-        is_equal = not run.trains_a_back_translator
+        is_equal = run.both_directions and not run.trains_a_back_translator
         settings["minutes"] *= 0.5 if is_equal else REVERSE_SHARE
     rewords_sources = run.both_directions and settings.get("source_paraphrases")
     return Run(
@@ -57,7 +57,7 @@ def reverse_run(run: Run, corpus: Corpus, held_out: Corpus) -> Run:
         given_validation=validation and validation.reversed(),
         words=run.words and run.words.reversed(),
         teacher=run.teacher if rewords_sources or not run.teaches_targets else None,
-        settings=settings,
+        settings=settings | {"back_translate_paraphrases": False},
         origins={"corpus": run.origins["corpus"]},
         hardware=run.hardware,
         team=run.team,

@@ -114,6 +114,10 @@ _EPOCHS_TO_PAY_OFF = 15
 _LONGER_WITH_A_TEACHER = 1.5
 # They have shown no gain, so they are used only where a teacher was named and can do nothing else.
 _SOURCE_PARAPHRASES = 0.3
+# Paraphrases are back-translated where the reverse model is good enough, and there is time for it.
+_LEAST_PAIRS_FOR_A_REVERSE = 1000
+_MOST_PIECES_IN_A_SENTENCE = 20
+_PLAIN_RUNS_FOR_A_REVERSE = 3
 _MINUTES_WITHOUT_A_BUDGET = 240
 
 
@@ -125,6 +129,7 @@ class Job:
     taught: bool = False
     directions: int = 1
     monolingual_sentences: int = 0
+    can_back_translate_paraphrases: bool = False
 
     @cached_property
     def pieces(self) -> float:
@@ -132,6 +137,10 @@ class Job:
         sample = self.corpus.sample(5000)
         characters = sum(max(len(source), len(target)) for source, target in sample)
         return characters / len(sample) * self.corpus.epoch_size / _CHARACTERS_IN_A_PIECE
+
+    @property
+    def plain_epochs(self) -> int:
+        return round(_clamp(30 * (2e5 / self.pieces) ** 0.25, 10, 80))
 
     def affordable_pieces(self, size: str) -> float:
         """From nominal speeds, not from a timing, so that one command always means one recipe."""
@@ -155,6 +164,7 @@ def _job_of(run: Run) -> Job:
         taught=is_reworded and not run.learns_two_ways,
         directions=1 + run.learns_two_ways,
         monolingual_sentences=len(run.monolingual or ()),
+        can_back_translate_paraphrases=run.can_back_translate_paraphrases and not run.fine_tunes,
     )
 
 
@@ -230,18 +240,35 @@ def _resolve(job: Job, defaults: Settings) -> Recipe:
 
 def _for_the_job(job: Job, size: str) -> Settings:
     """A small corpus is read more often, and text that is read more often needs more dropout."""
-    epochs = round(_clamp(30 * (2e5 / job.pieces) ** 0.25, 10, 80))
-    if "minutes" in job.settings:
-        epochs *= 3
+    has_reverse = job.settings.get("back_translate_paraphrases", _is_worth_a_reverse(job, size))
+    epochs = job.plain_epochs * (3 if "minutes" in job.settings else 1)
+    if has_reverse:
+        # The made-up pairs double each epoch.
+        epochs = round(epochs * _LONGER_WITH_A_TEACHER / 2)
     expected = min(job.settings.get("epochs", epochs), job.affordable_pieces(size) / job.pieces)
     dropout = 0.1 * math.log2(expected / 7)
     if job.monolingual_sentences >= 2 * job.corpus.epoch_size:
         dropout /= 2
+    if job.taught and not has_reverse:
+        epochs = round(epochs * _LONGER_WITH_A_TEACHER)
     return {
-        "epochs": round(epochs * _LONGER_WITH_A_TEACHER) if job.taught else epochs,
+        "epochs": epochs,
+        "back_translate_paraphrases": has_reverse,
         "dropout": round(_clamp(dropout, 0.05, 0.3), 2),
         "batch_tokens": int(_clamp(job.pieces / 40, 250, 1500)),
     }
+
+
+def _is_worth_a_reverse(job: Job, size: str) -> bool:
+    pairs, affordable_epochs = job.corpus.epoch_size, job.affordable_pieces(size) / job.pieces
+    return (
+        job.can_back_translate_paraphrases
+        and job.settings.get("smrt") != "exact"
+        and job.corpus.weights is None
+        and pairs >= _LEAST_PAIRS_FOR_A_REVERSE
+        and job.pieces / pairs <= _MOST_PIECES_IN_A_SENTENCE
+        and affordable_epochs >= _PLAIN_RUNS_FOR_A_REVERSE * job.plain_epochs
+    )
 
 
 def _largest_affordable_size(job: Job) -> str:

@@ -13,7 +13,12 @@ from manyways.workflows.run import Run
 
 SENTENCE_SHARE = 0.6
 _CONTEXT_KEYS = ("context", "context_method")
-_NOT_FOR_THE_SECOND_STAGE = SHAPE_KEYS | {"guided_alignment", "word_swapping", "learning_rate"}
+_NOT_FOR_THE_SECOND_STAGE = SHAPE_KEYS | {
+    "guided_alignment",
+    "word_swapping",
+    "learning_rate",
+    "back_translate_paraphrases",
+}
 
 
 def complete_with_context(run: Run, folder: ModelFolder, overwrite: bool, started: float) -> None:

@@ -12,7 +12,7 @@ from manyways.corpus.pairs import Corpus, Texts
 from manyways.corpus.splitting import sentence_keys
 from manyways.models.folder import ModelFolder
 from manyways.progress import progress
-from manyways.storage import write_file
+from manyways.storage import remove, write_file
 from manyways.translation.translator import Translator
 
 BLOCK_SENTENCES = 2000
@@ -26,6 +26,11 @@ def new_sentences(sentences: Texts, *known: Texts) -> Texts:
     for texts in known:
         firsts = firsts[~np.isin(keys[firsts], sentence_keys(texts))]
     return sentences.take(firsts)
+
+
+def forget_translations(folder: Path) -> None:
+    for file in folder.glob("translations-*.json"):
+        remove(file)
 
 
 @dataclass(frozen=True)

@@ -74,6 +74,12 @@ class Run:
         return self.monolingual is not None and self.back_translator is None
 
     @property
+    def can_back_translate_paraphrases(self) -> bool:
+        is_translator = self.languages.source != self.languages.target
+        has_other_data = self.monolingual is not None or self.both_directions
+        return self.teaches_targets and is_translator and not has_other_data
+
+    @property
     def learns_two_ways(self) -> bool:
         """In one network. A back-translator is needed first, and so is a model of its own."""
         return self.both_directions and not self.fine_tunes and not self.trains_a_back_translator

@@ -23,6 +23,7 @@ from manyways.training.loop import Trainer
 from manyways.training.mixture import Both, drawn
 from manyways.workflows import back_translation, claiming, defaults, preparation, report, two_ways
 from manyways.workflows.earlier_pairs import earlier_pairs, keep_pairs
+from manyways.workflows.paraphrased_text import chosen_paraphrases
 from manyways.workflows.run import Run
 from manyways.workflows.teaching import Teaching
 
@@ -77,15 +78,20 @@ def _train(run: Run, folder: ModelFolder, resuming: bool, started: float) -> Non
     teaching.check(references)
     sentences = back_translation.chosen_sentences(run, recipe, references.corpus, held_out)
     is_two_way = run.learns_two_ways and network.vocabularies.joint
-    has_own_reverse = run.trains_a_back_translator or (run.both_directions and not is_two_way)
+    back_translates = run.trains_a_back_translator or recipe.back_translate_paraphrases
+    has_own_reverse = back_translates or (run.both_directions and not is_two_way)
     if not resuming:
         team.lead(lambda: _begin_folder(folder, run, recipe, network, references, has_own_reverse))
     stage_seconds, synthetic = {}, None
     if has_own_reverse:
         _complete_reverse(run, folder, corpus, held_out)
+    translated_by = deadline(BACK_TRANSLATING_SHARE)
+    if recipe.back_translate_paraphrases:
+        sentences = chosen_paraphrases(run, folder, references.corpus, held_out, translated_by)
+        translated_by = deadline(PREPARING_SHARE)
     if sentences is not None:
         synthetic, stage_seconds["back-translation"] = back_translation.translate_back(
-            run, folder, sentences, deadline(BACK_TRANSLATING_SHARE)
+            run, folder, sentences, translated_by
         )
     examples = _examples(teaching, references, synthetic, deadline(PREPARING_SHARE))
     checks: Examples = validation
@@ -145,8 +151,9 @@ def _examples(
     examples = teaching.examples(references, (time.monotonic() + deadline) / 2)
     extra = _synthetic_references(synthetic, references, recipe)
     uses = references.corpus.epoch_size / len(extra.corpus)
-    # A made-up source is not worth rewording.
-    own = teaching if run.teaches_targets else Teaching(replace(run, teacher=None), recipe)
+    # Neither a made-up source nor a paraphrase is worth rewording.
+    is_reworded = run.teaches_targets and not recipe.back_translate_paraphrases
+    own = teaching if is_reworded else Teaching(replace(run, teacher=None), recipe)
     made_up = drawn(own.examples(extra, deadline, uses), len(examples.lengths))
     return with_guidance(Both(examples, made_up), references, recipe)
 

@@ -138,11 +138,7 @@ def train(
             hardware=hardware,
             team=team,
         ).starting_from(init, prompts.get("init"))
-        if run.teaches_only_sources and "source_paraphrases" not in settings:
-            log.warning(
-                "This paraphraser can only reword the sources, which has shown no gain. "
-                "Add --both-directions to make use of it."
-            )
+        _check_use_of_teacher(run)
         stages = complete_with_context if settings.get("context") else complete
         stages(run, folder, overwrite, started)
         return team.lead(lambda: _result(folder))
@@ -154,6 +150,19 @@ def _check_models(models: Mapping[str, Any], folder: ModelFolder, prompt: str | 
         raise InputError(
             "--prompt is for one Hugging Face model, given as --init, --paraphraser or "
             "--back-translator. A model folder keeps its own; `manyways import --prompt` makes one."
+        )
+
+
+def _check_use_of_teacher(run: Run) -> None:
+    if run.settings.get("back_translate_paraphrases") and not run.can_back_translate_paraphrases:
+        raise InputError(
+            "back_translate_paraphrases needs two languages, a --paraphraser of the target one, "
+            "and neither --mono nor --both-directions. Take it out of the recipe."
+        )
+    if run.teaches_only_sources and "source_paraphrases" not in run.settings:
+        log.warning(
+            "This paraphraser can only reword the sources, which has shown no gain. "
+            "Add --both-directions to make use of it."
         )
 
 
