@@ -45,7 +45,7 @@ class Learner:
         self.team, self.loss = team, _NetworkWithLoss(network)
         self.shared_loss = None
         if team.size > 1:
-            self.shared_loss = DistributedDataParallel(self.loss, broadcast_buffers=False)
+            self.shared_loss = DistributedDataParallel(self.loss, forward_sync_buffers=False)
 
     def backward(
         self, examples: Examples, batches: list[Integers], random: np.random.Generator
