@@ -59,7 +59,9 @@ def test_another_run_is_refused_unless_it_may_overwrite(small_corpus, tmp_path):
     with pytest.raises(InputError, match="no file"):
         train_micro(tmp_path / "missing", out, overwrite=True)
     assert files_of(out) == before
-    assert "Trained on 90 pairs" in train_micro(other, out, overwrite=True).summary
+    summary = train_micro(other, out, overwrite=True).summary
+    assert "Trained on 90 pairs" in summary
+    assert "(1 epoch)" in summary
     assert (out / "notes.txt").read_text() == "mine"
 
 

@@ -122,9 +122,10 @@ def _is_paraphraser(folder: ModelFolder) -> bool:
 
 
 def _training_in_words(outcome: Outcome) -> str:
+    epochs = f"{outcome.history[-1].epoch:.3g}"
     return (
         f"Trained on {counted(outcome.training_pairs, 'pair')} for {duration(outcome.seconds)} "
-        f"({outcome.history[-1].epoch:.3g} epochs), until {_ENDINGS[outcome.stopped_by]}."
+        f"({epochs} epoch{'s' * (epochs != '1')}), until {_ENDINGS[outcome.stopped_by]}."
     )
 
 
