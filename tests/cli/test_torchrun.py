@@ -24,6 +24,19 @@ NO_RANDOMNESS = {
     "smrt_paths": 1,
 }
 OPTIONS = ["--from", "es", "--to", "en", "--threads", "1"]
+# A thread of gloo's that is alive while Python shuts down aborts the process, but only rarely.
+NAMING_THREADS_AT_EXIT = """
+import atexit, os, pathlib, time
+from manyways.cli.main import main
+
+@atexit.register
+def name_threads():
+    time.sleep(0.5)  # A thread that has ended stays listed for a moment.
+    names = [path.read_text() for path in pathlib.Path("/proc/self/task").glob("*/comm")]
+    os.write(2, f"Threads at exit: {names}\\n".encode())
+
+main()
+"""
 
 
 def start_two(*arguments, cache):
@@ -33,7 +46,7 @@ def start_two(*arguments, cache):
     address = ["--master-addr", "127.0.0.1", "--master-port", str(port)]
     torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2", *address]
     return subprocess.Popen(
-        [*torchrun, "-m", "manyways", *arguments],
+        [*torchrun, "--no-python", sys.executable, "-c", NAMING_THREADS_AT_EXIT, *arguments],
         env=os.environ | {"GLOO_SOCKET_IFNAME": "lo", "MANYWAYS_CACHE": str(cache)},
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
@@ -41,8 +54,16 @@ def start_two(*arguments, cache):
     )
 
 
-def finish(process):
+def wait_for(process):
     output, errors = process.communicate()
+    threads = [line for line in errors.splitlines() if "Threads at exit" in line]
+    assert threads, errors
+    assert not any("gloo" in line for line in threads), errors
+    return output, errors
+
+
+def finish(process):
+    output, errors = wait_for(process)
     assert process.returncode == 0, errors
     return output, errors
 
@@ -81,7 +102,7 @@ def test_two_processes_save_when_stopped_and_go_on_to_the_same_weights(small_cor
     while process.poll() is None and not (tmp_path / "stopped/runtime/model.bin").exists():
         time.sleep(0.01)
     process.terminate()
-    assert "Run the same command to go on" in process.communicate()[1]
+    assert "Run the same command to go on" in wait_for(process)[1]
     _, errors = finish(start_two(*training, "--out", tmp_path / "stopped", cache=tmp_path))
     assert "Going on from update" in errors
     assert torch.equal(weights(tmp_path / "stopped"), weights(tmp_path / "unbroken"))

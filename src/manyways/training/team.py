@@ -1,7 +1,10 @@
 """The processes that train one model: one, or those that `torchrun` started."""
 
+import gc
+import importlib
 import logging
 import os
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
@@ -67,9 +70,12 @@ ALONE = Team()
 
 @contextmanager
 def join_team(device: torch.device) -> Iterator[Team]:
+    """Nothing may keep the group afterwards: its threads can abort Python's shutdown."""
     if int(os.environ.get("WORLD_SIZE", "1")) == 1:
         yield ALONE
         return
+    # Imported any later, this would keep the group in its functions' default arguments.
+    importlib.import_module("torch.distributed.nn")
     backend = "cpu:gloo,cuda:nccl" if device.type == "cuda" else "gloo"
     distributed.init_process_group(backend, timeout=_LONGEST_WAIT)
     team, level = Team(distributed.get_rank(), distributed.get_world_size()), log.level
@@ -77,6 +83,10 @@ def join_team(device: torch.device) -> Iterator[Team]:
         log.setLevel(logging.ERROR)
     try:
         yield team
+    except BaseException as error:
+        traceback.clear_frames(error.__traceback__)  # They hold the trainer, and so the group.
+        raise
     finally:
         log.setLevel(level)
+        gc.collect()
         distributed.destroy_process_group()
