@@ -49,6 +49,20 @@ def test_muon_steps_along_the_orthogonalised_gradient_like_pytorchs():
         assert one.norm() == pytest.approx(other.norm(), rel=0.25)
 
 
+def test_the_momentum_of_a_silent_unit_reaches_zero_and_is_never_subnormal():
+    torch.manual_seed(0)
+    matrix = torch.zeros(4, 8)
+    muon = Muon([matrix], lr=0.01, weight_decay=0.1, dtype=torch.float32)
+    for update in range(2000):
+        matrix.grad = 1e-5 * torch.randn_like(matrix)
+        matrix.grad[0] *= update == 0
+        muon.step()
+        sizes = muon.state[matrix]["momentum"].abs()
+        assert sizes[sizes > 0].min() ** 2 > torch.finfo(torch.float32).tiny
+    assert not sizes[0].any()
+    assert sizes[1:].all()
+
+
 @pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
 @pytest.mark.parametrize("scale", [1e-6, 1.0, 1e3])
 def test_orthogonalising_keeps_the_singular_vectors_and_levels_their_values(dtype, scale):

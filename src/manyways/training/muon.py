@@ -19,6 +19,9 @@ NEWTON_SCHULZ_STEPS = (
 )
 ROUNDING_MARGIN = 1.03
 MOMENTUM = 0.95
+# A unit that no longer fires has no gradient. Left to decay, its momentum would end among the
+# subnormal numbers, which many CPUs multiply tens of times more slowly.
+LEAST_MOMENTUM = 1e-12
 # Gives the update the size of a typical AdamW update (Liu et al. 2025), so one rate serves both.
 ADAMW_UPDATE_SIZE = 0.2
 
@@ -71,4 +74,6 @@ class Muon(torch.optim.Optimizer):
         state = self.state[matrix]
         if not state:
             state["momentum"] = torch.zeros_like(matrix)
-        return gradient.lerp(state["momentum"].lerp_(gradient, 1 - MOMENTUM), MOMENTUM)
+        momentum = state["momentum"].lerp_(gradient, 1 - MOMENTUM)
+        state["momentum"] = momentum.hardshrink(LEAST_MOMENTUM)
+        return gradient.lerp(state["momentum"], MOMENTUM)
