@@ -63,6 +63,24 @@ def test_the_momentum_of_a_silent_unit_reaches_zero_and_is_never_subnormal():
     assert sizes[1:].all()
 
 
+def test_dropping_small_momentum_changes_no_weight(monkeypatch):
+    def trained():
+        torch.manual_seed(0)
+        matrix = 0.02 * torch.randn(16, 32)
+        muon = Muon([matrix], lr=0.002, weight_decay=0.1, dtype=torch.float32)
+        for update in range(700):
+            matrix.grad = 1e-5 * torch.randn_like(matrix)
+            matrix.grad[:4] *= update == 0
+            muon.step()
+        return matrix, muon.state[matrix]["momentum"]
+
+    weights, momentum = trained()
+    monkeypatch.setattr("manyways.training.muon.LEAST_MOMENTUM", 0.0)
+    unguarded_weights, unguarded_momentum = trained()
+    assert momentum.count_nonzero() < unguarded_momentum.count_nonzero()
+    assert torch.equal(weights, unguarded_weights)
+
+
 @pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
 @pytest.mark.parametrize("scale", [1e-6, 1.0, 1e3])
 def test_orthogonalising_keeps_the_singular_vectors_and_levels_their_values(dtype, scale):

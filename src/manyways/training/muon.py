@@ -20,8 +20,9 @@ NEWTON_SCHULZ_STEPS = (
 ROUNDING_MARGIN = 1.03
 MOMENTUM = 0.95
 # A unit that no longer fires has no gradient. Left to decay, its momentum would end among the
-# subnormal numbers, which many CPUs multiply tens of times more slowly.
-LEAST_MOMENTUM = 1e-12
+# subnormal numbers, which many CPUs multiply tens of times more slowly. The square of this one
+# is still normal, and it is too small to change a weight, as 1e-12 would.
+LEAST_MOMENTUM = 1e-18
 # Gives the update the size of a typical AdamW update (Liu et al. 2025), so one rate serves both.
 ADAMW_UPDATE_SIZE = 0.2
 
