@@ -1,11 +1,16 @@
+from dataclasses import replace
+
 import httpx2 as httpx
 import pytest
 
 import manyways
 from manyways import Translator
+from manyways.corpus.pairs import Corpus
 from manyways.models.folder import ModelFolder
 from manyways.networks.storage import load_network
 from manyways.paraphrasing.sources import SourceParaphrases
+from manyways.training.hardware import Hardware
+from manyways.workflows.defaults import Job, recipe_from_scratch
 from tests.support import PAIRS, UNSEEN, interrupt_call, serving, train_micro, write_pairs
 
 GREEK = str.maketrans("abcdefghilmnoprstu", "αβγδεφηχιλμνοπρστυ")
@@ -78,6 +83,32 @@ def test_one_network_learns_both_directions_and_survives_a_stop_between_its_fold
     assert {name for name in there if not there[name].equal(back[name])} == {
         f"{side}_embeddings.weight" for side in ("source", "target", "output")
     }
+
+
+@pytest.mark.parametrize(
+    ("pairs", "settings", "is_one_network"),
+    [
+        (2000, {}, True),
+        (20_000, {}, False),
+        (2000, {"two_way_network": False}, False),
+        (20_000, {"two_way_network": True}, True),
+    ],
+)
+def test_only_a_small_corpus_gets_one_network_unless_the_recipe_says_otherwise(
+    pairs, settings, is_one_network
+):
+    job = Job(Corpus.of(PAIRS[:1000] * (pairs // 1000)), Hardware.choose("cpu", 1), settings)
+    assert recipe_from_scratch(replace(job, directions=2)).two_way_network == is_one_network
+
+
+def test_with_two_models_the_second_direction_costs_the_first_nothing(paraphraser_folder, tmp_path):
+    corpus = write_pairs(tmp_path / "pairs.tsv", [("es", "en"), *PAIRS[:150]])
+    options = {"recipe": {"two_way_network": False}, **INTO_SPANISH}
+    plain = ModelFolder(train_micro(corpus, tmp_path / "plain", **options).model)
+    options |= {"paraphraser": paraphraser_folder, "both_directions": True}
+    both = ModelFolder(train_micro(corpus, tmp_path / "both", **options).model)
+    assert both.weights_file.read_bytes() == plain.weights_file.read_bytes()
+    assert "sampling" in both.other_direction.manifest.outcome.stage_seconds
 
 
 def test_with_two_vocabularies_each_direction_gets_a_network(small_corpus, tmp_path):

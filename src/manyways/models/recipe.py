@@ -55,6 +55,7 @@ class Recipe(BaseModel):
     placeholders: Share = 0.08
     guided_alignment: Annotated[float, Field(ge=0)] = 0.5
     head_start: bool = True
+    two_way_network: bool = False
     extend_vocabulary: bool = True
     freeze_embeddings: bool = False
 

@@ -118,6 +118,8 @@ _SOURCE_PARAPHRASES = 0.3
 _LEAST_PAIRS_FOR_A_REVERSE = 1000
 _MOST_PIECES_IN_A_SENTENCE = 20
 _PLAIN_RUNS_FOR_A_REVERSE = 3
+# Two directions help each other in one network on a small corpus, and hinder on a larger one.
+_MOST_PIECES_FOR_TWO_WAYS = 50_000
 _MINUTES_WITHOUT_A_BUDGET = 240
 
 
@@ -137,6 +139,12 @@ class Job:
         sample = self.corpus.sample(5000)
         characters = sum(max(len(source), len(target)) for source, target in sample)
         return characters / len(sample) * self.corpus.epoch_size / _CHARACTERS_IN_A_PIECE
+
+    @property
+    def is_two_way(self) -> bool:
+        """Whether one network learns both directions."""
+        is_small = self.pieces <= _MOST_PIECES_FOR_TWO_WAYS
+        return self.directions == 2 and self.settings.get("two_way_network", is_small)
 
     @property
     def plain_epochs(self) -> int:
@@ -160,9 +168,8 @@ def _job_of(run: Run) -> Job:
         run.corpus,
         run.hardware,
         settings,
-        # Two directions make a run twice as long already.
-        taught=is_reworded and not run.learns_two_ways,
-        directions=1 + run.learns_two_ways,
+        taught=is_reworded,
+        directions=1 + run.can_learn_two_ways,
         monolingual_sentences=len(run.monolingual or ()),
         can_back_translate_paraphrases=run.can_back_translate_paraphrases and not run.fine_tunes,
     )
@@ -227,6 +234,7 @@ def _resolve(job: Job, defaults: Settings) -> Recipe:
     settings = {
         "precision": "bfloat16" if job.hardware.has_bfloat16 else "float32",
         "smrt_paths": 6 if job.pieces < 1e6 else 2,
+        "two_way_network": job.is_two_way,
         **defaults,
     }
     if job.settings.get("smrt") == "exact":
@@ -249,7 +257,8 @@ def _for_the_job(job: Job, size: str) -> Settings:
     dropout = 0.1 * math.log2(expected / 7)
     if job.monolingual_sentences >= 2 * job.corpus.epoch_size:
         dropout /= 2
-    if job.taught and not has_reverse:
+    # Two directions make a run twice as long already.
+    if job.taught and not (has_reverse or job.is_two_way):
         epochs = round(epochs * _LONGER_WITH_A_TEACHER)
     return {
         "epochs": epochs,

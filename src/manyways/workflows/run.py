@@ -80,7 +80,7 @@ class Run:
         return self.teaches_targets and is_translator and not has_other_data
 
     @property
-    def learns_two_ways(self) -> bool:
+    def can_learn_two_ways(self) -> bool:
         """In one network. A back-translator is needed first, and so is a model of its own."""
         return self.both_directions and not self.fine_tunes and not self.trains_a_back_translator
 

@@ -77,7 +77,7 @@ def _train(run: Run, folder: ModelFolder, resuming: bool, started: float) -> Non
     teaching = Teaching(run, recipe)
     teaching.check(references)
     sentences = back_translation.chosen_sentences(run, recipe, references.corpus, held_out)
-    is_two_way = run.learns_two_ways and network.vocabularies.joint
+    is_two_way = recipe.two_way_network and run.can_learn_two_ways and network.vocabularies.joint
     back_translates = run.trains_a_back_translator or recipe.back_translate_paraphrases
     has_own_reverse = back_translates or (run.both_directions and not is_two_way)
     if not resuming:

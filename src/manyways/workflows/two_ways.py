@@ -1,4 +1,4 @@
-"""One network that learns both directions, each of which helps the other.
+"""One network that learns both directions, which help each other on a small corpus.
 
 The reverse direction's decoder starts from a tag. Its folder gets a copy of the network in which
 that tag and the start piece have changed places, so it is a model like any other.
