@@ -87,8 +87,8 @@ class _Writer:
                 show(number / len(tables), counted(number, "table"))
                 yield summary
         log.info(
-            "Wrote %s, %d of them with a simpler plan. Dropped %d that failed their check.",
-            *(counted(written, "sentence"), self.rewritten, self.dropped),
+            "Wrote %s, %s of them with a simpler plan. Dropped %s that failed their check.",
+            *(counted(written, "sentence"), f"{self.rewritten:,}", f"{self.dropped:,}"),
         )
         if empty:
             log.warning(
