@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 import manyways
-from manyways.corpus.lines import TextFile
+from manyways.formats.lines import TextFile
 from manyways.models.folder import ModelFolder
 from manyways.networks.storage import load_network
 

@@ -20,11 +20,11 @@ from manyways.networks.positions import sinusoids
 from manyways.networks.transformer import Transformer
 from manyways.ragged import Ragged
 from manyways.training.batching import plan_epoch
+from manyways.training.distributed import SINGLE_PROCESS
 from manyways.training.examples import Batch, References
 from manyways.training.hardware import Hardware
 from manyways.training.learner import Learner
 from manyways.training.optimiser import Optimiser
-from manyways.training.team import ALONE
 from manyways.workflows.preparation import new_network, references_of
 
 RECIPE = Recipe(dropout=0.3)
@@ -85,13 +85,13 @@ def compare(fast: Transformer, training: References, validation: References, epo
         for form, network in networks.items():
             began = time.perf_counter()
             if form == "fast":
-                _, tokens = Learner(network, ALONE).backward(training, batches, random)
+                _, tokens = Learner(network, SINGLE_PROCESS).backward(training, batches, random)
             else:
                 plain_loss(network, training.batch(batches[0], random)).backward()
             optimisers[form].step(rate, tokens)
             seconds[form] += time.perf_counter() - began
     for form, network in networks.items():
-        loss = Learner(network, ALONE).mean_loss(validation)
+        loss = Learner(network, SINGLE_PROCESS).mean_loss(validation)
         print(
             f"{form:6}validation loss {loss:.3f} after {len(plan)} updates in {seconds[form]:.0f} s"
         )

@@ -8,15 +8,15 @@ import torch
 import transformers
 
 import manyways
-from manyways.corpus.languages import LanguagePair
 from manyways.models.recipe import Recipe
 from manyways.networks.hugging_face import load_hugging_face
 from manyways.ragged import Integers, Ragged
+from manyways.text.languages import LanguagePair
 from manyways.training.batching import plan_epoch
+from manyways.training.distributed import SINGLE_PROCESS
 from manyways.training.hardware import Hardware
 from manyways.training.learner import Learner
 from manyways.training.optimiser import Optimiser
-from manyways.training.team import ALONE
 from manyways.workflows.defaults import PRETRAINED
 from manyways.workflows.preparation import references_of
 
@@ -31,7 +31,7 @@ def main() -> None:
     arguments, recipe = parser.parse_args(), Recipe(**PRETRAINED)
     corpus = manyways.read_corpus(arguments.corpus, source_language="en", target_language="en")
     network = load_hugging_face(arguments.model, LanguagePair("en", "en"))
-    optimiser, learner = Optimiser(network, recipe, torch.float32), Learner(network, ALONE)
+    optimiser, learner = Optimiser(network, recipe, torch.float32), Learner(network, SINGLE_PROCESS)
     model = transformers.AutoModelForSeq2SeqLM.from_pretrained(arguments.model, dropout_rate=0.0)
     for embeddings in (model.get_input_embeddings(), model.get_output_embeddings()):
         embeddings.requires_grad_(False)

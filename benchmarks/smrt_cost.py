@@ -12,15 +12,15 @@ import numpy as np
 import torch
 
 import manyways
-from manyways.corpus.languages import LanguagePair
 from manyways.paraphrasing.bank import open_bank
 from manyways.paraphrasing.teacher import open_teacher
+from manyways.text.languages import LanguagePair
 from manyways.training.batching import plan_epoch
+from manyways.training.distributed import SINGLE_PROCESS
 from manyways.training.guidance import with_guidance
 from manyways.training.hardware import Hardware
 from manyways.training.learner import Learner
 from manyways.training.optimiser import Optimiser
-from manyways.training.team import ALONE
 from manyways.workflows.defaults import choose_recipe
 from manyways.workflows.preparation import new_network, references_of
 from manyways.workflows.run import Run
@@ -44,7 +44,7 @@ def measure(run: Run) -> None:
         for mode, own in runs.items()
     }
     optimiser = Optimiser(network, recipe, getattr(torch, recipe.precision))
-    learner, random = Learner(optimiser.worker, ALONE), np.random.default_rng(0)
+    learner, random = Learner(optimiser.worker, SINGLE_PROCESS), np.random.default_rng(0)
 
     def update(mode: str, batches: list[np.ndarray]) -> float:
         began = time.perf_counter()
@@ -82,7 +82,7 @@ def main() -> None:
     )
     teacher = open_teacher(arguments.paraphraser, "en")
     with hardware.in_use():
-        measure(Run(languages, corpus, {}, {}, hardware, ALONE, teacher=teacher))
+        measure(Run(languages, corpus, {}, {}, hardware, SINGLE_PROCESS, teacher=teacher))
 
 
 main()

@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 import manyways
-from manyways.corpus.lines import TextFile
+from manyways.formats.lines import TextFile
 from manyways.summaries.extractor import Extractor
 from manyways.summaries.reading import read_tables
 from manyways.summaries.tuples import content_scores, read_tuples

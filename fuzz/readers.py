@@ -17,13 +17,13 @@ import atheris
 with atheris.instrument_imports(include=["manyways"], enable_loader_override=False):
     from manyways.answers.sets import read_sets
     from manyways.corpus import formats, spreadsheets  # noqa: F401 (instrumented only if loaded here)
-    from manyways.corpus.languages import LanguagePair
-    from manyways.corpus.lines import TextFile
     from manyways.documents import po, sgml, subtitles, web_pages, word, xliff  # noqa: F401
     from manyways.documents.formats import format_of, translate_document
     from manyways.documents.task import Task
     from manyways.errors import InputError
+    from manyways.formats.lines import TextFile
     from manyways.summaries import reading, tuples
+    from manyways.text.languages import LanguagePair
     from tests.decoders import careless, engine_with
 
 LANGUAGES = LanguagePair("en", "es")

@@ -1,6 +1,7 @@
 import logging
 import os
 import random
+from pathlib import Path
 
 import pytest
 from filelock import FileLock
@@ -40,6 +41,9 @@ def small_corpus(tmp_path_factory):
 @pytest.fixture(scope="session")
 def shared_folder(tmp_path_factory):
     """Parallel test processes share the models in it. A finished run is not trained again."""
+    if kept := os.environ.get("MANYWAYS_TEST_MODELS"):  # Spares a developer their training.
+        Path(kept).mkdir(parents=True, exist_ok=True)
+        return Path(kept)
     root = tmp_path_factory.getbasetemp()
     return root.parent if "PYTEST_XDIST_WORKER" in os.environ else root
 

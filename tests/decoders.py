@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from manyways.corpus.languages import LanguagePair
-from manyways.corpus.lines import TextFile
 from manyways.documents.formats import format_of, translate_document
 from manyways.documents.task import Task
+from manyways.formats.lines import TextFile
 from manyways.models.folder import ModelFolder
+from manyways.text.languages import LanguagePair
 from manyways.translation.engine import Engine
 from manyways.translation.runtime import Hypothesis
 

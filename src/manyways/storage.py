@@ -85,6 +85,15 @@ def folder_lock(folder: Path, wait: bool) -> Iterator[bool]:
         lock.release()
 
 
+def check_format_version(where: object, stored: int, known: int) -> None:
+    """Refuse a file or folder that a later release wrote."""
+    if stored > known:
+        raise InputError(
+            f"{where} has format version {stored}, and this manyways reads up to {known}. "
+            "Upgrade manyways."
+        )
+
+
 def cache_folder() -> Path:
     from platformdirs import user_cache_path  # noqa: PLC0415 (only training needs it)
 

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from manyways import InputError
-from manyways.corpus import lines
-from manyways.corpus.lines import TextFile, clean
+from manyways.formats import lines
+from manyways.formats.lines import TextFile, clean
 
 LINES = ["Café à côté", "می\u200cخواهم 5 m²", "日本語"]
 TEXT = "\n".join(LINES) + "\n"

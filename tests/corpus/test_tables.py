@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from manyways import InputError, read_corpus
-from manyways.corpus.lines import clean
+from manyways.formats.lines import clean
 
 PAIRS = [
     ("Selamat pagi, Budi.", "Good morning, Budi."),

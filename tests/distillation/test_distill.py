@@ -6,7 +6,6 @@ import torch
 
 import manyways
 from manyways import InputError, Translator, score
-from manyways.corpus.languages import LanguagePair
 from manyways.corpus.pairs import Corpus
 from manyways.distillation import shortlist
 from manyways.distillation.student import Shape, first_student, fitting_batch
@@ -16,6 +15,7 @@ from manyways.networks import shrinking
 from manyways.networks.hugging_face import load_hugging_face
 from manyways.networks.refitting import narrowed
 from manyways.networks.storage import load_network
+from manyways.text.languages import LanguagePair
 from manyways.workflows import machine_translations
 from tests.hugging_face import write_random_model
 from tests.support import PAIRS, UNSEEN, interrupt_call, run, write_pairs, write_recipe

@@ -8,12 +8,12 @@ import sentencepiece
 
 import manyways
 from manyways import InputError, Translator
-from manyways.corpus.languages import LanguagePair
 from manyways.corpus.pairs import Corpus
 from manyways.distillation.student import Shape, first_student
 from manyways.models.folder import ModelFolder
 from manyways.models.sentencepiece_form import as_sentencepiece
 from manyways.networks.hugging_face import load_hugging_face
+from manyways.text.languages import LanguagePair
 from tests.hugging_face import write_random_model
 from tests.support import PAIRS, UNSEEN, run, train_micro
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from manyways.corpus.lines import clean
+from manyways.formats.lines import clean
 from manyways.models.extension import extended
 from manyways.models.vocabulary import RESERVED_PIECES, learn_vocabulary
 from tests.support import PAIRS

@@ -8,7 +8,6 @@ import pytest
 import torch
 import transformers
 
-from manyways.corpus.languages import LanguagePair
 from manyways.models.recipe import Recipe
 from manyways.models.vocabulary import Vocabularies, learn_vocabulary
 from manyways.networks.dropout import Dropout
@@ -18,6 +17,7 @@ from manyways.networks.pretrained import restore_pretrained
 from manyways.networks.storage import weights_of
 from manyways.networks.transformer import Transformer
 from manyways.ragged import Ragged
+from manyways.text.languages import LanguagePair
 from tests.support import MICRO, PAIRS
 
 SOURCES, TARGETS = (list(side) for side in zip(*PAIRS[:9], strict=True))

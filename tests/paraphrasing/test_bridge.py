@@ -24,7 +24,7 @@ def vocabulary_of(kind):
     tokenizer, end = (t5_tokenizer(), 1) if kind == "t5" else (bart_tokenizer(), 2)
     size = tokenizer.get_vocab_size()
     vocabulary = TokenizerVocabulary(tokenizer.to_str().encode(), size, 0, end, end + 1)
-    return vocabulary.framed(lead=[0] if kind == "bart" else [])
+    return vocabulary.with_prefix(lead=[0] if kind == "bart" else [])
 
 
 @pytest.fixture(

@@ -10,9 +10,9 @@ import pytest
 from libretranslatepy import LibreTranslateAPI
 
 from manyways import Translator
-from manyways.corpus.spans import joined
 from manyways.server import limits
 from manyways.server.batching import Batcher
+from manyways.text.spans import joined
 from manyways.translation.engine import Order
 from tests.decoders import cipher, engine_with
 from tests.support import UNSEEN, run, serving

@@ -7,8 +7,8 @@ import pytest
 
 import manyways
 from manyways import InputError
-from manyways.corpus.languages import LanguagePair
 from manyways.server.corrections import Corrections
+from manyways.text.languages import LanguagePair
 from tests.support import serving
 
 PAIR = {"source": "es", "target": "en"}

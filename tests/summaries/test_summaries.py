@@ -10,7 +10,6 @@ from filelock import FileLock
 
 import manyways
 from manyways import InputError
-from manyways.corpus.languages import LanguagePair
 from manyways.models.folder import ModelFolder
 from manyways.summaries import checking
 from manyways.summaries.lessons import FACT, NAME
@@ -18,6 +17,7 @@ from manyways.summaries.reading import read_tables
 from manyways.summaries.stored import read_part
 from manyways.summaries.tables import Item
 from manyways.summaries.translating import _translated
+from manyways.text.languages import LanguagePair
 from tests.decoders import cipher, engine_with
 from tests.summaries.orchards import day, write_days
 from tests.support import MICRO, SHARED_DATA, needs_real_data, run

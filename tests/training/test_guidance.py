@@ -8,15 +8,15 @@ import pytest
 import torch
 
 from manyways.corpus.pairs import Corpus
-from manyways.corpus.spans import PLACEHOLDERS
 from manyways.models.recipe import Recipe
 from manyways.ragged import Ragged
+from manyways.text.spans import PLACEHOLDERS
+from manyways.training.distributed import SINGLE_PROCESS
 from manyways.training.examples import Batch
 from manyways.training.guidance import with_guidance
 from manyways.training.learner import Learner
 from manyways.training.objective import Targets
 from manyways.training.optimiser import Optimiser
-from manyways.training.team import ALONE
 from manyways.workflows.preparation import new_network, references_of
 from tests.support import MICRO, dense
 
@@ -66,7 +66,10 @@ def test_attention_learns_to_follow_the_guide_without_a_change_in_the_reported_l
     batch, losses, agreement = examples.batch(SOME, None), [], []
     for source in (references, examples):
         network = new_network(CORPUS, RECIPE, None)
-        learner, optimiser = Learner(network, ALONE), Optimiser(network, RECIPE, torch.float32)
+        learner, optimiser = (
+            Learner(network, SINGLE_PROCESS),
+            Optimiser(network, RECIPE, torch.float32),
+        )
         for update in range(25):
             loss, tokens = learner.backward(source, [SOME], np.random.default_rng(0))
             optimiser.step(0.01, tokens)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from lxml import etree
 
 from manyways import Translator, score
-from manyways.corpus.spans import Code, masked_pair, with_codes
+from manyways.text.spans import Code, masked_pair, with_codes
 from manyways.translation.glossary import Glossary
 from tests.decoders import UNTAUGHT, backwards, careless, cipher, echo, engine_with
 from tests.support import UNSEEN, write_pairs

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from manyways import InputError, Translator, score
-from manyways.corpus.lines import clean
+from manyways.formats.lines import clean
 from manyways.models.folder import ModelFolder
 from manyways.translation.engine import Engine
 from manyways.translation.runtime import Hypothesis

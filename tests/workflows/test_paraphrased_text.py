@@ -4,13 +4,13 @@ from dataclasses import replace
 import pytest
 
 from manyways import InputError, Translator
-from manyways.corpus.languages import LanguagePair
 from manyways.corpus.pairs import Corpus, Texts
 from manyways.corpus.splitting import sentence_keys
 from manyways.models.folder import ModelFolder
 from manyways.paraphrasing.teacher import open_teacher
+from manyways.text.languages import LanguagePair
+from manyways.training.distributed import SINGLE_PROCESS
 from manyways.training.hardware import Hardware
-from manyways.training.team import ALONE
 from manyways.workflows import machine_translations
 from manyways.workflows.back_translation import reverse_run
 from manyways.workflows.defaults import choose_recipe
@@ -22,7 +22,7 @@ WANTED = {"back_translate_paraphrases": True, "smrt_paths": 2}
 
 def test_it_is_the_default_for_enough_short_sentences_and_time(paraphraser_folder):
     corpus, teacher = Corpus.of(PAIRS[:1500]), open_teacher(paraphraser_folder, "en")
-    given = LanguagePair("es", "en"), corpus, {}, {}, Hardware.choose("cpu", 1), ALONE
+    given = LanguagePair("es", "en"), corpus, {}, {}, Hardware.choose("cpu", 1), SINGLE_PROCESS
     run = Run(*given, teacher=teacher)
     alone = replace(run, settings={"back_translate_paraphrases": False})
     assert choose_recipe(run).back_translate_paraphrases

@@ -9,14 +9,14 @@ from safetensors.torch import load_file
 
 import manyways
 from manyways import InputError, Translator
-from manyways.corpus.languages import LanguagePair
 from manyways.corpus.pairs import Corpus
 from manyways.models.folder import ModelFolder
 from manyways.networks.storage import load_network
 from manyways.paraphrasing.teacher import open_teacher
+from manyways.text.languages import LanguagePair
+from manyways.training.distributed import SINGLE_PROCESS
 from manyways.training.hardware import Hardware
 from manyways.training.learner import Learner
-from manyways.training.team import ALONE
 from manyways.workflows.defaults import Job, choose_recipe, recipe_from_scratch
 from manyways.workflows.preparation import references_of
 from manyways.workflows.run import Run
@@ -223,7 +223,7 @@ def test_only_plenty_of_monolingual_text_lowers_the_dropout():
 
 
 def test_the_defaults_follow_the_teacher_and_a_paraphrasers_budget(paraphraser_folder):
-    given = Corpus.of(PAIRS[:2000] * 20), {}, {}, Hardware.choose("cpu", 1), ALONE
+    given = Corpus.of(PAIRS[:2000] * 20), {}, {}, Hardware.choose("cpu", 1), SINGLE_PROCESS
     plain = Run(LanguagePair("es", "en"), *given)
     alone = {"back_translate_paraphrases": False}
     taught = replace(plain, teacher=open_teacher(paraphraser_folder, "en"), settings=alone)
@@ -239,7 +239,10 @@ def test_the_defaults_follow_the_teacher_and_a_paraphrasers_budget(paraphraser_f
 
 def test_accuracy_counts_the_pieces_that_are_guessed_right(translator_folder):
     folder = ModelFolder(translator_folder)
-    learner, (sources, targets) = Learner(load_network(folder), ALONE), zip(*UNSEEN, strict=True)
+    learner, (sources, targets) = (
+        Learner(load_network(folder), SINGLE_PROCESS),
+        zip(*UNSEEN, strict=True),
+    )
     right, mismatched = (
         learner.accuracy(references_of(Corpus.of(pairs), folder.vocabularies, folder.recipe))
         for pairs in (UNSEEN, zip(sources, reversed(targets), strict=True))

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from manyways.corpus.answer_sets import is_staple, read_blocks, weighted_lines
 from manyways.corpus.formats import Reader
-from manyways.corpus.languages import LanguagePair
-from manyways.corpus.lines import TextFile, clean
 from manyways.errors import InputError
+from manyways.formats.lines import TextFile, clean
+from manyways.formats.staple import is_staple, read_blocks, weighted_lines
 from manyways.progress import counted, log
+from manyways.text.languages import LanguagePair
 
 _MOST_BYTES = 1 << 28
 

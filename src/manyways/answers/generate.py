@@ -14,14 +14,14 @@ from manyways.answers.pool import GENERATED, Pooler, by_probability
 from manyways.answers.scoring import normal_form
 from manyways.answers.selection import kept_answers
 from manyways.answers.stored import ROLE, AnswerPart
-from manyways.corpus.lines import TextFile, clean
-from manyways.corpus.output import output_stream
 from manyways.errors import InputError
+from manyways.formats.lines import TextFile, clean
+from manyways.formats.output import output_stream
 from manyways.models.hub import open_model
 from manyways.progress import progress
 from manyways.storage import PathLike
+from manyways.text.sentences import has_letters
 from manyways.translation.opening import MAX_BEAM
-from manyways.translation.sentences import has_letters
 
 PROMPTS_AT_ONCE = 32
 # A plain translator has nothing but its beam, and nothing was tuned for it.

@@ -18,7 +18,9 @@ class Generator:
     def __init__(self, folder: ModelFolder, threads: int | None, lower_case: bool = False) -> None:
         self.sides, self.lower_case = folder.vocabularies, lower_case
         self.runtime = load_runtime(folder, "cpu", workers=thread_count(threads))
-        self.engine = Engine(folder, RuntimeDecoder(folder, self.runtime, folder.recipe.beam))
+        self.engine = Engine(
+            folder, RuntimeDecoder(folder, self.runtime, folder.manifest.decoding.beam)
+        )
 
     def _shown(self, prompt: str) -> str:
         return prompt.lower() if self.lower_case else prompt

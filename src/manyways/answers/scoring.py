@@ -6,9 +6,9 @@ from dataclasses import asdict, dataclass
 
 import regex
 
-from manyways.corpus.answer_sets import Block, has_weights, read_blocks, weighted_lines
-from manyways.corpus.lines import TextFile
 from manyways.errors import InputError
+from manyways.formats.lines import TextFile
+from manyways.formats.staple import Block, has_weights, read_blocks, weighted_lines
 from manyways.progress import counted, log
 from manyways.storage import PathLike
 

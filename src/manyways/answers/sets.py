@@ -8,12 +8,12 @@ from typing import TypeVar
 import numpy as np
 
 from manyways.answers.wording import Words, form_of, words_of
-from manyways.corpus.answer_sets import read_blocks, uses_in_an_epoch, weighted_lines
-from manyways.corpus.lines import TextFile, clean
 from manyways.corpus.pairs import Corpus
 from manyways.corpus.reading import MAX_SIDE_CHARACTERS, Findings
+from manyways.formats.lines import TextFile, clean
+from manyways.formats.staple import read_blocks, uses_in_an_epoch, weighted_lines
 from manyways.progress import counted, log
-from manyways.translation.sentences import has_letters
+from manyways.text.sentences import has_letters
 
 _LEAST_WEIGHT = 1e-6
 Key = TypeVar("Key")

@@ -17,7 +17,7 @@ from manyways.answers.search import Rewriter
 from manyways.answers.tallies import Tallies
 from manyways.answers.usage import Usage
 from manyways.models.folder import ModelFolder
-from manyways.storage import remove, write_file
+from manyways.storage import check_format_version, remove, write_file
 
 ROLE = "answers"
 FORMAT_VERSION = 1
@@ -70,7 +70,7 @@ class AnswerPart:
         path = folder.path / ROLE
         try:
             settings = json.loads((path / _SETTINGS).read_bytes())
-            folder.check_version(settings["format_version"], FORMAT_VERSION)
+            check_format_version(folder, settings["format_version"], FORMAT_VERSION)
             counts = json.loads(gzip.decompress((path / _COUNTS).read_bytes()))
             arrays: dict[str, dict[str, np.ndarray]] = {}
             for name, array in load((path / _ARRAYS).read_bytes()).items():

@@ -12,18 +12,18 @@ from manyways.answers.generator import Generator
 from manyways.answers.learning import learn
 from manyways.answers.sets import GoldSet, as_corpus, read_sets
 from manyways.answers.stored import ROLE, AnswerPart
-from manyways.corpus.languages import LanguagePair
-from manyways.corpus.lines import TextFile
 from manyways.corpus.pairs import Corpus, Texts
 from manyways.corpus.reading import CorpusNames, corpus_names, read_corpus
 from manyways.corpus.splitting import sentence_keys
 from manyways.errors import InputError
+from manyways.formats.lines import TextFile
 from manyways.models.folder import ModelFolder
 from manyways.models.recipe import merged_settings
 from manyways.progress import counted, log
 from manyways.storage import PathLike
+from manyways.text.languages import LanguagePair
+from manyways.training.distributed import SINGLE_PROCESS
 from manyways.training.hardware import Hardware
-from manyways.training.team import ALONE
 from manyways.workflows import claiming, stages
 from manyways.workflows.run import Run, file_names
 
@@ -90,7 +90,7 @@ def train_answers(
             settings=settings,
             origins={"corpus": file_names([*corpus_names(gold), *corpus_names(bitext or gold)])},
             hardware=hardware,
-            team=ALONE,
+            processes=SINGLE_PROCESS,
         ).starting_from(init, prompt)
         run = replace(run, stated_request=run.request() | {"weights": weights})
         if stages.complete_before_part(run, folder, ROLE, overwrite, started):

@@ -7,7 +7,7 @@ from itertools import pairwise
 import regex
 
 from manyways.answers.scoring import normal_form
-from manyways.translation.sentences import UNSPACED
+from manyways.text.sentences import UNSPACED
 
 # Lower case, between two boundaries. Letters are decomposed, so that an ending can start inside a
 # Korean syllable. In a script without spaces each character is a word, and so is a space beside it.

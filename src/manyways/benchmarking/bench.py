@@ -12,13 +12,13 @@ from pathlib import Path
 from manyways.benchmarking.measuring import Command
 from manyways.benchmarking.results import BenchResult, Measurement, plots
 from manyways.benchmarking.workload import Workload, read_tests
-from manyways.corpus.languages import LanguagePair
 from manyways.corpus.reading import CorpusNames, corpus_names
 from manyways.errors import InputError, nearest_name
 from manyways.machine import check_device, thread_count
 from manyways.models.hub import open_model
 from manyways.progress import log
 from manyways.storage import PathLike, write_file
+from manyways.text.languages import LanguagePair
 
 # How long to wait for one answer, unless the whole job took less.
 LONGEST_WAIT = 60.0

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from manyways.corpus.languages import LanguagePair
-from manyways.corpus.lines import TextFile
 from manyways.corpus.monolingual import read_monolingual
 from manyways.corpus.pairs import Corpus, Texts
 from manyways.corpus.reading import read_corpus
 from manyways.errors import InputError
+from manyways.formats.lines import TextFile
 from manyways.ragged import Integers
 from manyways.scoring.metrics import bleu
+from manyways.text.languages import LanguagePair
 
 # The task left out 2012.
 WMT_SETS = [f"newstest{year}" for year in range(2010, 2020) if year != 2012]

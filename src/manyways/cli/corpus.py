@@ -8,8 +8,8 @@ from typer import Option
 
 import manyways
 from manyways.cli import options
-from manyways.corpus.lines import TextFile
-from manyways.corpus.output import line_writer
+from manyways.formats.lines import TextFile
+from manyways.formats.output import line_writer
 from manyways.progress import log
 
 

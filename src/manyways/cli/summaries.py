@@ -9,8 +9,8 @@ from typer import Argument, BadParameter, Option
 
 import manyways
 from manyways.cli import options
-from manyways.corpus.lines import TextFile
-from manyways.corpus.output import line_writer
+from manyways.formats.lines import TextFile
+from manyways.formats.output import line_writer
 
 if TYPE_CHECKING:
     from manyways.summaries.results import Summary

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from manyways.corpus.languages import LanguagePair, best_matches
-from manyways.corpus.lines import TextFile
-from manyways.corpus.pairs import Row
 from manyways.errors import InputError
+from manyways.formats.lines import TextFile
+from manyways.formats.rows import Row
 from manyways.progress import log
+from manyways.text.languages import LanguagePair, best_matches
 
 _PLAIN_ENDING = re.compile(r"(\.txt)?(\.gz)?$", re.IGNORECASE)
 _SLIP_WINDOW = 40

@@ -6,8 +6,8 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from manyways.corpus.lines import ZIP_MARK, TextFile
 from manyways.errors import InputError
+from manyways.formats.lines import ZIP_MARK, TextFile
 
 MOST_UNPACKED_TIMES = 200
 # A small archive of very regular content may pack better than that.

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from itertools import chain, islice
 
 from manyways.corpus.delimited import HEADER_WITHIN_ROWS, SAMPLE_ROWS, Cells
-from manyways.corpus.languages import LanguagePair, best_matches, is_surely_a_language
-from manyways.corpus.lines import clean
-from manyways.corpus.pairs import Row
 from manyways.errors import InputError, nearest_name
+from manyways.formats.lines import clean
+from manyways.formats.rows import Row
 from manyways.progress import log
+from manyways.text.languages import LanguagePair, best_matches, is_surely_a_language
 
 _SOURCE_NAME = re.compile(
     r"(source|src|input|original)(text|sentence)?|text|sentence|(text|sentence|question)[1a]"

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice, product
 
-from manyways.corpus.languages import is_surely_a_language
-from manyways.corpus.lines import MAX_LINE_CHARACTERS, TextFile
 from manyways.errors import InputError
+from manyways.formats.lines import MAX_LINE_CHARACTERS, TextFile
+from manyways.text.languages import is_surely_a_language
 
 SAMPLE_ROWS = 1000
 HEADER_WITHIN_ROWS = 10

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
-from manyways.corpus.json_values import json_values
-from manyways.corpus.languages import LanguagePair, base_language
-from manyways.corpus.lines import TextFile
-from manyways.corpus.pairs import Row
 from manyways.errors import InputError
+from manyways.formats.json_values import json_values
+from manyways.formats.lines import TextFile
+from manyways.formats.rows import Row
+from manyways.text.languages import LanguagePair, base_language
 
 # Every long value of a game, since any of them may fill the file's head.
 _GAME_KEY = re.compile(r'"box_score"\s*:\s*{|"(summary|sentence_end_index)(_\w+)?"\s*:\s*\[')

@@ -15,21 +15,21 @@ from manyways.corpus.aligned import (
     files_named_for,
     read_aligned,
 )
-from manyways.corpus.answer_sets import is_staple, read_staple
 from manyways.corpus.archives import is_archive, opened_archive
 from manyways.corpus.columns import ColumnChoice, ColumnFinder
 from manyways.corpus.delimited import read_cells
 from manyways.corpus.dgt import is_dgt, read_dgt
 from manyways.corpus.json_lines import is_json_lines, read_json_lines
-from manyways.corpus.languages import LanguagePair
-from manyways.corpus.lines import TextFile
-from manyways.corpus.pairs import Row
 from manyways.corpus.subtitles import subtitle_format
 from manyways.corpus.tmx import read_tmx
 from manyways.corpus.xliff import read_xliff
 from manyways.corpus.xml_files import root_name
 from manyways.errors import InputError
+from manyways.formats.lines import TextFile
+from manyways.formats.rows import Row
+from manyways.formats.staple import is_staple, read_staple
 from manyways.progress import log
+from manyways.text.languages import LanguagePair
 
 Part = tuple[str, Iterator[Row]]
 

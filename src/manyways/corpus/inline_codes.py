@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from manyways.corpus.spans import Code, with_codes
 from manyways.corpus.xml_files import Element, name_of
+from manyways.text.spans import Code, with_codes
 
 _ALONE = ("ph", "x")
 _CODES = (*_ALONE, "bpt", "ept", "it", "ut", "bx", "ex", "sc", "ec", "sm", "em", "cp")

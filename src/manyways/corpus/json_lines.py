@@ -7,9 +7,9 @@ from typing import Any
 
 from manyways.corpus.columns import ColumnFinder
 from manyways.corpus.delimited import SAMPLE_ROWS
-from manyways.corpus.lines import TextFile
-from manyways.corpus.pairs import Row
 from manyways.errors import InputError
+from manyways.formats.lines import TextFile
+from manyways.formats.rows import Row
 
 
 def is_json_lines(file: TextFile) -> bool:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from manyways.corpus.lines import TextFile, clean
 from manyways.corpus.pairs import Texts
 from manyways.corpus.reading import MAX_SIDE_CHARACTERS, Findings
 from manyways.errors import InputError
+from manyways.formats.lines import TextFile, clean
 from manyways.progress import counted, log
 
 

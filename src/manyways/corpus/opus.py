@@ -10,11 +10,11 @@ from typing import Any
 
 from manyways.corpus.archives import opened_archive
 from manyways.corpus.downloads import check_status, download, requested
-from manyways.corpus.languages import LanguagePair, base_language
-from manyways.corpus.lines import TextFile
 from manyways.errors import InputError, nearest_name
+from manyways.formats.lines import TextFile
 from manyways.progress import log
 from manyways.storage import cache_folder, replacing
+from manyways.text.languages import LanguagePair, base_language
 
 SCHEME = "opus:"
 API = "https://opus.nlpl.eu/opusapi/"

@@ -7,23 +7,12 @@ import tempfile
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from manyways.ragged import Integers
-
-
-class Row(NamedTuple):
-    """What a reader found at one line. `fault` is set to say why it is no pair."""
-
-    line: int
-    source: str
-    target: str
-    fault: str | None = None
-    weight: float = 1.0
-    document: str = ""
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import polib
 
-from manyways.corpus.languages import LanguagePair, LanguagesSeen, base_language
-from manyways.corpus.lines import TextFile
-from manyways.corpus.pairs import Row
 from manyways.errors import InputError
+from manyways.formats.lines import TextFile
+from manyways.formats.rows import Row
+from manyways.text.languages import LanguagePair, LanguagesSeen, base_language
 
 _CHARSET = re.compile(r'(?s).*?Content-Type:[^"]*?charset=([\w.:-]+)')
 _FIRST_ENTRY = re.compile(r'(?:\s|#[^\r\n]*)*+msg(?:id|ctxt)\s+"')

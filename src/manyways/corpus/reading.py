@@ -10,13 +10,14 @@ import numpy as np
 
 from manyways.corpus.columns import parse_columns
 from manyways.corpus.formats import Reader
-from manyways.corpus.languages import LanguagePair
-from manyways.corpus.lines import clean
 from manyways.corpus.opus import SCHEME, fetch
-from manyways.corpus.pairs import Corpus, Row, stable_hash
+from manyways.corpus.pairs import Corpus, stable_hash
 from manyways.errors import InputError
+from manyways.formats.lines import clean
+from manyways.formats.rows import Row
 from manyways.progress import counted, log
 from manyways.storage import PathLike
+from manyways.text.languages import LanguagePair
 
 MAX_SIDE_CHARACTERS = 1000
 MOST_WEIGHT = 100

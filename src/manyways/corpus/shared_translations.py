@@ -5,12 +5,12 @@ from itertools import permutations
 
 import numpy as np
 
-from manyways.corpus.languages import LanguagePair
 from manyways.corpus.pairs import Corpus
 from manyways.corpus.reading import CorpusNames, read_corpus
 from manyways.corpus.splitting import sentence_keys
 from manyways.errors import InputError
 from manyways.progress import counted, log
+from manyways.text.languages import LanguagePair
 
 # A sentence with more translations than this is boilerplate, or was aligned with the wrong lines.
 MOST_WORDINGS = 8

@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 import regex
 
-from manyways.corpus.languages import LanguagePair
 from manyways.corpus.pairs import Corpus, Texts, stable_hash
 from manyways.corpus.reading import CorpusNames, read_corpus
 from manyways.errors import InputError
 from manyways.progress import counted, log
 from manyways.ragged import Integers
 from manyways.storage import PathLike, replacing
+from manyways.text.languages import LanguagePair
 
 _IGNORED_IN_COMPARISON = regex.compile(r"[\p{P}\s]+")
 

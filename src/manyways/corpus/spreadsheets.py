@@ -11,9 +11,9 @@ from openpyxl.utils.escape import unescape
 
 from manyways.corpus.columns import ColumnFinder
 from manyways.corpus.delimited import SAMPLE_ROWS, Cells
-from manyways.corpus.lines import TextFile
-from manyways.corpus.pairs import Row
 from manyways.errors import InputError
+from manyways.formats.lines import TextFile
+from manyways.formats.rows import Row
 from manyways.progress import log
 
 _MOST_ROWS = 1 << 20

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from manyways.corpus.inline_codes import plain_text
-from manyways.corpus.languages import LanguagePair, LanguagesSeen
-from manyways.corpus.lines import TextFile
-from manyways.corpus.pairs import Row
 from manyways.corpus.xml_files import XML_LANG, child, elements, name_of
+from manyways.formats.lines import TextFile
+from manyways.formats.rows import Row
+from manyways.text.languages import LanguagePair, LanguagesSeen
 
 
 def read_tmx(file: TextFile, languages: LanguagePair) -> Iterator[Row]:

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from pathlib import Path
 
-from manyways.corpus.languages import LanguagePair, LanguagesSeen, known_tag
-from manyways.corpus.lines import TextFile
-from manyways.corpus.pairs import Row
 from manyways.corpus.xml_files import Element, elements, name_of
 from manyways.errors import InputError
+from manyways.formats.lines import TextFile
+from manyways.formats.rows import Row
+from manyways.text.languages import LanguagePair, LanguagesSeen, known_tag
 
 SGML_ROOTS = ("srcset", "refset", "tstset")
 _TAG = re.compile(r"<(/?)(doc|seg)\b([^<>]*)>", re.IGNORECASE)

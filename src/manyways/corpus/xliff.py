@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from manyways.corpus.inline_codes import plain_text
-from manyways.corpus.languages import LanguagePair, LanguagesSeen
-from manyways.corpus.lines import TextFile
-from manyways.corpus.pairs import Row
 from manyways.corpus.xml_files import XML_LANG, Element, child, elements, name_of
+from manyways.formats.lines import TextFile
+from manyways.formats.rows import Row
+from manyways.text.languages import LanguagePair, LanguagesSeen
 
 UNITS = ("trans-unit", "unit")
 # How machine output is marked in 1.2, in 2.0 and by Trados.

@@ -7,8 +7,8 @@ from typing import Any
 
 from lxml import etree
 
-from manyways.corpus.lines import TextFile
 from manyways.errors import InputError
+from manyways.formats.lines import TextFile
 
 MAX_DEPTH = 200
 XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from manyways.corpus.languages import LanguagePair
 from manyways.corpus.monolingual import read_monolingual
 from manyways.corpus.pairs import Corpus, Texts
 from manyways.corpus.reading import CorpusNames, corpus_names, read_corpus
@@ -25,8 +24,9 @@ from manyways.networks.storage import begin_folder, load_network, weights_of, wr
 from manyways.networks.transformer import Transformer
 from manyways.progress import counted, log
 from manyways.storage import PathLike, cache_folder, remove
+from manyways.text.languages import LanguagePair
+from manyways.training.distributed import SINGLE_PROCESS
 from manyways.training.hardware import Hardware
-from manyways.training.team import ALONE
 from manyways.workflows import claiming, preparation, stages
 from manyways.workflows.machine_translations import MachineTranslations, new_sentences
 from manyways.workflows.run import Run, file_names
@@ -107,7 +107,7 @@ def distill(
         origins = {"teacher": str(teacher), "text": file_names(names)}
         request: dict[str, Any] = {"teacher": model.fingerprint, "text": fingerprint}
         request |= {"--init": parent.fingerprint, "seed": 1, **settings, **asdict(shape)}
-        is_pretrained = parent.manifest.network == "pretrained"
+        is_pretrained = parent.manifest.pretrained
         own = {key: value for key, value in settings.items() if key not in SHAPE_SETTINGS}
         run = Run(
             languages=LanguagePair.of(source_language, target_language),
@@ -115,7 +115,7 @@ def distill(
             settings=_STUDENT | (_PRETRAINED_STUDENT if is_pretrained else {}) | own,
             origins=origins | ({} if init is None else {"init": str(init)}),
             hardware=hardware,
-            team=ALONE,
+            processes=SINGLE_PROCESS,
             initial_model=ModelFolder(folder.start_folder),
             stated_request=request,
         )

@@ -9,7 +9,7 @@ from manyways.corpus.pairs import Corpus
 from manyways.models.folder import ModelFolder
 from manyways.models.vocabulary import Vocabularies
 from manyways.storage import write_file
-from manyways.training.alignment import Aligner
+from manyways.text.alignment import Aligner
 from manyways.workflows.preparation import references_of
 
 ALWAYS_ALLOWED = 1000
@@ -23,7 +23,7 @@ LEAST_VOCABULARY = 3 * ALWAYS_ALLOWED
 def write_shortlist(folder: ModelFolder, pairs: Corpus) -> None:
     vocabularies = folder.vocabularies
     if len(vocabularies.target) >= LEAST_VOCABULARY:
-        aligner = Aligner(references_of(pairs, vocabularies, folder.recipe), MOST_LINKS)
+        aligner = references_of(pairs, vocabularies, folder.recipe).aligner(MOST_LINKS)
         write_file(folder.shortlist_file, "".join(_lines(aligner, vocabularies)))
 
 

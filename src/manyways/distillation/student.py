@@ -57,7 +57,7 @@ def first_student(teacher: Network, shape: Shape, pairs: Corpus, text: Texts) ->
         return student
     # It has one task only, and soon learns that without a prompt.
     source, target = map(lightened, (student.vocabularies.source, student.vocabularies.target))
-    student.vocabularies = Vocabularies(source.framed("", source.lead), target)
+    student.vocabularies = Vocabularies(source.with_prefix("", source.lead), target)
     return _trimmed(student, shape.vocabulary_size, text, pairs.targets)
 
 

@@ -3,10 +3,10 @@
 from importlib import import_module
 from pathlib import PurePath
 
-from manyways.corpus.lines import ZIP_MARK, TextFile
 from manyways.corpus.subtitles import subtitle_format
 from manyways.documents.task import Task
 from manyways.errors import InputError, nearest_name
+from manyways.formats.lines import ZIP_MARK, TextFile
 
 ENDINGS = {
     "html": (".html", ".htm", ".xhtml"),

@@ -8,10 +8,10 @@ from babel import UnknownLocaleError
 from babel.messages.plurals import get_plural
 
 from manyways.corpus.po import parse_po, plural_forms, po_lines
-from manyways.corpus.spans import Code, Segment, joined, with_codes
 from manyways.documents.task import Task
 from manyways.documents.wraps import runs_on
 from manyways.errors import InputError
+from manyways.text.spans import Code, Segment, joined, with_codes
 
 _USUAL_PLURALS = "nplurals=2; plural=(n != 1);"
 # Line breaks, and the gaps that part columns.

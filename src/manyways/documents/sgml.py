@@ -3,10 +3,10 @@
 import re
 from html import escape
 
-from manyways.corpus.lines import clean
-from manyways.corpus.spans import joined
 from manyways.corpus.wmt import segments_of, unescaped
 from manyways.documents.task import Task
+from manyways.formats.lines import clean
+from manyways.text.spans import joined
 
 _SEGMENT = re.compile(r"(<seg\b[^<>]*>)(.*?)(?=</seg\b)", re.IGNORECASE | re.DOTALL)
 _DOCUMENT = re.compile(r"(?=<doc\b)", re.IGNORECASE)

@@ -4,10 +4,10 @@ import html
 import re
 from dataclasses import dataclass, field
 
-from manyways.corpus.spans import Code, Segment, joined, with_codes
 from manyways.documents.task import Task
 from manyways.documents.wraps import runs_on
 from manyways.errors import InputError
+from manyways.text.spans import Code, Segment, joined, with_codes
 
 _TIME = r"(?:(\d{1,4}):)?(\d{1,2}):(\d{1,2})(?:[.,:](\d{1,3}))?"
 _TIMING = re.compile(rf"\s*{_TIME}\s*-->\s*{_TIME}")

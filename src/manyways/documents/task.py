@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from manyways.corpus.languages import LanguagePair, best_matches
-from manyways.corpus.lines import TextFile
-from manyways.corpus.spans import Segment
 from manyways.errors import InputError
+from manyways.formats.lines import TextFile
 from manyways.progress import counted, log
+from manyways.text.languages import LanguagePair, best_matches
+from manyways.text.spans import Segment
 
 MAX_DOCUMENT_BYTES = 200 << 20
 # Of tags and lines together, since each takes far more memory than its bytes.

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from html.parser import HTMLParser
 from itertools import groupby, pairwise
 
-from manyways.corpus.languages import is_right_to_left
-from manyways.corpus.spans import BLOCK_TAGS, Code, Segment, joined
 from manyways.documents.task import Task
 from manyways.errors import InputError
+from manyways.text.languages import is_right_to_left
+from manyways.text.spans import BLOCK_TAGS, Code, Segment, joined
 
 _CHARSET = re.compile(
     r"""(?is)(?:.*?<meta\b[^<>]*?charset|\s*<\?xml[^>]*?encoding)=["']?([\w.:-]+)"""

@@ -4,12 +4,12 @@ import io
 import zipfile
 
 from manyways.corpus.archives import is_archive, opened_archive
-from manyways.corpus.lines import TextFile
 from manyways.corpus.xml_files import name_of, parse
 from manyways.documents.task import Task
 from manyways.documents.trees import serialised
 from manyways.documents.word_paragraphs import Paragraph
 from manyways.errors import InputError
+from manyways.formats.lines import TextFile
 
 _TYPES = "[Content_Types].xml"
 _WITH_TEXT = tuple(

@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from manyways.corpus.spans import Code, Segment
 from manyways.corpus.xml_files import Element, child, name_of
 from manyways.documents.trees import empty_copy, writable
+from manyways.text.spans import Code, Segment
 
 _CONTAINERS = (
     "hyperlink",

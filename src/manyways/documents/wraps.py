@@ -2,7 +2,7 @@
 
 import regex
 
-from manyways.corpus.spans import with_codes
+from manyways.text.spans import with_codes
 
 _ENDS = regex.compile(r"""(?:(?<!\.)\p{Sentence_Terminal}|:)["'”’»)\]]*$""")
 _GOES_ON = regex.compile(r"""(?:\.\.\.|…)?\s*["'“‘«(]?(?:[\p{Ll}\p{Lo}]|I\b)""")

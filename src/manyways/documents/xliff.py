@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from manyways.corpus import xliff
 from manyways.corpus.inline_codes import is_deleted
-from manyways.corpus.spans import Code, Segment
 from manyways.corpus.xml_files import XML_LANG, Element, child, name_of, parse, root_name
 from manyways.documents.task import Task
 from manyways.documents.trees import empty_copy, serialised, writable
 from manyways.errors import InputError
+from manyways.text.spans import Code, Segment
 
 _CONTAINERS = ("g", "pc", "mrk")
 _STARTS, _ENDS = ("bpt", "bx", "sc", "sm"), ("ept", "ex", "ec", "em")

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from manyways.errors import InputError
-from manyways.storage import write_file
+from manyways.storage import check_format_version, write_file
 
 FORMAT_VERSION = 1
 FILE_NAME = "result.json"
@@ -34,8 +34,7 @@ def read_result(folder: Path) -> Result | None:
         return None
     try:
         stored = json.loads(file.read_bytes())
-        if stored["format_version"] > FORMAT_VERSION:
-            raise InputError(f"{file} is from a later manyways. Upgrade to read it.")
+        check_format_version(file, stored["format_version"], FORMAT_VERSION)
         return Result.model_validate(stored)
     except (ValueError, KeyError, TypeError):
         raise InputError(f"{file} is damaged. Delete it, and it will be made again.") from None

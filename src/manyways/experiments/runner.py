@@ -7,7 +7,6 @@ from typing import Any
 
 from manyways.corpus.monolingual import read_monolingual
 from manyways.corpus.pairs import Texts
-from manyways.corpus.spans import joined
 from manyways.errors import InputError
 from manyways.experiments.data import Data
 from manyways.experiments.plan import Cell, Method, Plan, PlannedModel, locate, locate_all
@@ -17,6 +16,7 @@ from manyways.models.folder import ModelFolder
 from manyways.models.hub import open_model
 from manyways.progress import log
 from manyways.storage import folder_lock
+from manyways.text.spans import joined
 from manyways.translation.engine import Order
 from manyways.translation.opening import open_engine
 from manyways.workflows.machine_translations import new_sentences

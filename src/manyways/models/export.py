@@ -7,12 +7,12 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from manyways.corpus.languages import english_name
 from manyways.errors import InputError, nearest_name
 from manyways.models.folder import ModelFolder
 from manyways.models.hub import open_model
 from manyways.models.sentencepiece_form import as_sentencepiece
 from manyways.storage import PathLike, new_folder, replacing
+from manyways.text.languages import english_name
 
 FORMATS = ("ctranslate2", "argos")
 
@@ -79,7 +79,7 @@ def _write_ctranslate2(folder: ModelFolder, path: Path) -> None:
         library, tokenizer = "tokenizers", 'tokenizers.Tokenizer.from_file("tokenizer.json")'
         cut = f"{tokenizer}.encode(text, add_special_tokens=False).tokens"
         join = f"{tokenizer}.decoder.decode(written)"
-    options = f", [{prefix!r}]" * bool(prefix) + f", beam_size={folder.recipe.beam}"
+    options = f", [{prefix!r}]" * bool(prefix) + f", beam_size={folder.manifest.decoding.beam}"
     usage = [
         f"import ctranslate2, {library}\n",
         'text = input("A sentence: ")',

@@ -50,5 +50,5 @@ def extended(vocabulary: Vocabulary, texts: Sequence[str]) -> Vocabulary:
         entry.score, entry.type = scores[piece], entry.NORMAL
     if isinstance(vocabulary, SentencePieceVocabulary):
         own = SentencePieceVocabulary(model.SerializeToString())
-        return own.framed(vocabulary.prompt, vocabulary.lead)
+        return own.with_prefix(vocabulary.prompt, vocabulary.lead)
     return cut_by(model.SerializeToString(), vocabulary, new)

@@ -6,14 +6,15 @@ import zlib
 from functools import cached_property
 from pathlib import Path
 
-from manyways.corpus.languages import LanguagePair
 from manyways.errors import InputError
 from manyways.models.foreign_vocabularies import ListedVocabulary, TokenizerVocabulary
 from manyways.models.manifest import FORMAT_VERSION, Manifest, VocabularyEntry
+from manyways.models.migration import upgraded
 from manyways.models.recipe import Recipe, make_recipe
 from manyways.models.trimmed_vocabulary import TrimmedVocabulary
 from manyways.models.vocabulary import SentencePieceVocabulary, Vocabularies, Vocabulary
-from manyways.storage import PathLike, write_file
+from manyways.storage import PathLike, check_format_version, write_file
+from manyways.text.languages import LanguagePair
 
 _FOREIGN_KINDS = {
     kind.suffix: kind for kind in (TokenizerVocabulary, ListedVocabulary, TrimmedVocabulary)
@@ -66,17 +67,10 @@ class ModelFolder:
             )
         try:
             stored = json.loads(self.manifest_file.read_bytes())
-            self.check_version(stored["format_version"], FORMAT_VERSION)
-            return Manifest.model_validate(stored)
+            check_format_version(self, stored["format_version"], FORMAT_VERSION)
+            return Manifest.model_validate(upgraded(stored))
         except (ValueError, KeyError, TypeError):
             raise self.damaged("model.json cannot be read") from None
-
-    def check_version(self, stored: int, known: int) -> None:
-        if stored > known:
-            raise InputError(
-                f"{self} has format version {stored}, and this manyways reads up to {known}. "
-                "Upgrade manyways."
-            )
 
     def add_part(self, role: str) -> None:
         """Once the folder of this name is whole."""
@@ -98,7 +92,7 @@ class ModelFolder:
     @property
     def pretrained_config(self) -> str | None:
         """None for one of our own networks."""
-        if self.manifest.network != "pretrained":
+        if not self.manifest.pretrained:
             return None
         try:
             return self.pretrained_config_file.read_text(encoding="utf-8")
@@ -107,7 +101,9 @@ class ModelFolder:
 
     @cached_property
     def recipe(self) -> Recipe:
-        return make_recipe(self.manifest.recipe)
+        """The settings that the model was trained with, for training it further."""
+        stored = self.manifest.recipe
+        return make_recipe({key: stored[key] for key in stored.keys() & Recipe.model_fields})
 
     @cached_property
     def vocabularies(self) -> Vocabularies:
@@ -119,7 +115,7 @@ class ModelFolder:
         if source_entry == target_entry:
             return Vocabularies(source, source)
         if source_entry.file == target_entry.file:
-            return Vocabularies(source, source.framed(target_entry.prompt, target_entry.lead))
+            return Vocabularies(source, source.with_prefix(target_entry.prompt, target_entry.lead))
         return Vocabularies(source, self._read_vocabulary(target_entry))
 
     def _read_vocabulary(self, entry: VocabularyEntry) -> Vocabulary:
@@ -132,7 +128,7 @@ class ModelFolder:
                 vocabulary = SentencePieceVocabulary(stored)
         except (OSError, RuntimeError, ValueError, KeyError, zlib.error):
             raise self.damaged(f"{entry.file} cannot be read") from None
-        return vocabulary.framed(entry.prompt, entry.lead)
+        return vocabulary.with_prefix(entry.prompt, entry.lead)
 
     def write_vocabularies(self, vocabularies: Vocabularies) -> None:
         entries = vocabulary_entries(vocabularies)

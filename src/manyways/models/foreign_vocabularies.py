@@ -28,7 +28,7 @@ class TokenizerVocabulary(Vocabulary):
         pieces = [tokenizer.id_to_token(number) or _spare(number) for number in range(size)]
         super().__init__(stored, pieces, start, end, unknown)
 
-    def _cut(self, texts: list[str]) -> list[list[int]]:
+    def _tokenize(self, texts: list[str]) -> list[list[int]]:
         return [self._tokenizer.encode(text, add_special_tokens=False).ids for text in texts]
 
     def _spell_pieces(self) -> list[bytes]:
@@ -77,7 +77,7 @@ class ListedVocabulary(Vocabulary):
         content = {"sentencepiece": model, "pieces": pieces, "specials": sorted(specials)}
         return json.dumps(content, ensure_ascii=False).encode()
 
-    def _cut(self, texts: list[str]) -> list[list[int]]:
+    def _tokenize(self, texts: list[str]) -> list[list[int]]:
         ids, unknown = self.ids, self.unknown or 0
         cut = self._model.encode(texts, out_type=str, num_threads=1)
         return [[ids.get(piece, unknown) for piece in pieces] for pieces in cut]

@@ -6,12 +6,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-from manyways.corpus.languages import LanguagePair, best_matches, language_tag
 from manyways.errors import InputError
 from manyways.models.folder import ModelFolder
 from manyways.models.manifest import FORMAT_VERSION
 from manyways.progress import log
 from manyways.storage import PathLike, cache_folder
+from manyways.text.languages import LanguagePair, best_matches, language_tag
 
 
 def is_hugging_face(name: PathLike) -> bool:

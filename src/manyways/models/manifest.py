@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 Kind = Literal["translator", "summariser"]
 
 
@@ -28,6 +28,20 @@ class Lengths(_Record):
     longest_source: int
     pieces_ratio: float
     words_ratio: float
+
+
+class Decoding(_Record):
+    """All the settings that translating reads. It never reads the recipe."""
+
+    beam: int
+    length_penalty: float
+    # How many earlier sentences the model reads, and how.
+    context: int
+    context_method: Literal["joined", "hierarchical"]
+    # Whether it was taught to carry placeholders.
+    placeholders: bool
+    # Some pretrained networks, T5 among them, overflow in float16.
+    float16: bool
 
 
 class Validation(_Record):
@@ -72,12 +86,15 @@ class Manifest(_Record):
     format_version: int = FORMAT_VERSION
     written_by: str
     kind: Kind = "translator"
-    network: Literal["transformer", "pretrained"]
+    # Whether the weights began as a Hugging Face model's, which decides how they are fine-tuned.
+    pretrained: bool
     source_language: str
     target_language: str
     source_vocabulary: VocabularyEntry
     target_vocabulary: VocabularyEntry
     lengths: Lengths
+    decoding: Decoding
+    # A record of training's settings. Keys that a release does not know are passed over.
     recipe: dict[str, Any]
     # What the user asked for, with fingerprints for data and models. A run resumes only if equal.
     request: dict[str, Any]

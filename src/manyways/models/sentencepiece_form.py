@@ -38,7 +38,7 @@ def cut_by(model: bytes, vocabulary: Vocabulary, new_pieces: Sequence[str] = ())
     pieces = [*vocabulary.pieces, *new_pieces]
     stored = ListedVocabulary.pack(model, pieces, specials)
     numbers = len(pieces), vocabulary.start, vocabulary.end, vocabulary.unknown
-    return ListedVocabulary(stored, *numbers).framed(vocabulary.prompt, vocabulary.lead)
+    return ListedVocabulary(stored, *numbers).with_prefix(vocabulary.prompt, vocabulary.lead)
 
 
 def _restricted(stored: bytes, vocabulary: Vocabulary) -> bytes:

@@ -4,8 +4,8 @@ import re
 import tomllib
 from pathlib import Path
 
-from manyways.corpus.lines import TextFile
 from manyways.errors import InputError
+from manyways.formats.lines import TextFile
 
 _HEADER_OR_KEY = re.compile(r"\s*(?:\[([^\]]+)\]\s*(?:#.*)?$|([^=#\[]+)=)")
 

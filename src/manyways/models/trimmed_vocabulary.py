@@ -40,13 +40,13 @@ class TrimmedVocabulary(Vocabulary):
         unknown = None if vocabulary.unknown is None else new[vocabulary.unknown]
         stored = zlib.compress(json.dumps(content).encode(), 9)
         trimmed = cls(stored, len(kept), new[vocabulary.start], new[vocabulary.end], unknown)
-        return trimmed.framed(vocabulary.prompt, [new[piece] for piece in vocabulary.lead])
+        return trimmed.with_prefix(vocabulary.prompt, [new[piece] for piece in vocabulary.lead])
 
-    def _cut(self, texts: list[str]) -> list[list[int]]:
+    def _tokenize(self, texts: list[str]) -> list[list[int]]:
         respelt = self._respelt
         return [
             [new for old in pieces for new in respelt.get(old) or self._respell(old)]
-            for pieces in self.whole._cut(texts)
+            for pieces in self.whole._tokenize(texts)
         ]
 
     def _respell(self, old: int) -> tuple[int, ...]:

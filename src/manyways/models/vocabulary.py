@@ -12,7 +12,7 @@ from typing import Self
 
 import sentencepiece
 
-from manyways.corpus.spans import PLACEHOLDERS
+from manyways.text.spans import PLACEHOLDERS
 
 WORD_START = "▁"
 # Control pieces: no text is ever cut into them, so users' text cannot be mistaken for one.
@@ -44,24 +44,24 @@ class Vocabulary(ABC):
     def __len__(self) -> int:
         return len(self.pieces)
 
-    def framed(self, prompt: str = "", lead: Sequence[int] = ()) -> Self:
+    def with_prefix(self, prompt: str = "", lead: Sequence[int] = ()) -> Self:
         """A copy that puts `prompt` before each text, and `lead` (a language tag) before that."""
-        framed = copy.copy(self)
-        framed.prompt, framed.lead = prompt, tuple(lead)
-        return framed
+        prefixed = copy.copy(self)
+        prefixed.prompt, prefixed.lead = prompt, tuple(lead)
+        return prefixed
 
     def encode(self, texts: Sequence[str]) -> list[list[int]]:
         """Each text as the network reads or writes it, with the end-of-sentence piece."""
-        cut = self._cut([self.prompt + text for text in texts]) if texts else []
+        cut = self._tokenize([self.prompt + text for text in texts]) if texts else []
         return [[*self.lead, *pieces, self.end] for pieces in cut]
 
     @property
     def opening(self) -> list[int]:
         """The pieces that come before every text."""
-        return [*self.lead, *self._cut([self.prompt.rstrip()])[0]]
+        return [*self.lead, *self._tokenize([self.prompt.rstrip()])[0]]
 
     @abstractmethod
-    def _cut(self, texts: list[str]) -> list[list[int]]: ...
+    def _tokenize(self, texts: list[str]) -> list[list[int]]: ...
 
     @cached_property
     def spellings(self) -> list[bytes]:
@@ -104,13 +104,13 @@ class SentencePieceVocabulary(Vocabulary):
         first = pieces.index("<placeholder0>")
         self.placeholders = tuple(range(first, first + len(PLACEHOLDERS)))
 
-    def _cut(self, texts: list[str]) -> list[list[int]]:
+    def _tokenize(self, texts: list[str]) -> list[list[int]]:
         return [
-            self._cut_around_placeholders(text) if _PLACEHOLDER.search(text) else pieces
+            self._tokenize_around_placeholders(text) if _PLACEHOLDER.search(text) else pieces
             for text, pieces in zip(texts, self._model.encode(texts, num_threads=1), strict=True)
         ]
 
-    def _cut_around_placeholders(self, text: str) -> list[int]:
+    def _tokenize_around_placeholders(self, text: str) -> list[int]:
         first, *others = _PLACEHOLDER.split(text)
         pieces = self._model.encode(first)
         for placeholder, after in zip(others[::2], others[1::2], strict=True):

@@ -8,7 +8,6 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from manyways.corpus.languages import LanguagePair, best_matches
 from manyways.errors import InputError
 from manyways.models.foreign_vocabularies import ListedVocabulary
 from manyways.models.recipe import Recipe, make_recipe
@@ -16,6 +15,7 @@ from manyways.models.vocabulary import Vocabularies, Vocabulary
 from manyways.networks.fairseq_pickle import read_checkpoint
 from manyways.networks.storage import set_weights, weights_of
 from manyways.networks.transformer import Transformer
+from manyways.text.languages import LanguagePair, best_matches
 
 _SPECIALS = ("<s>", "<pad>", "</s>", "<unk>")
 _END, _UNKNOWN = 2, 3

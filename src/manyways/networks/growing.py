@@ -29,7 +29,7 @@ def vocabularies_for(old: Vocabularies, shared: bool, corpus: Corpus) -> Vocabul
     if old.joint:
         return Vocabularies(source, source)
     if old.source.stored == old.target.stored:
-        return Vocabularies(source, source.framed(old.target.prompt, old.target.lead))
+        return Vocabularies(source, source.with_prefix(old.target.prompt, old.target.lead))
     return Vocabularies(source, extended(old.target, sources + targets))
 
 

@@ -8,11 +8,11 @@ from typing import Any
 import torch
 import transformers
 
-from manyways.corpus.languages import LanguagePair, base_language, best_matches, english_name
 from manyways.errors import InputError
 from manyways.models.foreign_vocabularies import ListedVocabulary, TokenizerVocabulary
 from manyways.models.vocabulary import Vocabularies, Vocabulary
 from manyways.networks.pretrained import LOADERS, Pretrained, with_dropout
+from manyways.text.languages import LanguagePair, base_language, best_matches, english_name
 
 # M2M100's __de__, NLLB's deu_Latn, and the >>deu<< of an OPUS-MT model with several targets.
 _LANGUAGE_TAG = re.compile(r"__([a-z]{2,3})__|([a-z]{3}_[A-Z][a-z]{3})|>>(\w+)<<")
@@ -88,7 +88,7 @@ def _framed(
     if prompt is None:
         prompt = _usual_prompt(config, languages)
     return Vocabularies(
-        bare.source.framed(prompt, source_lead), bare.target.framed("", target_lead)
+        bare.source.with_prefix(prompt, source_lead), bare.target.with_prefix("", target_lead)
     )
 
 

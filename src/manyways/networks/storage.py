@@ -13,14 +13,14 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from manyways import __version__
-from manyways.corpus.languages import LanguagePair
 from manyways.models.folder import ModelFolder, vocabulary_entries
-from manyways.models.manifest import Lengths, Manifest
+from manyways.models.manifest import Decoding, Lengths, Manifest
 from manyways.models.recipe import SHAPE_KEYS, Recipe
 from manyways.networks.hierarchical import PREFIX, HierarchicalTransformer
 from manyways.networks.interface import Network
 from manyways.networks.transformer import Transformer
 from manyways.storage import PARTIAL_SUFFIX, move_into_place, remove, replacing, write_file
+from manyways.text.languages import LanguagePair
 
 
 def weights_of(network: Network) -> dict[str, Tensor]:
@@ -79,7 +79,12 @@ def begin_folder(
     config = network.config_text()
     manifest = Manifest(
         written_by=f"manyways {__version__}",
-        network="pretrained" if config else "transformer",
+        pretrained=config is not None,
+        decoding=Decoding(
+            **recipe.model_dump(include={"beam", "length_penalty", "context", "context_method"}),
+            placeholders=recipe.placeholders > 0 and network.vocabularies.have_placeholders,
+            float16=config is None,
+        ),
         source_language=languages.source,
         target_language=languages.target,
         source_vocabulary=source_vocabulary,

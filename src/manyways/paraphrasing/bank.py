@@ -17,9 +17,9 @@ from manyways.paraphrasing.sampling import PathSampler, SamplingSettings
 from manyways.paraphrasing.teacher import Teacher
 from manyways.progress import counted, duration, log, progress
 from manyways.ragged import Integers, Ragged, spans
+from manyways.training.distributed import SINGLE_PROCESS, ProcessGroup
 from manyways.training.hardware import Hardware
 from manyways.training.objective import Targets
-from manyways.training.team import ALONE, Team
 
 BLOCK_REFERENCES = 256
 
@@ -65,7 +65,7 @@ def open_bank(
     recipe: Recipe,
     hardware: Hardware,
     deadline: float = math.inf,
-    team: Team = ALONE,
+    processes: ProcessGroup = SINGLE_PROCESS,
 ) -> Bank:
     """The cached bank, after sampling what it lacks until `time.monotonic()` is `deadline`."""
     settings = SamplingSettings.of(recipe)
@@ -74,15 +74,15 @@ def open_bank(
     def own_blocks(starts: range) -> Iterator[Block]:
         """The very first block is sampled whatever the deadline."""
         sampler = PathSampler(teacher, references, settings, hardware.device, recipe.precision)
-        for start in starts[team.rank :: team.size]:
+        for start in starts[processes.rank :: processes.size]:
             if start and time.monotonic() > deadline:
                 return
             block = np.arange(start, min(start + BLOCK_REFERENCES, len(references)))
             texts = list(references.take(block))
             yield _sample_block(teacher, sampler, texts, start, files.position_type)
 
-    with team.leader_holds(files.locked()):
-        done = team.lead(files.whole).references
+    with processes.held_by_main(files.locked()):
+        done = processes.on_main(files.whole).references
         if done == len(references):
             log.info("Using the paraphrases cached in %s.", files.folder)
         else:
@@ -90,21 +90,21 @@ def open_bank(
             log.info("Sampling %s for each reference into %s.", paths, files.folder)
             own = own_blocks(range(done, len(references), BLOCK_REFERENCES))
             with progress("Sampling", done / len(references)) as show:
-                for block in _in_turn(own, team):
-                    team.lead(partial(files.append, block))
+                for block in _in_turn(own, processes):
+                    processes.on_main(partial(files.append, block))
                     done += len(block.paths)
                     show(done / len(references), f"{done:,} references")
             log.info("Sampled for %s.", duration(time.monotonic() - began))
         return Bank(files, len(references), recipe.smrt_faithful_only)
 
 
-def _in_turn(own: Iterator[Block], team: Team) -> Iterator[Block]:
+def _in_turn(own: Iterator[Block], processes: ProcessGroup) -> Iterator[Block]:
     """A block from each process in turn, until one has no more."""
     while True:
-        for block in team.gather(next(own, None)):
+        for block in processes.gather(next(own, None)):
             if block is None:
                 return
-            yield block._replace(seconds=block.seconds / team.size)
+            yield block._replace(seconds=block.seconds / processes.size)
 
 
 def _sample_block(

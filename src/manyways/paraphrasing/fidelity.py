@@ -5,8 +5,8 @@ from typing import Self
 
 import regex
 
-from manyways.corpus.languages import base_language
-from manyways.translation.sentences import count_words
+from manyways.text.languages import base_language
+from manyways.text.sentences import count_words
 
 _WORD = regex.compile(r"\p{L}+")
 # A capital that follows a word is a name; one that opens a sentence or a quotation may not be.

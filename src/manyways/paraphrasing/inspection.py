@@ -6,9 +6,9 @@ from statistics import fmean
 
 import numpy as np
 
-from manyways.corpus.lines import clean
 from manyways.corpus.pairs import Texts
 from manyways.errors import InputError
+from manyways.formats.lines import clean
 from manyways.paraphrasing.fidelity import Facts
 from manyways.paraphrasing.lattice import lattice_svg
 from manyways.paraphrasing.paraphrase import sampling_recipe
@@ -17,8 +17,8 @@ from manyways.paraphrasing.sampling import PathSampler, SamplingSettings
 from manyways.paraphrasing.teacher import Teacher, open_teacher
 from manyways.progress import counted
 from manyways.storage import PathLike
+from manyways.text.sentences import has_letters
 from manyways.training.hardware import Hardware
-from manyways.translation.sentences import has_letters
 
 MOST_SENTENCES = 200
 # Rules of thumb for the verdict.

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from manyways.corpus.languages import base_language, language_tag
 from manyways.errors import InputError
 from manyways.models.folder import ModelFolder
 from manyways.models.hub import is_hugging_face, open_model
 from manyways.models.vocabulary import Vocabulary
 from manyways.storage import PathLike
+from manyways.text.languages import base_language, language_tag
 from manyways.translation.translator import Translator
 
 # A path of twice this length still fits the 512 positions of the smallest networks.

@@ -8,10 +8,10 @@ from typing import Any
 from sacrebleu.metrics import BLEU, CHRF
 from sacrebleu.significance import PairedTest
 
-from manyways.corpus.languages import base_language, is_unspaced, language_tag
-from manyways.corpus.lines import TextFile, clean
 from manyways.errors import InputError
+from manyways.formats.lines import TextFile, clean
 from manyways.storage import PathLike
+from manyways.text.languages import base_language, is_unspaced, language_tag
 
 Lines = PathLike | Sequence[str]
 

@@ -7,8 +7,8 @@ from concurrent.futures import Future
 from itertools import islice
 from typing import NamedTuple
 
-from manyways.corpus.spans import Segment
 from manyways.errors import InputError
+from manyways.text.spans import Segment
 from manyways.translation.engine import Engine, Job, Order
 
 # A batch closes once it has this much, and a document waits its turn again after as much.

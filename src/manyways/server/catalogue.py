@@ -4,16 +4,16 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
-from manyways.corpus.languages import (
+from manyways.errors import InputError
+from manyways.server.batching import Batcher
+from manyways.server.protocol import Detection, Language
+from manyways.text.languages import (
     LanguagePair,
     base_language,
     best_matches,
     english_name,
     known_tag,
 )
-from manyways.errors import InputError
-from manyways.server.batching import Batcher
-from manyways.server.protocol import Detection, Language
 
 _CHARACTERS_TO_DETECT_BY = 1000
 

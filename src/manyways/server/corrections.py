@@ -7,12 +7,12 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from manyways.corpus.languages import LanguagePair
-from manyways.corpus.lines import clean
 from manyways.corpus.reading import MAX_SIDE_CHARACTERS
 from manyways.errors import InputError
+from manyways.formats.lines import clean
 from manyways.progress import log
 from manyways.storage import PathLike
+from manyways.text.languages import LanguagePair
 
 MAX_CORRECTIONS_BYTES = 200 << 20
 _LONGEST_LINE = 16 * MAX_SIDE_CHARACTERS

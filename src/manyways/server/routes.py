@@ -12,19 +12,19 @@ from fastapi import APIRouter, Request, Response
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
-from manyways.corpus.languages import LanguagePair, english_name
-from manyways.corpus.lines import TextFile
-from manyways.corpus.spans import joined
 from manyways.documents.formats import ENDINGS
 from manyways.documents.task import Task
 from manyways.documents.web_pages import translate_page
 from manyways.errors import InputError
+from manyways.formats.lines import TextFile
 from manyways.server import protocol
 from manyways.server.catalogue import Catalogue
 from manyways.server.corrections import Corrections, corrected_pairs
 from manyways.server.limits import FILE_ROUTE, MAX_CHARACTERS
 from manyways.server.protocol import Detection, Fields, documented
 from manyways.server.uploads import Downloads, translate_upload
+from manyways.text.languages import LanguagePair, english_name
+from manyways.text.spans import joined
 from manyways.translation.engine import Order, segment_of
 from manyways.translation.results import Translation, translation_of
 

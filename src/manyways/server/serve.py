@@ -15,7 +15,6 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from manyways import __version__
-from manyways.corpus.languages import LanguagePair
 from manyways.errors import InputError
 from manyways.models.hub import open_model
 from manyways.progress import log
@@ -25,6 +24,7 @@ from manyways.server.corrections import Corrections
 from manyways.server.limits import MAX_CONNECTIONS, Gate, error_response
 from manyways.server.routes import Api
 from manyways.storage import PathLike
+from manyways.text.languages import LanguagePair
 from manyways.translation.memory import read_memory
 from manyways.translation.opening import open_engine
 

@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from manyways.corpus.languages import LanguagePair
-from manyways.corpus.lines import TextFile
-from manyways.corpus.spans import Segment, joined
 from manyways.documents.formats import format_of, translate_document
 from manyways.documents.task import Task
 from manyways.errors import InputError
+from manyways.formats.lines import TextFile
 from manyways.server.batching import characters_in
 from manyways.server.catalogue import Catalogue
 from manyways.server.limits import MAX_FILE_CHARACTERS, MAX_FILE_TAGS, MAX_UNPACKED_BYTES
+from manyways.text.languages import LanguagePair
+from manyways.text.spans import Segment, joined
 from manyways.translation.engine import segment_of
 
 KEPT_SECONDS = 30 * 60

@@ -11,15 +11,15 @@ from pydantic import BaseModel
 from safetensors import SafetensorError
 from safetensors.torch import load, save
 
-from manyways.corpus.languages import language_tag
 from manyways.corpus.reading import CorpusNames
 from manyways.errors import InputError
 from manyways.progress import counted, log, progress
-from manyways.storage import PathLike, folder_lock, remove, write_file
+from manyways.storage import PathLike, check_format_version, folder_lock, remove, write_file
 from manyways.summaries.candidates import candidates_in, kinds_by_name
 from manyways.summaries.extractor_networks import KINDS, Batches, Member, chances, fit
 from manyways.summaries.tables import Cell, Table
 from manyways.summaries.training_data import fingerprint_of, training_tables
+from manyways.text.languages import language_tag
 from manyways.training.hardware import Hardware
 
 FORMAT_VERSION = 1
@@ -120,8 +120,7 @@ class Extractor:
         folder = Path(path)
         try:
             stored = json.loads((folder / _SETTINGS).read_bytes())
-            if stored["format_version"] > FORMAT_VERSION:
-                raise InputError(f"{folder} is from a later manyways. Upgrade manyways.")
+            check_format_version(folder, stored["format_version"], FORMAT_VERSION)
             self.settings = _Settings(**stored)
             self.members = [self.settings.member(kind) for kind in KINDS]
             for member, file in zip(self.members, _member_files(folder), strict=True):

@@ -7,14 +7,14 @@ from typing import Any
 
 from manyways.corpus.delimited import read_cells
 from manyways.corpus.dgt import marked_sentences
-from manyways.corpus.json_values import json_values
-from manyways.corpus.languages import known_tag
-from manyways.corpus.lines import TextFile, clean
 from manyways.corpus.reading import CorpusNames, corpus_names
 from manyways.errors import InputError
+from manyways.formats.json_values import json_values
+from manyways.formats.lines import TextFile, clean
 from manyways.summaries.rotowire import game_entities
 from manyways.summaries.tables import Entity, Table
 from manyways.summaries.words import sentences_of
+from manyways.text.languages import known_tag
 
 MOST_BYTES = 1 << 30
 MOST_CELLS, MOST_ENTITIES = 20_000, 500

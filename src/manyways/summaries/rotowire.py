@@ -7,7 +7,7 @@ from typing import Any
 from babel import UnknownLocaleError
 from babel.dates import format_date
 
-from manyways.corpus.lines import clean
+from manyways.formats.lines import clean
 from manyways.summaries.tables import Entity, number_in
 
 TEAM, PLAYER = "TEAM", "PLAYER"

@@ -10,16 +10,16 @@ from rapidfuzz.distance import Indel
 from rouge_score.rouge_scorer import RougeScorer
 from sacrebleu import corpus_bleu
 
-from manyways.corpus.languages import language_tag
-from manyways.corpus.lines import TextFile, clean
 from manyways.corpus.reading import CorpusNames
 from manyways.errors import InputError
+from manyways.formats.lines import TextFile, clean
 from manyways.markdown import markdown_table
 from manyways.storage import PathLike
 from manyways.summaries.reading import read_tables
 from manyways.summaries.tables import Table
 from manyways.summaries.tuples import content_scores
 from manyways.summaries.words import Sentence, is_tokenised, sentences_of
+from manyways.text.languages import language_tag
 
 if TYPE_CHECKING:
     from manyways.summaries.extractor import Fact

@@ -8,7 +8,7 @@ from safetensors.torch import load, save
 
 from manyways.errors import InputError
 from manyways.models.folder import ModelFolder
-from manyways.storage import write_file
+from manyways.storage import check_format_version, write_file
 from manyways.summaries.checking import Checker
 from manyways.summaries.planner import Fields, Planner
 from manyways.summaries.skeletons import Marks
@@ -41,7 +41,7 @@ def read_part(folder: ModelFolder) -> tuple[Settings, Planner]:
         raise InputError(f"{folder} cannot write summaries. Run `summaries train` to its end.")
     try:
         stored = json.loads((folder.path / ROLE / _SETTINGS).read_bytes())
-        folder.check_version(stored["format_version"], FORMAT_VERSION)
+        check_format_version(folder, stored["format_version"], FORMAT_VERSION)
         settings = Settings(**stored)
         planner = Planner(settings.fields)
         planner.load_state_dict(load((folder.path / ROLE / _WEIGHTS).read_bytes()))

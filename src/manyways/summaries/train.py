@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from manyways.corpus.languages import LanguagePair, language_tag
 from manyways.corpus.pairs import Corpus
 from manyways.corpus.reading import CorpusNames, corpus_names
 from manyways.errors import InputError
@@ -23,9 +22,10 @@ from manyways.summaries.skeletons import Marks, described, trait_fields
 from manyways.summaries.stored import ROLE, Settings, write_part
 from manyways.summaries.tables import Table
 from manyways.summaries.training_data import fingerprint_of, training_tables
+from manyways.text.languages import LanguagePair, language_tag
+from manyways.text.sentences import count_words
+from manyways.training.distributed import SINGLE_PROCESS
 from manyways.training.hardware import Hardware
-from manyways.training.team import ALONE
-from manyways.translation.sentences import count_words
 from manyways.workflows import claiming, stages
 from manyways.workflows.run import Run, file_names
 
@@ -134,5 +134,5 @@ def _generator_run(
         settings=_GENERATOR | {"epochs": max(8, min(epochs, 40))} | settings,
         origins={},
         hardware=hardware,
-        team=ALONE,
+        processes=SINGLE_PROCESS,
     )

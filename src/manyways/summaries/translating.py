@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from manyways.corpus.languages import LanguagePair
 from manyways.corpus.reading import CorpusNames
 from manyways.errors import InputError
 from manyways.models.hub import open_model
@@ -14,6 +13,7 @@ from manyways.summaries.reading import read_tables
 from manyways.summaries.results import Summary, SummarySentence
 from manyways.summaries.tables import Item, Table
 from manyways.summaries.words import VAGUE_NUMBERS, Sentence, name_keys, outside, spelt
+from manyways.text.languages import LanguagePair
 from manyways.translation.engine import Engine, Order, segment_of
 from manyways.translation.glossary import Glossary
 from manyways.translation.opening import open_engine

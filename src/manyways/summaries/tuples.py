@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from rapidfuzz.distance import OSA
 
-from manyways.corpus.lines import TextFile
 from manyways.errors import InputError
+from manyways.formats.lines import TextFile
 from manyways.storage import PathLike
 from manyways.summaries.tables import Cell
 from manyways.summaries.words import key_of, number_words

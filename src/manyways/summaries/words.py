@@ -7,9 +7,9 @@ from typing import NamedTuple
 import regex
 from num2words import num2words
 
-from manyways.corpus.languages import base_language
 from manyways.summaries.tables import Table, number_in
-from manyways.translation.sentences import UNSPACED, sentence_spans
+from manyways.text.languages import base_language
+from manyways.text.sentences import UNSPACED, sentence_spans
 
 _TOKEN = regex.compile(
     rf"(?<![^\s(])-\d+(?:\.\d+)?|\d+(?:[.,:]\d+)+|[{UNSPACED}]|(?:(?![{UNSPACED}])\w)+|\S"

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from manyways.corpus.languages import language_tag
 from manyways.corpus.reading import CorpusNames
 from manyways.errors import InputError
 from manyways.machine import thread_count
@@ -16,9 +15,10 @@ from manyways.summaries.skeletons import MARK, Plan, named_in
 from manyways.summaries.stored import read_part
 from manyways.summaries.tables import Item, Table
 from manyways.summaries.template import template_sentences
+from manyways.text.languages import language_tag
+from manyways.text.sentences import count_words
 from manyways.training.hardware import Hardware
 from manyways.translation.runtime import Request, RuntimeDecoder, Wishes, load_runtime
-from manyways.translation.sentences import count_words
 
 TEMPLATE = "template"
 BEAM, SENTENCES_AT_ONCE, MOST_REWRITES = 6, 4, 4

@@ -9,6 +9,7 @@ from torch import Tensor
 
 from manyways.errors import InputError
 from manyways.networks.storage import set_weights, write_tensors
+from manyways.storage import check_format_version
 from manyways.training.optimiser import Optimiser
 from manyways.training.schedule import RunState
 
@@ -33,8 +34,7 @@ class Checkpoints:
             raise InputError(
                 f"{self.state_file} is damaged. Add --overwrite to train from the start."
             ) from None
-        if stored["format_version"] > FORMAT_VERSION:
-            raise InputError(f"{self.state_file} is from a later manyways. Upgrade to resume it.")
+        check_format_version(self.state_file, stored["format_version"], FORMAT_VERSION)
         return RunState.model_validate(stored["state"])
 
     def restore(self, optimiser: Optimiser) -> None:

@@ -10,12 +10,15 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from manyways.corpus.pairs import Corpus, Texts
-from manyways.corpus.spans import masked_pair
 from manyways.models.vocabulary import Vocabularies, Vocabulary
 from manyways.networks.hierarchical import Earlier
 from manyways.ragged import Integers, Ragged
+from manyways.text.alignment import Aligner
+from manyways.text.spans import masked_pair
 from manyways.training.name_swapping import NameSwapper
 from manyways.training.objective import Targets
+
+MOST_LINKS = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,14 @@ class References:
     masks_spans: bool = False
     context: int = 0
     other_sources: Callable[[Integers, np.random.Generator], dict[int, str]] | None = None
+
+    def aligner(self, most_links: int = MOST_LINKS) -> Aligner:
+        """Learn word alignments from as many pairs as have `most_links` possible links."""
+        source, target = self.vocabularies.source, self.vocabularies.target
+        sample = self.corpus.sample(int(most_links / np.mean(self.lengths**2.0)) + 1)
+        sources = Ragged.of(source.encode(list(sample.sources)))
+        targets = Ragged.of(target.encode(list(sample.targets)))
+        return Aligner(sources, targets, source.pieces, target.pieces)
 
     def context_of(self, indices: Integers) -> list[list[tuple[str, str]]]:
         return self.corpus.context(indices, self.context) if self.context else []

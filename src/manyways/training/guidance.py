@@ -7,7 +7,6 @@ import torch
 
 from manyways.models.recipe import Recipe
 from manyways.ragged import Integers, Ragged
-from manyways.training.alignment import Aligner
 from manyways.training.examples import Batch, Examples, References
 from manyways.training.placeholders import PlaceholderPlanter
 from manyways.training.word_matches import WordMatcher, changed
@@ -25,7 +24,7 @@ class _Guided:
     def __init__(self, examples: Examples, references: References, recipe: Recipe) -> None:
         self.examples, self.lengths = examples, examples.lengths
         self.weight, vocabularies = recipe.guided_alignment, references.vocabularies
-        self.aligner, self.end = Aligner(references), vocabularies.target.end
+        self.aligner, self.end = references.aligner(), vocabularies.target.end
         self.matcher = WordMatcher(self.aligner, vocabularies)
         rate = recipe.word_swapping
         self.swapper = WordSwapper(self.matcher, rate) if rate else None

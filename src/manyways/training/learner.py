@@ -1,4 +1,4 @@
-"""The loss of a network on examples, and its gradients, summed over the team."""
+"""The loss of a network on examples, and its gradients, summed over the processes."""
 
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -11,9 +11,9 @@ from torch.nn.parallel import DistributedDataParallel
 from manyways.networks.interface import Network
 from manyways.ragged import Integers
 from manyways.training.batching import cut_by_length
+from manyways.training.distributed import ProcessGroup
 from manyways.training.examples import Batch, Examples
 from manyways.training.objective import cross_entropy
-from manyways.training.team import Team
 
 VALIDATION_BATCH_TOKENS = 1500
 _LEAST_ATTENTION = 1e-6
@@ -41,10 +41,10 @@ class _NetworkWithLoss(nn.Module):
 
 
 class Learner:
-    def __init__(self, network: Network, team: Team) -> None:
-        self.team, self.loss = team, _NetworkWithLoss(network)
+    def __init__(self, network: Network, processes: ProcessGroup) -> None:
+        self.processes, self.loss = processes, _NetworkWithLoss(network)
         self.shared_loss = None
-        if team.size > 1:
+        if processes.size > 1:
             self.shared_loss = DistributedDataParallel(self.loss, forward_sync_buffers=False)
 
     def backward(
@@ -55,13 +55,15 @@ class Learner:
         self.loss.train()
         total, tokens, shared = 0.0, 0, self.shared_loss
         for number, indices in enumerate(batches, 1):
-            own = indices[self.team.rank :: self.team.size]
+            own = indices[self.processes.rank :: self.processes.size]
             # A process with no share of this batch must still take part, with no weight.
             weight = min(len(own), 1)
             batch = examples.batch(own if weight else indices[:1], random)
             with shared.no_sync() if shared and number < len(batches) else nullcontext():
                 loss = (shared or self.loss)(batch) * weight
-                (loss * self.team.size).backward()  # The team's gradients are then averaged.
+                (
+                    loss * self.processes.size
+                ).backward()  # The processes' gradients are then averaged.
             total += loss.item()
             tokens += weight * len(batch.prefix.tokens)
         return self._summed(total, tokens)
@@ -85,7 +87,7 @@ class Learner:
         self.loss.eval()
         batches = cut_by_length(examples.lengths, examples.lengths, VALIDATION_BATCH_TOKENS)
         total, tokens, random = 0.0, 0, np.random.default_rng(0)
-        for indices in batches[self.team.rank :: self.team.size]:
+        for indices in batches[self.processes.rank :: self.processes.size]:
             batch = examples.batch(indices, random)
             total += summed(batch).item()
             tokens += len(batch.prefix.tokens)
@@ -93,5 +95,5 @@ class Learner:
         return total / tokens
 
     def _summed(self, total: float, tokens: int) -> tuple[float, int]:
-        total, count = self.team.add_up(total, tokens)
+        total, count = self.processes.all_reduce(total, tokens)
         return total, round(count)

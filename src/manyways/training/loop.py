@@ -16,12 +16,12 @@ from manyways.progress import log, progress
 from manyways.ragged import Integers
 from manyways.training.batching import plan_epoch
 from manyways.training.checkpoints import Checkpoints
+from manyways.training.distributed import ProcessGroup
 from manyways.training.examples import Examples
 from manyways.training.interrupts import deferred_interrupts
 from manyways.training.learner import Learner
 from manyways.training.optimiser import Optimiser
 from manyways.training.schedule import Ending, RunState, Schedule
-from manyways.training.team import Team
 
 MOST_SECONDS_BETWEEN_SAVES = 300
 # Averaging and translating the validation set take about as long as training on it this often.
@@ -51,19 +51,19 @@ class Trainer:
         examples: Examples,
         validation: Examples,
         folder: ModelFolder,
-        team: Team,
+        processes: ProcessGroup,
         started: float,
     ) -> None:
-        self.examples, self.validation, self.team = examples, validation, team
+        self.examples, self.validation, self.processes = examples, validation, processes
         self.folder, self.recipe = folder, folder.recipe
-        team.copy_leaders_weights(network)
+        processes.broadcast_weights(network)
         self.optimiser = Optimiser(network, self.recipe, getattr(torch, self.recipe.precision))
-        self.learner = Learner(self.optimiser.worker, team)
+        self.learner = Learner(self.optimiser.worker, processes)
         self.checkpoints = Checkpoints(folder.checkpoint_folder)
         if resumed := self.checkpoints.read_state():
             self.checkpoints.restore(self.optimiser)
             log.info("Going on from update %d, in epoch %d.", resumed.update, resumed.epoch + 1)
-        setup = team.lead(lambda: time.monotonic() - started)
+        setup = processes.on_main(lambda: time.monotonic() - started)
         self.state = resumed or RunState(seconds=setup, setup_seconds=setup)
         validation_in_epochs = float(validation.lengths.sum() / examples.lengths.sum())
         finish_epochs = FINISH_IN_VALIDATION_EPOCHS * validation_in_epochs
@@ -100,7 +100,7 @@ class Trainer:
             yield from ((batches, len(plan)) for batches in plan[state.update_in_epoch :])
 
     def _update(self, batches: list[Integers], updates_in_epoch: int) -> None:
-        seed = [self.recipe.seed, _UPDATING, self.state.update, self.team.rank]
+        seed = [self.recipe.seed, _UPDATING, self.state.update, self.processes.rank]
         loss, tokens = self.learner.backward(self.examples, batches, np.random.default_rng(seed))
         if not (math.isfinite(loss) and self.optimiser.step(self.schedule.learning_rate(), tokens)):
             raise self._diverged()
@@ -118,18 +118,18 @@ class Trainer:
             self._publish()
 
     def _agree(self, wants_to_stop: bool = False) -> bool:
-        """All take the leader's clock, which the learning rate may depend on, and stop together."""
-        clock = time.monotonic() - self._clock_zero if self.team.leads else 0
-        self.state.seconds, wishes = self.team.add_up(clock, wants_to_stop)
-        return wishes > 0
+        """Share the main process's clock, which the learning rate may follow, and any stop."""
+        clock = time.monotonic() - self._clock_zero if self.processes.is_main else 0
+        self.state.seconds, stopping = self.processes.all_reduce(clock, wants_to_stop)
+        return stopping > 0
 
     def _save(self) -> None:
         snapshots = self.recipe.averaged_checkpoints
-        self.team.lead(lambda: self.checkpoints.save(self.optimiser, self.state, snapshots))
+        self.processes.on_main(lambda: self.checkpoints.save(self.optimiser, self.state, snapshots))
         self._last_saved = self.state.seconds
 
     def _publish(self) -> None:
-        self.team.lead(lambda: publish_network(self.optimiser.network, self.folder))
+        self.processes.on_main(lambda: publish_network(self.optimiser.network, self.folder))
 
     def _status(self) -> str:
         status = f"epoch {self.state.epochs_done:.2f}"

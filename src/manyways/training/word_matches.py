@@ -7,7 +7,7 @@ import regex
 
 from manyways.models.vocabulary import Vocabularies, Vocabulary
 from manyways.ragged import Integers, Ragged
-from manyways.training.alignment import Aligner
+from manyways.text.alignment import Aligner
 from manyways.training.examples import Batch
 
 # The alignment must give the two words this share of each other.

@@ -17,7 +17,7 @@ def is_in_capitals(text: str) -> bool:
 
 def in_normal_case(text: str, language: str, vocabulary: Vocabulary) -> str:
     """Each word gets the case in which the vocabulary knows it best, so names keep a capital."""
-    bare, first = vocabulary.framed(), _WORD.search(text)
+    bare, first = vocabulary.with_prefix(), _WORD.search(text)
 
     def recased(word: str, start: int) -> str:
         lower = (word.replace("I", "ı") if language in _DOTLESS_I else word).replace("İ", "i")

@@ -11,16 +11,16 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from manyways.corpus.languages import base_language
-from manyways.corpus.lines import clean
-from manyways.corpus.spans import PLACEHOLDERS, Code, joined, with_codes
+from manyways.formats.lines import clean
 from manyways.models.folder import ModelFolder
+from manyways.text.languages import base_language
+from manyways.text.sentences import count_words, first_words, token_spans
+from manyways.text.spans import PLACEHOLDERS, Code, joined, with_codes
 from manyways.translation import capitals
 from manyways.translation.alignment import alignment, by_row, cut_scores, overlaps
 from manyways.translation.glossary import Term
 from manyways.translation.layout import SLOT
 from manyways.translation.runtime import Hypothesis
-from manyways.translation.sentences import count_words, first_words, token_spans
 from manyways.translation.spacing import Token, spaced_around_fields
 
 # An output may be this many times its expected length, plus a little for very short sentences.
@@ -91,7 +91,7 @@ class Model:
         self.target_language = base_language(manifest.target_language)
         self.lengths, self.prompt_pieces = manifest.lengths, len(self.source.opening)
         self.knows_placeholders = (
-            folder.vocabularies.have_placeholders and manifest.recipe.get("placeholders", 0) > 0
+            folder.vocabularies.have_placeholders and manifest.decoding.placeholders
         )
 
     def most_pieces(self, source: list[int]) -> int:

@@ -7,16 +7,16 @@ from dataclasses import dataclass, field
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from manyways.corpus.lines import clean
-from manyways.corpus.spans import Code, Segment, joined
+from manyways.formats.lines import clean
 from manyways.models.folder import ModelFolder
+from manyways.text.sentences import halves, has_letters, sentence_spans
+from manyways.text.spans import Code, Segment, joined
 from manyways.translation.drafts import Draft, Model, Sentence, Showing
 from manyways.translation.glossary import Glossary, has_terms
 from manyways.translation.layout import SLOT, Layout
 from manyways.translation.memory import Memory
 from manyways.translation.projection import assemble
 from manyways.translation.runtime import Decoder, Request, Wishes
-from manyways.translation.sentences import halves, has_letters, sentence_spans
 from manyways.translation.spacing import Token
 
 # No vocabulary has pieces this long on average, so such text is cut without counting them.

@@ -6,13 +6,13 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import repeat
 
 from manyways.corpus.aligned import ids_misfit
-from manyways.corpus.languages import LanguagePair
-from manyways.corpus.lines import TextFile
-from manyways.corpus.output import line_writer, output_stream
-from manyways.corpus.spans import Segment, joined
 from manyways.documents.formats import translate_document
 from manyways.documents.task import MAX_DOCUMENT_BYTES, Task
+from manyways.formats.lines import TextFile
+from manyways.formats.output import line_writer, output_stream
 from manyways.progress import counted, progress
+from manyways.text.languages import LanguagePair
+from manyways.text.spans import Segment, joined
 from manyways.translation.engine import Engine, Job, Order, segment_of
 from manyways.translation.results import translation_of
 

@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from manyways.corpus.languages import LanguagePair
-from manyways.corpus.lines import clean
 from manyways.errors import InputError
+from manyways.formats.lines import clean
 from manyways.progress import log
 from manyways.storage import PathLike
+from manyways.text.languages import LanguagePair
+from manyways.text.sentences import token_spans
 from manyways.translation.capitals import is_in_capitals
-from manyways.translation.sentences import token_spans
 
 
 class Term(NamedTuple):

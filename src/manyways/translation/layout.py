@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from manyways.corpus.lines import clean
-from manyways.corpus.spans import PLACEHOLDERS, Code, Segment, with_codes
-from manyways.translation.sentences import joins_a_word
+from manyways.formats.lines import clean
+from manyways.text.sentences import joins_a_word
+from manyways.text.spans import PLACEHOLDERS, Code, Segment, with_codes
 
 # Stands in the text for a code that is a word.
 SLOT = PLACEHOLDERS[0]

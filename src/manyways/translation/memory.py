@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from manyways.corpus.languages import LanguagePair
 from manyways.storage import PathLike
+from manyways.text.languages import LanguagePair
 
 Memory = dict[str, str]
 

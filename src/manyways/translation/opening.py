@@ -1,7 +1,6 @@
 """From a model folder and the user's options to an engine."""
 
 from collections.abc import Mapping
-from importlib import import_module
 
 from manyways.errors import InputError
 from manyways.machine import thread_count
@@ -29,21 +28,22 @@ def open_engine(
     if beam is not None and not 1 <= beam <= MAX_BEAM:
         raise InputError(f"A beam of {beam} is not possible. Choose from 1 to {MAX_BEAM}.")
     terms = None if glossary is None else Glossary.read(glossary, folder.languages, encoding)
-    recipe, cores = folder.recipe, thread_count(threads)
-    context, beam = recipe.context if context is None else context, beam or recipe.beam
-    if not 0 <= context <= recipe.context:
+    settings, cores = folder.manifest.decoding, thread_count(threads)
+    context, beam = settings.context if context is None else context, beam or settings.beam
+    if not 0 <= context <= settings.context:
         raise InputError(
-            f"{folder} reads at most {counted(recipe.context, 'earlier sentence')}. Lower "
+            f"{folder} reads at most {counted(settings.context, 'earlier sentence')}. Lower "
             f"--context, or train it further with --init and --context {context}."
         )
     decoder: Decoder
-    if context and recipe.is_hierarchical:
-        # By name, since this alone needs PyTorch, which nothing here may import.
-        decoding = import_module("manyways.networks.hierarchical_decoding")
-        decoder = decoding.HierarchicalDecoder(folder, beam, context, cores)
+    if context and settings.context_method == "hierarchical":
+        # The runtime cannot run this attention. pyproject.toml names the import as an exception.
+        from manyways.networks.hierarchical_decoding import HierarchicalDecoder  # noqa: PLC0415
+
+        decoder = HierarchicalDecoder(folder, beam, context, cores)
     else:
         runtime = load_runtime(folder, device, workers=cores)
-        decoder = RuntimeDecoder(folder, runtime, beam, length_penalty=recipe.length_penalty)
+        decoder = RuntimeDecoder(folder, runtime, beam, length_penalty=settings.length_penalty)
         if context:
             decoder = JoiningDecoder(decoder, folder.vocabularies.source, context)
     return Engine(folder, decoder, terms, context)

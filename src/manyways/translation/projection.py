@@ -11,11 +11,11 @@ from itertools import accumulate
 
 import numpy as np
 
-from manyways.corpus.spans import Code, Segment
+from manyways.text.sentences import takes_no_space
+from manyways.text.spans import Code, Segment
 from manyways.translation.alignment import cut_scores
 from manyways.translation.drafts import Draft, Sentence
 from manyways.translation.layout import Layout, Mark, merged
-from manyways.translation.sentences import takes_no_space
 from manyways.translation.spacing import Token, spaced_marks
 
 Range = tuple[int, int]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from manyways.corpus.spans import joined
+from manyways.text.spans import joined
 from manyways.translation.engine import Job
 
 

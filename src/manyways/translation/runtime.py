@@ -53,15 +53,12 @@ def load_runtime(folder: ModelFolder, device: str, workers: int, threads_each: i
     on_gpu = check_device(device) != "cpu" and ctranslate2.get_cuda_device_count() > 0
     if device == "cuda" and not on_gpu:
         raise InputError("No CUDA GPU was found. Use --device cpu.")
-    # Some pretrained networks, T5 among them, overflow in float16.
     half = on_gpu and "float16" in ctranslate2.get_supported_compute_types("cuda")
     try:
         return ctranslate2.Translator(
             str(folder.runtime_folder),
             "cuda" if on_gpu else "cpu",
-            compute_type="float16"
-            if half and folder.manifest.network == "transformer"
-            else "default",
+            compute_type="float16" if half and folder.manifest.decoding.float16 else "default",
             inter_threads=1 if on_gpu else workers,
             intra_threads=threads_each,
         )

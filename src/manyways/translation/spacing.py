@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from manyways.corpus.spans import Code, Segment
+from manyways.text.sentences import takes_no_space
+from manyways.text.spans import Code, Segment
 from manyways.translation.layout import SLOT, Mark
-from manyways.translation.sentences import takes_no_space
 
 _OPENING = "([{„«‹¿¡「『（"
 _CLOSING = ".,;:!?…)]}\"'’“”»›،؟।、。，！？）」』"

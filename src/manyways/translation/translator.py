@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import overload
 
-from manyways.corpus.lines import TextFile
-from manyways.corpus.output import check_is_no_input
-from manyways.corpus.spans import joined
 from manyways.documents.formats import format_of
 from manyways.errors import InputError
+from manyways.formats.lines import TextFile
+from manyways.formats.output import check_is_no_input
 from manyways.models.hub import open_model
 from manyways.storage import PathLike
+from manyways.text.spans import joined
 from manyways.translation.engine import Job, Order, segment_of
 from manyways.translation.files import WINDOW_LINES, translate_lines, translate_whole
 from manyways.translation.memory import read_memory

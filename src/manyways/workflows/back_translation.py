@@ -60,7 +60,7 @@ def reverse_run(run: Run, corpus: Corpus, held_out: Corpus) -> Run:
         settings=settings | {"back_translate_paraphrases": False},
         origins={"corpus": run.origins["corpus"]},
         hardware=run.hardware,
-        team=run.team,
+        processes=run.processes,
         keeps_pairs=run.both_directions,
     )
 
@@ -72,7 +72,9 @@ def translate_back(
     reverse = run.back_translator or ModelFolder(folder.reverse_folder)
     threads = run.hardware.threads
     blocks = MachineTranslations(reverse, sentences, folder.checkpoint_folder, beam=None)
-    run.team.lead(lambda: blocks.translate(threads, "cpu", lambda *_: time.monotonic() > deadline))
+    run.processes.on_main(
+        lambda: blocks.translate(threads, "cpu", lambda *_: time.monotonic() > deadline)
+    )
     pairs = blocks.pairs()
     log.info("Mixing in %s, one to one.", counted(len(pairs), "back-translated sentence"))
     synthetic, share = pairs.reversed(), folder.recipe.copied_monolingual

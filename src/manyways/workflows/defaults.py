@@ -181,7 +181,7 @@ def choose_recipe(run: Run, is_correcting: bool = False) -> Recipe:
         return recipe_from_scratch(job)
     recipe = recipe_for_fine_tuning(job, run.initial_model, is_correcting)
     is_paraphraser = run.languages.source == run.languages.target
-    is_native = run.initial_model and run.initial_model.manifest.network == "transformer"
+    is_native = run.initial_model and not run.initial_model.manifest.pretrained
     if is_paraphraser and not is_native and recipe.minutes and recipe.selected_pieces is None:
         # Twice the nominal speed, so that a fast machine has enough to read.
         pieces = math.ceil(2 * job.affordable_pieces("pretrained"))
@@ -201,7 +201,7 @@ def recipe_for_fine_tuning(
 ) -> Recipe:
     """`model` is None for a network that comes straight from Hugging Face."""
     shape = {}
-    if model and model.manifest.network == "transformer":
+    if model and not model.manifest.pretrained:
         shape = model.recipe.model_dump(include=set(SHAPE_KEYS))
     for key in sorted(SHAPE_KEYS & job.settings.keys()):
         if job.settings[key] != shape.get(key):

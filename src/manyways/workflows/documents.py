@@ -33,13 +33,13 @@ def complete_with_context(run: Run, folder: ModelFolder, overwrite: bool, starte
         stages.complete(replace(run, stated_request=request), folder, overwrite, started)
         return
     first = ModelFolder(folder.start_folder)
-    resuming = run.team.lead(lambda: claiming.holds_this_run(folder, request, overwrite))
+    resuming = run.processes.on_main(lambda: claiming.holds_this_run(folder, request, overwrite))
     if not (resuming and folder.manifest.outcome):
         settings = {key: value for key, value in run.settings.items() if key not in _CONTEXT_KEYS}
         if "minutes" in settings:
             settings["minutes"] *= SENTENCE_SHARE
         log.info("First the sentence model.")
-        with run.team.leader_holds(claiming.claim(first)):
+        with run.processes.held_by_main(claiming.claim(first)):
             sentence_run = replace(run, settings=settings, keeps_pairs=False)
             is_other = (
                 first.manifest_file.exists() and first.manifest.request != sentence_run.request()
@@ -51,4 +51,4 @@ def complete_with_context(run: Run, folder: ModelFolder, overwrite: bool, starte
         run = replace(run, monolingual=None, back_translator=None)
         run = replace(run, settings=settings, initial_model=first)
     stages.complete(replace(run, stated_request=request), folder, overwrite, started)
-    run.team.lead(lambda: remove(first.path))
+    run.processes.on_main(lambda: remove(first.path))

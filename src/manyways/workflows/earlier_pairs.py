@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from manyways.corpus.lines import TextFile
 from manyways.corpus.pairs import Corpus
 from manyways.corpus.splitting import sentence_keys
+from manyways.formats.lines import TextFile
 from manyways.models.folder import ModelFolder
 from manyways.models.recipe import Recipe
 from manyways.progress import counted, log

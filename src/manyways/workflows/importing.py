@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from manyways.corpus.languages import LanguagePair, is_unspaced
 from manyways.errors import InputError
 from manyways.models.folder import ModelFolder
 from manyways.models.manifest import Lengths
@@ -12,6 +11,7 @@ from manyways.networks.hugging_face import load_hugging_face
 from manyways.networks.interface import Network
 from manyways.networks.storage import begin_folder, publish_network
 from manyways.storage import PathLike, new_folder, write_file
+from manyways.text.languages import LanguagePair, is_unspaced
 
 # Twice this ratio of this length stays within the 512 positions of the smallest networks.
 _LONGEST_SOURCE, _PIECES_RATIO = 150, 1.5

@@ -35,10 +35,10 @@ def chosen_paraphrases(
         write_file(file, json.dumps(chosen, ensure_ascii=False))
         return chosen
 
-    sentences = run.team.lead(kept)
+    sentences = run.processes.on_main(kept)
     if sentences is None and (teacher := run.teacher):
-        bank = open_bank(teacher, corpus.targets, recipe, run.hardware, deadline, run.team)
-        sentences = run.team.lead(lambda: choose(bank, teacher.vocabulary))
+        bank = open_bank(teacher, corpus.targets, recipe, run.hardware, deadline, run.processes)
+        sentences = run.processes.on_main(lambda: choose(bank, teacher.vocabulary))
     if not sentences:
         log.warning("The paraphraser wrote nothing new. Judge it by `paraphrase --report`.")
         return None

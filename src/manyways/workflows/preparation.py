@@ -3,10 +3,10 @@
 import numpy as np
 import torch
 
-from manyways.corpus.answer_sets import MOST_USES_OF_A_SET
 from manyways.corpus.pairs import Corpus
 from manyways.corpus.splitting import held_out_size, hold_out, without_leaks
 from manyways.errors import InputError
+from manyways.formats.staple import MOST_USES_OF_A_SET
 from manyways.models.folder import ModelFolder
 from manyways.models.manifest import Lengths
 from manyways.models.recipe import Recipe
@@ -19,8 +19,8 @@ from manyways.networks.transformer import Transformer
 from manyways.paraphrasing.selection import most_instructive
 from manyways.paraphrasing.teacher import Teacher
 from manyways.progress import counted, log
+from manyways.text.sentences import count_words
 from manyways.training.examples import References, piece_counts
-from manyways.translation.sentences import count_words
 from manyways.workflows.earlier_pairs import Earlier, mixed
 from manyways.workflows.run import Run
 

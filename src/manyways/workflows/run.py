@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from manyways.corpus.languages import LanguagePair, base_language
 from manyways.corpus.pairs import Corpus, Texts
 from manyways.models.folder import ModelFolder
 from manyways.models.hub import is_hugging_face, open_model
@@ -13,8 +12,9 @@ from manyways.models.manifest import Kind
 from manyways.models.recipe import Recipe
 from manyways.paraphrasing.teacher import Teacher
 from manyways.storage import PathLike
+from manyways.text.languages import LanguagePair, base_language
+from manyways.training.distributed import ProcessGroup
 from manyways.training.hardware import Hardware
-from manyways.training.team import Team
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Run:
     settings: dict[str, Any]
     origins: dict[str, str]
     hardware: Hardware
-    team: Team
+    processes: ProcessGroup
     given_validation: Corpus | None = None
     # Then a validation pair is kept though its source is in the training data.
     sources_may_repeat: bool = False

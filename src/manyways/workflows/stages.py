@@ -34,13 +34,15 @@ BACK_TRANSLATING_SHARE = 0.4
 
 def complete(run: Run, folder: ModelFolder, overwrite: bool, started: float) -> None:
     """The caller holds the folder's lock. The budget counts from `started`."""
-    resuming = run.team.lead(lambda: claiming.holds_this_run(folder, run.request(), overwrite))
+    resuming = run.processes.on_main(
+        lambda: claiming.holds_this_run(folder, run.request(), overwrite)
+    )
     if resuming and folder.manifest.outcome:
         log.info("This run is already finished. Its model is in %s.", folder)
     else:
         with run.hardware.in_use():
             _train(run, folder, resuming, started)
-    run.team.lead(lambda: remove(folder.checkpoint_folder))
+    run.processes.on_main(lambda: remove(folder.checkpoint_folder))
 
 
 def complete_before_part(
@@ -55,9 +57,9 @@ def complete_before_part(
 
 
 def _train(run: Run, folder: ModelFolder, resuming: bool, started: float) -> None:
-    team, earlier = run.team, earlier_pairs(run)
+    processes, earlier = run.processes, earlier_pairs(run)
     is_correcting = earlier is not None and earlier.is_corrected
-    recipe = team.lead(
+    recipe = processes.on_main(
         lambda: folder.recipe if resuming else defaults.choose_recipe(run, is_correcting)
     )
     corpus, held_out, scored = preparation.pairs_for(run, recipe, earlier)
@@ -81,7 +83,9 @@ def _train(run: Run, folder: ModelFolder, resuming: bool, started: float) -> Non
     back_translates = run.trains_a_back_translator or recipe.back_translate_paraphrases
     has_own_reverse = back_translates or (run.both_directions and not is_two_way)
     if not resuming:
-        team.lead(lambda: _begin_folder(folder, run, recipe, network, references, has_own_reverse))
+        processes.on_main(
+            lambda: _begin_folder(folder, run, recipe, network, references, has_own_reverse)
+        )
     stage_seconds, synthetic = {}, None
     if has_own_reverse:
         _complete_reverse(run, folder, corpus, held_out)
@@ -113,7 +117,7 @@ def _train(run: Run, folder: ModelFolder, resuming: bool, started: float) -> Non
         *(run.hardware, recipe.precision),
     )
     network = network.to(run.hardware.device)
-    trained = Trainer(network, examples, checks, folder, team, started).run()
+    trained = Trainer(network, examples, checks, folder, processes, started).run()
     kept = earlier.validation if earlier and not run.given_validation else held_out
     data = references.corpus, kept, validation.corpus if scored is held_out else scored
 
@@ -129,15 +133,15 @@ def _train(run: Run, folder: ModelFolder, resuming: bool, started: float) -> Non
         folder.add_part(folder.reverse_folder.name)
 
     if is_two_way:
-        team.lead(finish_reverse)
-    team.lead(lambda: finish(folder, *data))
+        processes.on_main(finish_reverse)
+    processes.on_main(lambda: finish(folder, *data))
 
 
 def _complete_reverse(run: Run, folder: ModelFolder, corpus: Corpus, held_out: Corpus) -> None:
     reverse, began = ModelFolder(folder.reverse_folder), time.monotonic()
     log.info("First the model from %s to %s.", run.languages.target, run.languages.source)
     without_words = corpus.take(np.arange(len(corpus) - len(run.words or ())))
-    with run.team.leader_holds(claiming.claim(reverse)):
+    with run.processes.held_by_main(claiming.claim(reverse)):
         complete(back_translation.reverse_run(run, without_words, held_out), reverse, False, began)
 
 
@@ -163,7 +167,7 @@ def _synthetic_references(synthetic: Corpus, real: References, recipe: Recipe) -
     source = real.vocabularies.source
     if (tag := source.ids.get(back_translation.TAG)) is None:
         return references
-    tagged = source.framed(source.prompt, (tag, *source.lead))
+    tagged = source.with_prefix(source.prompt, (tag, *source.lead))
     return replace(references, vocabularies=replace(real.vocabularies, source=tagged))
 
 

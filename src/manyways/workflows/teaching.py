@@ -56,7 +56,9 @@ class Teaching:
             fewer = recipe.model_copy(
                 update={"smrt_paths": math.ceil(recipe.smrt_paths * min(uses, 1))}
             )
-            paths = bank = open_bank(run.teacher, texts, fewer, run.hardware, deadline, run.team)
+            paths = bank = open_bank(
+                run.teacher, texts, fewer, run.hardware, deadline, run.processes
+            )
             self.sampling_seconds += bank.sampling_seconds
         if missing := int((~paths.available).sum()):
             log.info(

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from manyways.corpus.languages import LanguagePair
 from manyways.corpus.monolingual import read_monolingual
 from manyways.corpus.pairs import Corpus, Texts
 from manyways.corpus.reading import CorpusNames, corpus_names, read_corpus
@@ -17,8 +16,9 @@ from manyways.models.recipe import merged_settings
 from manyways.paraphrasing.teacher import open_teacher
 from manyways.progress import counted, log
 from manyways.storage import PathLike
+from manyways.text.languages import LanguagePair
+from manyways.training.distributed import join_process_group
 from manyways.training.hardware import Hardware
-from manyways.training.team import join_team
 from manyways.workflows import claiming, report
 from manyways.workflows.documents import complete_with_context
 from manyways.workflows.run import Run, file_names
@@ -110,7 +110,10 @@ def train(
         )
 
     hardware = Hardware.choose(device, threads)
-    with join_team(hardware.device) as team, team.leader_holds(claiming.claim(folder)):
+    with (
+        join_process_group(hardware.device) as processes,
+        processes.held_by_main(claiming.claim(folder)),
+    ):
         teacher = None
         if paraphraser is not None:
             teacher = open_teacher(
@@ -136,12 +139,12 @@ def train(
             settings=settings,
             origins=origins,
             hardware=hardware,
-            team=team,
+            processes=processes,
         ).starting_from(init, prompts.get("init"))
         _check_use_of_teacher(run)
         stages = complete_with_context if settings.get("context") else complete
         stages(run, folder, overwrite, started)
-        return team.lead(lambda: _result(folder))
+        return processes.on_main(lambda: _result(folder))
 
 
 def _check_models(models: Mapping[str, Any], folder: ModelFolder, prompt: str | None) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator
 import regex
 import sentencex
 
-from manyways.corpus.spans import PLACEHOLDERS
+from manyways.text.spans import PLACEHOLDERS
 
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 _WORD = regex.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")

@@ -4,12 +4,12 @@ Such statistics find a rare word's translation from one or two sentences, where 
 rather learn those sentences by heart.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from manyways.ragged import Integers, Ragged, spans
-from manyways.training.examples import References
 
 ITERATIONS = 5
 DIAGONAL_PULL = 3.0
@@ -17,7 +17,6 @@ DIAGONAL_PULL = 3.0
 UNALIGNED_WEIGHT = 0.1
 # Counts that each source piece starts with: on itself, and spread over all other pieces.
 COPY_COUNT, SPREAD_COUNT = 1.0, 3.0
-MOST_LINKS = 10_000_000
 _LEAST_COUNT = 0.01
 
 
@@ -32,16 +31,25 @@ class _Links:
 
 
 class Aligner:
-    def __init__(self, references: References, most_links: int = MOST_LINKS) -> None:
-        sides = references.vocabularies
-        self.source_size, self.target_size = len(sides.source), len(sides.target)
-        most_pairs = int(most_links / np.mean(references.lengths**2.0)) + 1
-        corpus = references.corpus.sample(most_pairs)
-        sources = self.sources = Ragged.of(sides.source.encode(list(corpus.sources)))
-        targets = self.targets = Ragged.of(sides.target.encode(list(corpus.targets)))
+    """A table of translation probabilities, learnt from pairs of token sequences.
+
+    The tokens are numbers into `source_types` and `target_types`, which may be pieces or words. A
+    type that both sides have starts out as likely to be copied.
+    """
+
+    def __init__(
+        self,
+        sources: Ragged,
+        targets: Ragged,
+        source_types: Sequence[str],
+        target_types: Sequence[str],
+    ) -> None:
+        self.sources, self.targets = sources, targets
+        self.source_size, self.target_size = len(source_types), len(target_types)
         uses = np.bincount(targets.tokens, minlength=self.target_size) + 0.1
         self.frequencies = uses / uses.sum()
-        same = np.array([sides.target.ids.get(piece, -1) for piece in sides.source.pieces])
+        ids = {text: number for number, text in enumerate(target_types)}
+        same = np.array([ids.get(text, -1) for text in source_types])
         copy_keys = (same * self.source_size + np.arange(len(same)))[same >= 0]
 
         links = self._links(sources, targets)

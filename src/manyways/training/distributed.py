@@ -18,19 +18,19 @@ from manyways.progress import log
 
 T = TypeVar("T")
 
-# The others wait while the leader alone reads, converts or reports, which can take long.
+# The others wait while the main process alone reads, converts or reports, which can take long.
 _LONGEST_WAIT = timedelta(hours=12)
 
 
 @dataclass(frozen=True)
-class Team:
-    """The leader alone writes files and talks. All must reach the same files by the same paths."""
+class ProcessGroup:
+    """The processes of one run. Only the main one writes files, which all must be able to read."""
 
     rank: int = 0
     size: int = 1
 
     @property
-    def leads(self) -> bool:
+    def is_main(self) -> bool:
         return self.rank == 0
 
     def gather(self, value: T) -> list[T]:
@@ -41,48 +41,48 @@ class Team:
         distributed.all_gather_object(values, value)
         return values
 
-    def lead(self, work: Callable[[], T]) -> T:
-        """The leader does the work, and everyone gets its result."""
-        result: list[Any] = [work() if self.leads else None]
+    def on_main(self, work: Callable[[], T]) -> T:
+        """The main process does the work, and everyone gets its result."""
+        result: list[Any] = [work() if self.is_main else None]
         if self.size > 1:
             distributed.broadcast_object_list(result, src=0)
         return result[0]
 
-    def add_up(self, *values: float) -> list[float]:
+    def all_reduce(self, *values: float) -> list[float]:
         """The sums over everyone, without the pickling that `gather` needs."""
         sums = torch.tensor(values, dtype=torch.float64)
         if self.size > 1:
             distributed.all_reduce(sums)
         return sums.tolist()
 
-    def leader_holds(self, context: AbstractContextManager[Any]) -> AbstractContextManager[Any]:
-        return context if self.leads else nullcontext()
+    def held_by_main(self, context: AbstractContextManager[Any]) -> AbstractContextManager[Any]:
+        return context if self.is_main else nullcontext()
 
     @torch.no_grad()
-    def copy_leaders_weights(self, network: nn.Module) -> None:
+    def broadcast_weights(self, network: nn.Module) -> None:
         if self.size > 1:
             for weight in network.parameters():
                 distributed.broadcast(weight, src=0)
 
 
-ALONE = Team()
+SINGLE_PROCESS = ProcessGroup()
 
 
 @contextmanager
-def join_team(device: torch.device) -> Iterator[Team]:
+def join_process_group(device: torch.device) -> Iterator[ProcessGroup]:
     """Nothing may keep the group afterwards: its threads can abort Python's shutdown."""
     if int(os.environ.get("WORLD_SIZE", "1")) == 1:
-        yield ALONE
+        yield SINGLE_PROCESS
         return
     # Imported any later, this would keep the group in its functions' default arguments.
     importlib.import_module("torch.distributed.nn")
     backend = "cpu:gloo,cuda:nccl" if device.type == "cuda" else "gloo"
     distributed.init_process_group(backend, timeout=_LONGEST_WAIT)
-    team, level = Team(distributed.get_rank(), distributed.get_world_size()), log.level
-    if not team.leads:
+    processes, level = ProcessGroup(distributed.get_rank(), distributed.get_world_size()), log.level
+    if not processes.is_main:
         log.setLevel(logging.ERROR)
     try:
-        yield team
+        yield processes
     except BaseException as error:
         traceback.clear_frames(error.__traceback__)  # They hold the trainer, and so the group.
         raise

@@ -7,8 +7,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from manyways.corpus.lines import TextFile
 from manyways.errors import InputError
+from manyways.formats.lines import TextFile
 from manyways.storage import replacing
 
 

@@ -1,0 +1,1 @@
+"""Languages, typography, sentences, protected spans and word alignment, without PyTorch."""
