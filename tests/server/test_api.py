@@ -13,7 +13,7 @@ from manyways import Translator
 from manyways.server import limits
 from manyways.server.batching import Batcher
 from manyways.text.spans import joined
-from manyways.translation.engine import Order
+from manyways.translation.engine import TranslatorInput
 from tests.decoders import cipher, engine_with
 from tests.support import UNSEEN, run, serving
 
@@ -119,9 +119,11 @@ def test_what_arrives_meanwhile_is_one_batch_and_a_failure_stays_its_own():
 
     engine.decoder = held
     with closing(Batcher(engine)) as batcher:
-        batcher.submit([Order(["ten"])])
+        batcher.submit([TranslatorInput(["ten"])])
         busy.wait()
-        one, bad, two = (batcher.submit([Order([text])]) for text in ("one", "q" * 25, "two"))
+        one, bad, two = (
+            batcher.submit([TranslatorInput([text])]) for text in ("one", "q" * 25, "two")
+        )
         free.set()
     assert sizes[:2] == [1, 3]
     assert [joined(each.result()[0].best()) for each in (one, two)] == ["bar", "gjb"]

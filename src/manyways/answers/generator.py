@@ -6,7 +6,7 @@ import numpy as np
 
 from manyways.machine import thread_count
 from manyways.models.folder import ModelFolder
-from manyways.translation.engine import Engine, Order, segment_of
+from manyways.translation.engine import Engine, TranslatorInput, segment_of
 from manyways.translation.results import translation_of
 from manyways.translation.runtime import BATCH_PIECES, RuntimeDecoder, load_runtime
 
@@ -26,7 +26,9 @@ class Generator:
         return prompt.lower() if self.lower_case else prompt
 
     def best(self, prompts: Sequence[str], count: int) -> list[list[str]]:
-        orders = [Order(segment_of(self._shown(prompt)), count - 1, True) for prompt in prompts]
+        orders = [
+            TranslatorInput(segment_of(self._shown(prompt)), count - 1, True) for prompt in prompts
+        ]
         reviews = map(translation_of, self.engine.start(orders)())
         return [[review.translation, *review.alternatives] for review in reviews]
 

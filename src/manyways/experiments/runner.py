@@ -17,7 +17,7 @@ from manyways.models.hub import open_model
 from manyways.progress import log
 from manyways.storage import folder_lock
 from manyways.text.spans import joined
-from manyways.translation.engine import Order
+from manyways.translation.engine import TranslatorInput
 from manyways.translation.opening import open_engine
 from manyways.workflows.machine_translations import new_sentences
 from manyways.workflows.report import outcome_of
@@ -91,7 +91,7 @@ class Runner:
             outcome = outcome_of(model)
         engine = open_engine(model, None, None, self.threads, "cpu")
         lines = zip(data.test.sources, data.test.follows().tolist(), strict=True)
-        jobs = engine.start([Order([text], follows=follows) for text, follows in lines])()
+        jobs = engine.start([TranslatorInput([text], follows=follows) for text, follows in lines])()
         return Result(
             definition=self._definition(cell),
             training_pairs=len(pairs),

@@ -52,7 +52,7 @@ class HierarchicalDecoder:
 
     def _search(self, requests: list[Request], earlier: Earlier) -> list[list[Hypothesis]]:
         network, target = self.network, self.sides.target
-        beam = max(self.beam, *(request.wishes.least_beam for request in requests))
+        beam = max(self.beam, *(request.search.nbest for request in requests))
         source = Ragged.of([request.source for request in requests])
         of_sources, of_targets = network.states_of(earlier)
         packed = network.pack(source)
@@ -91,5 +91,5 @@ class HierarchicalDecoder:
         ended.sort(key=lambda each: -each[0] / (len(each[1]) + 1) ** self.length_penalty)
         return [
             Hypothesis(pieces, math.exp(score / (len(pieces) + 1)))
-            for score, pieces in ended[: max(request.wishes.least_beam, 1)]
+            for score, pieces in ended[: max(request.search.nbest, 1)]
         ]

@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 from manyways.errors import InputError
 from manyways.text.spans import Segment
-from manyways.translation.engine import Engine, Job, Order
+from manyways.translation.engine import Engine, Job, TranslatorInput
 
 # A batch closes once it has this much, and a document waits its turn again after as much.
 BATCH_CHARACTERS = 10_000
 
 
 class _Waiting(NamedTuple):
-    orders: Sequence[Order]
+    orders: Sequence[TranslatorInput]
     jobs: Future[list[Job]]
 
 
@@ -34,7 +34,7 @@ class Batcher:
         )
         self._thread.start()
 
-    def submit(self, orders: Sequence[Order]) -> Future[list[Job]]:
+    def submit(self, orders: Sequence[TranslatorInput]) -> Future[list[Job]]:
         waiting = _Waiting(orders, Future())
         with self._lock:
             if self._is_closed:
@@ -45,9 +45,9 @@ class Batcher:
     def segments(self, segments: Sequence[Segment], in_a_row: bool = False) -> list[Segment]:
         """A part at a time, so that other requests get in between."""
         results: list[Segment] = []
-        part, size = list[Order](), 0
+        part, size = list[TranslatorInput](), 0
         for number, segment in enumerate(segments, 1):
-            part.append(Order(segment, follows=in_a_row and bool(part)))
+            part.append(TranslatorInput(segment, follows=in_a_row and bool(part)))
             size += characters_in(segment)
             if size >= BATCH_CHARACTERS or number == len(segments):
                 results += [job.best() for job in self.submit(part).result()]

@@ -25,7 +25,7 @@ from manyways.server.protocol import Detection, Fields, documented
 from manyways.server.uploads import Downloads, translate_upload
 from manyways.text.languages import LanguagePair, english_name
 from manyways.text.spans import joined
-from manyways.translation.engine import Order, segment_of
+from manyways.translation.engine import TranslatorInput, segment_of
 from manyways.translation.results import Translation, translation_of
 
 AUTO = "auto"
@@ -113,7 +113,7 @@ class Api:
                     *(run_in_threadpool(translate_page, t, task) for t in some)
                 )
             return [Translation(*pair, 1.0) for pair in zip(texts, pages, strict=True)]
-        orders = [Order(segment_of(text), count, scores=count > 0) for text in texts]
+        orders = [TranslatorInput(segment_of(text), count, scores=count > 0) for text in texts]
         jobs = await asyncio.wrap_future(batcher.submit(orders))
         if count:
             return list(map(translation_of, jobs))

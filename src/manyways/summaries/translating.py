@@ -14,7 +14,7 @@ from manyways.summaries.results import Summary, SummarySentence
 from manyways.summaries.tables import Item, Table
 from manyways.summaries.words import VAGUE_NUMBERS, Sentence, name_keys, outside, spelt
 from manyways.text.languages import LanguagePair
-from manyways.translation.engine import Engine, Order, segment_of
+from manyways.translation.engine import Engine, TranslatorInput, segment_of
 from manyways.translation.glossary import Glossary
 from manyways.translation.opening import open_engine
 from manyways.translation.results import translation_of
@@ -53,7 +53,7 @@ def _translated(
         for start in range(0, len(tables), TABLES_AT_ONCE):
             some = tables[start : start + TABLES_AT_ONCE]
             orders = [
-                Order(segment_of(text), follows=number > 0)
+                TranslatorInput(segment_of(text), follows=number > 0)
                 for table in some
                 for number, text in enumerate(table.summary(languages.source))
             ]
@@ -119,7 +119,7 @@ class _Facts:
 
 def _repaired(engine: Engine, translation: str, facts: _Facts) -> str:
     """Other wordings first, then with what is still missing as required terms."""
-    order, terms = Order(segment_of(facts.source), ALTERNATIVES), dict[str, str]()
+    order, terms = TranslatorInput(segment_of(facts.source), ALTERNATIVES), dict[str, str]()
     for _ in range(1 + REPAIRS):
         review = translation_of(engine.with_glossary(Glossary(terms.items())).start([order])()[0])
         translation = min([translation, review.translation, *review.alternatives], key=facts.faults)

@@ -18,7 +18,7 @@ from manyways.summaries.template import template_sentences
 from manyways.text.languages import language_tag
 from manyways.text.sentences import count_words
 from manyways.training.hardware import Hardware
-from manyways.translation.runtime import Request, RuntimeDecoder, Wishes, load_runtime
+from manyways.translation.runtime import Request, RuntimeDecoder, SearchOptions, load_runtime
 
 TEMPLATE = "template"
 BEAM, SENTENCES_AT_ONCE, MOST_REWRITES = 6, 4, 4
@@ -146,7 +146,8 @@ class _Writer:
             self.wordings.clear()
         new = [source for source in dict.fromkeys(sources) if source not in self.wordings]
         requests = [
-            Request(each, _MOST_PIECES, Wishes(BEAM)) for each in self.sides.source.encode(new)
+            Request(each, _MOST_PIECES, SearchOptions(BEAM))
+            for each in self.sides.source.encode(new)
         ]
         for source, beam in zip(new, self.decoder(requests)(), strict=True):
             whole = (each.pieces for each in beam if len(each.pieces) < _MOST_PIECES)

@@ -109,7 +109,7 @@ class _Slot(NamedTuple):
     placeholder: str
 
 
-class Showing:
+class MaskedSentence:
     """Fields and required terms become placeholders, or names that any model tends to copy."""
 
     def __init__(self, sentence: Sentence, model: Model, terms: list[Term]) -> None:

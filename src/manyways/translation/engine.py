@@ -11,19 +11,19 @@ from manyways.formats.lines import clean
 from manyways.models.folder import ModelFolder
 from manyways.text.sentences import halves, has_letters, sentence_spans
 from manyways.text.spans import Code, Segment, joined
-from manyways.translation.drafts import Draft, Model, Sentence, Showing
+from manyways.translation.drafts import Draft, MaskedSentence, Model, Sentence
 from manyways.translation.glossary import Glossary, has_terms
 from manyways.translation.layout import SLOT, Layout
 from manyways.translation.memory import Memory
 from manyways.translation.projection import assemble
-from manyways.translation.runtime import Decoder, Request, Wishes
+from manyways.translation.runtime import Decoder, Request, SearchOptions
 from manyways.translation.spacing import Token
 
 # No vocabulary has pieces this long on average, so such text is cut without counting them.
 _MOST_CHARACTERS_IN_A_PIECE = 20
 
 
-class Order(NamedTuple):
+class TranslatorInput(NamedTuple):
     """What to translate, and what to say about it. It `follows` the last in one document."""
 
     segment: Segment
@@ -49,12 +49,12 @@ def _blank_lines(layout: Layout) -> list[int]:
 
 @dataclass
 class Job:
-    """An order, with the drafts of each of its sentences, the best first.
+    """An input, with the drafts of each of its sentences, the best first.
 
     One that the memory has as a whole is `remembered`, and has no sentences.
     """
 
-    order: Order
+    input: TranslatorInput
     layout: Layout
     sentences: list[Sentence] = field(default_factory=list)
     drafts: list[list[Draft]] = field(default_factory=list)
@@ -81,7 +81,7 @@ class Job:
     def _assembled(self, drafts: list[Draft]) -> Segment:
         pairs = zip(self.sentences, drafts, strict=True)
         if all(draft.is_copy_of(sentence) for sentence, draft in pairs):
-            return self.order.segment
+            return self.input.segment
         return assemble(self.layout, self.sentences, drafts)
 
 
@@ -104,34 +104,34 @@ class Engine:
         return engine
 
     def segments(self, segments: Sequence[Segment], in_a_row: bool = False) -> list[Segment]:
-        orders = [Order(segment, follows=in_a_row) for segment in segments]
-        return [job.best() for job in self.start(orders)()]
+        inputs = [TranslatorInput(segment, follows=in_a_row) for segment in segments]
+        return [job.best() for job in self.start(inputs)()]
 
     def texts(self, texts: Sequence[str]) -> list[str]:
         return list(map(joined, self.segments([segment_of(text) for text in texts])))
 
-    def start(self, orders: Sequence[Order]) -> Callable[[], list[Job]]:
+    def start(self, inputs: Sequence[TranslatorInput]) -> Callable[[], list[Job]]:
         """Decoding goes on in the background until the function is called."""
-        jobs = [Job(order, Layout.of(order.segment)) for order in orders]
+        jobs = [Job(asked, Layout.of(asked.segment)) for asked in inputs]
         shown, follows, is_inside = [], [], False
         for job in jobs:
             # A blank line ends a document.
-            is_inside &= job.order.follows and bool(job.layout.text)
-            blanks, job.remembered = _blank_lines(job.layout), self._recalled(job.order.segment)
-            for showing in self._showings(job.layout) if job.remembered is None else ():
-                while blanks and blanks[-1] <= showing.sentence.start:
+            is_inside &= job.input.follows and bool(job.layout.text)
+            blanks, job.remembered = _blank_lines(job.layout), self._recalled(job.input.segment)
+            for masked in self._masked_sentences(job.layout) if job.remembered is None else ():
+                while blanks and blanks[-1] <= masked.sentence.start:
                     is_inside = False
                     blanks.pop()
-                job.sentences.append(showing.sentence)
+                job.sentences.append(masked.sentence)
                 job.drafts.append([])
-                if known := self._recalled_sentence(showing.sentence):
+                if known := self._recalled_sentence(masked.sentence):
                     job.drafts[-1].append(Draft([Token(known, False)], None, 1.0, True))
-                elif has_letters(showing.sentence.text):
-                    shown.append((showing, job.order, job.drafts[-1]))
+                elif has_letters(masked.sentence.text):
+                    shown.append((masked, job.input, job.drafts[-1]))
                     follows.append(is_inside)
                     is_inside = True
                 else:
-                    job.drafts[-1].append(showing.sentence.unchanged(1.0))
+                    job.drafts[-1].append(masked.sentence.unchanged(1.0))
         draft = self._start(shown, follows)
 
         def finish() -> list[Job]:
@@ -157,35 +157,37 @@ class Engine:
         return self.memory.get(sentence.unchanged(1.0).text)
 
     def _start(
-        self, shown: list[tuple[Showing, Order, list[Draft]]], follows: list[bool]
+        self, shown: list[tuple[MaskedSentence, TranslatorInput, list[Draft]]], follows: list[bool]
     ) -> Callable[[], None]:
         requests = []
-        for (showing, order, _), is_inside in zip(shown, follows, strict=True):
-            beam = order.alternatives + 1 if order.alternatives else int(bool(showing.slots))
-            wishes = Wishes(beam, order.scores, bool(showing.slots) or showing.sentence.has_marks)
-            most = self.model.most_pieces(showing.pieces)
-            requests.append(Request(showing.pieces, most, wishes, is_inside))
+        for (masked, asked, _), is_inside in zip(shown, follows, strict=True):
+            beam = asked.alternatives + 1 if asked.alternatives else int(bool(masked.slots))
+            search = SearchOptions(
+                beam, asked.scores, bool(masked.slots) or masked.sentence.has_marks
+            )
+            most = self.model.most_pieces(masked.pieces)
+            requests.append(Request(masked.pieces, most, search, is_inside))
         wait = self.decoder(requests)
 
         def draft() -> None:
-            for (showing, order, drafts), hypotheses in zip(shown, wait(), strict=True):
-                drafts[:] = islice(showing.drafts(hypotheses), None if order.alternatives else 1)
+            for (masked, asked, drafts), hypotheses in zip(shown, wait(), strict=True):
+                drafts[:] = islice(masked.drafts(hypotheses), None if asked.alternatives else 1)
 
         return draft
 
     def _require_terms(
-        self, shown: list[tuple[Showing, Order, list[Draft]]], glossary: Glossary
+        self, shown: list[tuple[MaskedSentence, TranslatorInput, list[Draft]]], glossary: Glossary
     ) -> None:
         """A model that wrote the terms by itself has fitted the sentence to them, so that stays."""
         again = []
-        for showing, order, drafts in shown:
-            terms = glossary.find(showing.sentence.text)
+        for masked, asked, drafts in shown:
+            terms = glossary.find(masked.sentence.text)
             drafts[:] = [draft for draft in drafts if has_terms(draft.text, terms)]
             if not drafts:
-                again.append((Showing(showing.sentence, self.model, terms), order, drafts))
+                again.append((MaskedSentence(masked.sentence, self.model, terms), asked, drafts))
         self._start(again, [False] * len(again))()
 
-    def _showings(self, layout: Layout) -> Iterator[Showing]:
+    def _masked_sentences(self, layout: Layout) -> Iterator[MaskedSentence]:
         """The sentences, with any that is too long for the model cut further."""
         text, model, used = layout.text, self.model, 0
         offsets = [mark.offset for mark in layout.marks]
@@ -206,14 +208,14 @@ class Engine:
             if len(part) <= most * _MOST_CHARACTERS_IN_A_PIECE or part in self.memory:
                 fields = layout.fields[used : used + part.count(SLOT)]
                 has_marks = bisect_right(offsets, start) < bisect_left(offsets, end)
-                showing = Showing(Sentence(part, start, fields, has_marks), model, [])
+                masked = MaskedSentence(Sentence(part, start, fields, has_marks), model, [])
                 if (
-                    len(showing.pieces) <= most
+                    len(masked.pieces) <= most
                     or len(part) == 1
-                    or self._recalled_sentence(showing.sentence)
+                    or self._recalled_sentence(masked.sentence)
                 ):
                     used += len(fields)
-                    yield showing
+                    yield masked
                     continue
             in_terms = self.glossary.places_in_terms(part) if self.glossary else ()
             waiting += [(start + a, start + b) for a, b in reversed(halves(part, in_terms))]

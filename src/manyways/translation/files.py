@@ -13,7 +13,7 @@ from manyways.formats.output import line_writer, output_stream
 from manyways.progress import counted, progress
 from manyways.text.languages import LanguagePair
 from manyways.text.spans import Segment, joined
-from manyways.translation.engine import Engine, Job, Order, segment_of
+from manyways.translation.engine import Engine, Job, TranslatorInput, segment_of
 from manyways.translation.results import translation_of
 
 # Sentences are sorted by length within a window, and two windows are in memory at a time.
@@ -54,14 +54,17 @@ def translate_lines(
             show(done_bytes / total if total else None, counted(done_lines, "line"))
 
         earlier: Future[None] | None = None
-        before: list[Order] = []
+        before: list[TranslatorInput] = []
         names = map(str.strip, ids or ())
         follows, scores = _following(source, names, ids), alternatives is not None
         for lines in _windows(source.batches(), first_alone=output is None):
-            orders = [Order(segment_of(x), alternatives or 0, scores, next(follows)) for x in lines]
+            inputs = [
+                TranslatorInput(segment_of(x), alternatives or 0, scores, next(follows))
+                for x in lines
+            ]
             # The last lines of a window are translated again, as the context of the next.
-            wait = engine.start(before + orders)
-            before = (before + orders)[-engine.context :] if engine.context else []
+            wait = engine.start(before + inputs)
+            before = (before + inputs)[-engine.context :] if engine.context else []
             if earlier:
                 earlier.result()
             earlier = writer.submit(finish, lines, wait)

@@ -116,7 +116,10 @@ class _Projection:
             if place == source[1]:
                 earlier = place, high
             elif place > earlier[0]:
-                earlier = place, self._cut(marks[number], place, earlier[1], low, inside)
+                earlier = (
+                    place,
+                    self._insertion_point(marks[number], place, earlier[1], low, inside),
+                )
             targets[number] = earlier[1], earlier[1]
         for number in sorted(targets, key=lambda number: (targets[number], number)):
             mark, (start, end) = marks[number], targets[number]
@@ -152,7 +155,9 @@ class _Projection:
         stop = 1 + int((totals[1:] - np.minimum.accumulate(totals[:-1])).argmax())
         return start + int(totals[:stop].argmin()), start + stop
 
-    def _cut(self, mark: Mark, place: int, earliest: int, low: int, inside: np.ndarray) -> int:
+    def _insertion_point(
+        self, mark: Mark, place: int, earliest: int, low: int, inside: np.ndarray
+    ) -> int:
         """Where a lone mark goes: outside its siblings, and with words on both sides if it can."""
         number, high = bisect_right(self.source_starts, place) - 1, low + len(inside) - 1
         first, scores = self.target_starts[number], np.zeros(1)

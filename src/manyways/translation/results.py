@@ -35,7 +35,7 @@ class Translation:
 
 def translation_of(job: Job) -> Translation:
     """Of a job whose codes all hold text."""
-    most, sentences = job.order.alternatives, []
+    most, sentences = job.input.alternatives, []
     for sentence, (best, *others) in zip(job.sentences, job.drafts, strict=True):
         texts = tuple(dict.fromkeys(draft.text for draft in (best, *others)))
         source = sentence.unchanged(1.0).text
@@ -51,7 +51,7 @@ def translation_of(job: Job) -> Translation:
         whole[joined(alternative)] = None
     translation, *alternatives = whole
     confidence = min((sentence.confidence for sentence in sentences), default=1.0)
-    source = joined(job.order.segment)
+    source = joined(job.input.segment)
     return Translation(
         source, translation, confidence, tuple(alternatives), tuple(sentences), job.is_remembered
     )

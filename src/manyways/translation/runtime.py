@@ -19,10 +19,10 @@ GPU_BATCH_PIECES = 16_384
 FEWEST_FOR_A_SHORTLIST = 8
 
 
-class Wishes(NamedTuple):
-    """With `least_beam`, the whole beam comes back. `confidence` is 1 unless `scores`."""
+class SearchOptions(NamedTuple):
+    """With `nbest`, the whole beam comes back. `confidence` is 1 unless `scores`."""
 
-    least_beam: int = 0
+    nbest: int = 0
     scores: bool = False
     attention: bool = False
 
@@ -32,7 +32,7 @@ class Request(NamedTuple):
 
     source: list[int]
     most_pieces: int
-    wishes: Wishes
+    search: SearchOptions
     follows: bool = False
 
 
@@ -97,13 +97,13 @@ class RuntimeDecoder:
     def __call__(self, requests: Sequence[Request]) -> Callable[[], list[list[Hypothesis]]]:
         alike = defaultdict(list)
         for index, request in enumerate(requests):
-            alike[request.wishes].append(index)
+            alike[request.search].append(index)
         started: dict[int, Any] = {}
-        for wishes, indices in alike.items():
+        for search, indices in alike.items():
             lengths = [len(requests[index].source) for index in indices]
             # Even a short job gives each worker a share.
             share = math.ceil(max(lengths) * len(lengths) / self.runtime.num_translators)
-            most = self.batch_pieces // max(self.beam, wishes.least_beam)
+            most = self.batch_pieces // max(self.beam, search.nbest)
             for batch in similar_lengths(lengths, min(most, share)):
                 results = self._start([requests[indices[place]] for place in batch])
                 started.update(zip((indices[place] for place in batch), results, strict=True))
@@ -114,16 +114,16 @@ class RuntimeDecoder:
 
     def _start(self, batch: Sequence[Request]) -> list[Any]:
         pieces, target = self.vocabularies.source.pieces, self.vocabularies.target
-        lead, wishes = [target.pieces[number] for number in target.lead], batch[0].wishes
-        beam = max(self.beam, wishes.least_beam)
+        lead, search = [target.pieces[number] for number in target.lead], batch[0].search
+        beam = max(self.beam, search.nbest)
         return self.runtime.translate_batch(
             [[pieces[number] for number in request.source] for request in batch],
             [lead] * len(batch) if lead else None,
             max_decoding_length=max(request.most_pieces for request in batch),
             beam_size=beam,
-            num_hypotheses=beam if wishes.least_beam else 1,
-            return_scores=wishes.scores,
-            return_attention=wishes.attention,
+            num_hypotheses=beam if search.nbest else 1,
+            return_scores=search.scores,
+            return_attention=search.attention,
             use_vmap=self.has_shortlist and len(batch) >= FEWEST_FOR_A_SHORTLIST,
             asynchronous=True,
             **self.options,
@@ -135,11 +135,11 @@ class RuntimeDecoder:
         for number, written in enumerate(result.hypotheses):
             pieces = [ids[piece] for piece in written[: request.most_pieces]]
             confidence, attention = 1.0, None
-            if request.wishes.scores:
+            if request.search.scores:
                 length = len(written) + 1
                 total = scores[number] * length ** self.options["length_penalty"]
                 confidence = math.exp(min(total / length, 0))
-            if request.wishes.attention and pieces:
+            if request.search.attention and pieces:
                 attention = np.array(attentions[number][: len(pieces)])
             hypotheses.append(Hypothesis(pieces, confidence, attention))
         return hypotheses

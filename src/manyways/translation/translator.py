@@ -12,7 +12,7 @@ from manyways.formats.output import check_is_no_input
 from manyways.models.hub import open_model
 from manyways.storage import PathLike
 from manyways.text.spans import joined
-from manyways.translation.engine import Job, Order, segment_of
+from manyways.translation.engine import Job, TranslatorInput, segment_of
 from manyways.translation.files import WINDOW_LINES, translate_lines, translate_whole
 from manyways.translation.memory import read_memory
 from manyways.translation.opening import MAX_BEAM, open_engine
@@ -121,8 +121,8 @@ class Translator:
         """One half of the window is cut into pieces while the other is decoded."""
         remaining, started = iter([texts] if isinstance(texts, str) else texts), []
         while half := list(islice(remaining, max(window // 2, 1))):
-            orders = [Order(segment_of(text), alternatives, scores) for text in half]
-            started.append(self._engine.start(orders))
+            inputs = [TranslatorInput(segment_of(text), alternatives, scores) for text in half]
+            started.append(self._engine.start(inputs))
             if len(started) == min(window, 2):
                 yield from started.pop(0)()
         for wait in started:
