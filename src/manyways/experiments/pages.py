@@ -1,7 +1,7 @@
 """The report as Markdown, and as one HTML file that needs nothing else."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from statistics import fmean
 from typing import Any
 
@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from manyways.experiments.comparisons import Comparison
 from manyways.experiments.plan import Metric, Plan
 from manyways.experiments.tables import LEGEND, METRIC_NAMES, tables_of
-from manyways.markdown import markdown_table
+from manyways.markdown import markdown_code, markdown_table, markdown_text
 from manyways.progress import counted
 from manyways.svg import Series, line_chart
 
@@ -19,10 +19,10 @@ SENTENCES_SHOWN = 12
 
 def markdown_report(plan: Plan, comparisons: list[Comparison], missing: Sequence[str]) -> str:
     """It quotes no sentence, so it can be published where the corpus cannot."""
-    lines = [f"# {plan.title}", ""]
+    lines = [f"# {markdown_text(plan.title)}", ""]
     for table in tables_of(comparisons, plan.metric):
         lines += [f"## {table.title}", "", markdown_table(table.header, table.rows), ""]
-    for note in _notes(comparisons, missing, quote="`"):
+    for note in _notes(comparisons, missing, markdown_code):
         lines += [note, ""]
     return "\n".join(lines)
 
@@ -34,18 +34,21 @@ def html_report(plan: Plan, comparisons: list[Comparison], missing: Sequence[str
     return templates.get_template("report.html").render(
         title=plan.title,
         tables=tables_of(comparisons, plan.metric),
-        notes=_notes(comparisons, missing, quote=""),
+        notes=_notes(comparisons, missing, str),
         curves=_curves(comparisons, plan.metric),
         samples=[(comparison, _side_by_side(comparison)) for comparison in comparisons],
     )
 
 
-def _notes(comparisons: list[Comparison], missing: Sequence[str], quote: str) -> list[str]:
+def _notes(
+    comparisons: list[Comparison], missing: Sequence[str], as_code: Callable[[str], str]
+) -> list[str]:
     notes = [LEGEND] if comparisons else []
     for bleu, chrf in dict.fromkeys(comparison.signatures for comparison in comparisons):
-        notes.append(f"BLEU: {quote}{bleu}{quote}. chrF: {quote}{chrf}{quote}.")
+        notes.append(f"BLEU: {as_code(bleu)}. chrF: {as_code(chrf)}.")
     if missing:
-        notes.append(f"{counted(len(missing), 'run')} not done: {', '.join(missing)}.")
+        names = ", ".join(map(as_code, missing))
+        notes.append(f"{counted(len(missing), 'run')} not done: {names}.")
     return notes
 
 
