@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from manyways.answers.judge import Verdicts
+from manyways.answers.pool import kept_answers
 from manyways.answers.rules import Evidence, chosen_rules, proposed_edits
-from manyways.answers.selection import kept_answers
 from manyways.answers.sets import GoldSet
 from manyways.answers.wording import Style, words_of
 

@@ -31,7 +31,7 @@ def test_tests_hide_among_repeated_filler_of_bounded_length(tmp_path):
     work = Workload.write(
         tmp_path / "in", {"t": Corpus.of(UNSEEN)}, [str(tmp_path / "filler")], 500, None
     )
-    lines = work.file.read_text(encoding="utf-8").splitlines()
+    lines = (tmp_path / "in").read_text(encoding="utf-8").splitlines()
     assert [lines[place] for place in work.places] == [source for source, _ in UNSEEN]
     assert (lines.count("short one"), lines.count("short two"), len(lines)) == (200, 200, 500)
     assert work.places.max() > 400

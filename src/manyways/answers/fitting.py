@@ -10,6 +10,7 @@ from torch import nn
 from torch.nn import functional
 
 from manyways.answers.judge import FARTHEST, LAYERS, Judge
+from manyways.training.one_cycle import train_one_cycle
 
 WIDTH, BATCH_ROWS, EPOCHS, FEWEST_UPDATES = 96, 512, 3, 300
 
@@ -32,18 +33,16 @@ def fit_judge(lessons: Sequence[Lessons], seed: int) -> Judge:
     widths = [features.shape[1], *[WIDTH] * (LAYERS - 1), 2]
     layers = nn.ModuleList(nn.Linear(*shape) for shape in pairwise(widths))
     updates = max(FEWEST_UPDATES, EPOCHS * len(features) // BATCH_ROWS)
-    optimiser = torch.optim.AdamW(layers.parameters(), weight_decay=0.3)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, updates, pct_start=0.1)
-    for _ in range(updates):
+
+    def loss_at(_: int) -> torch.Tensor:
         rows = torch.randint(len(features), (BATCH_ROWS,))
         states = features[rows]
         for number, layer in enumerate(layers):
             states = layer(functional.dropout(states.relu(), 0.1) if number else states)
         loss = functional.binary_cross_entropy_with_logits(states[:, 0], right[rows])
-        misses = functional.smooth_l1_loss(states[:, 1], log_weight[rows], reduction="none")
-        optimiser.zero_grad()
-        (loss + 0.5 * (misses * right[rows]).mean()).backward()
-        optimiser.step()
-        schedule.step()
+        errors = functional.smooth_l1_loss(states[:, 1], log_weight[rows], reduction="none")
+        return loss + 0.5 * (errors * right[rows]).mean()
+
+    train_one_cycle(layers, loss_at, updates, peak_rate=4e-3, weight_decay=0.3)
     weights = layers.state_dict() | {"mean": mean, "spread": spread}
     return Judge({name: weight.numpy() for name, weight in weights.items()})

@@ -10,9 +10,8 @@ from manyways.answers.exercises import Exercise, read_exercises
 from manyways.answers.generator import Generator
 from manyways.answers.judge import Verdicts
 from manyways.answers.output import Answer, format_for, write_sets
-from manyways.answers.pool import GENERATED, Pooler, by_probability
+from manyways.answers.pool import GENERATED, Pooler, by_probability, kept_answers
 from manyways.answers.scoring import normal_form
-from manyways.answers.selection import kept_answers
 from manyways.answers.stored import ROLE, AnswerPart
 from manyways.errors import InputError
 from manyways.formats.lines import TextFile, clean
@@ -69,9 +68,7 @@ class AnswerGenerator:
         kind = format_for(name, format)
         with output_stream(name, file) as stream, progress("Generating", quiet=not name) as show:
             exercises = read_exercises(file, self._folder.languages, given, paraphrase_only)
-            used = (
-                [replace(each, prompt="") for each in exercises] if paraphrase_only else exercises
-            )
+            used = [replace(each, prompt="") if paraphrase_only else each for each in exercises]
 
             def sets() -> Iterator[tuple[Exercise, list[Answer]]]:
                 for number, answers in enumerate(self._sets(used)):

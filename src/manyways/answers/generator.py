@@ -10,17 +10,15 @@ from manyways.translation.engine import Engine, TranslatorInput, segment_of
 from manyways.translation.results import translation_of
 from manyways.translation.runtime import BATCH_PIECES, RuntimeDecoder, load_runtime
 
-# The log-probability of a sentence's pieces: their sum, their mean and the least.
-Fits = np.ndarray
-
 
 class Generator:
+    """A translator that lists and scores answers. With `lower_case` it is shown no capitals."""
+
     def __init__(self, folder: ModelFolder, threads: int | None, lower_case: bool = False) -> None:
         self.sides, self.lower_case = folder.vocabularies, lower_case
         self.runtime = load_runtime(folder, "cpu", workers=thread_count(threads))
-        self.engine = Engine(
-            folder, RuntimeDecoder(folder, self.runtime, folder.manifest.decoding.beam)
-        )
+        decoder = RuntimeDecoder(folder, self.runtime, folder.manifest.decoding.beam)
+        self.engine = Engine(folder, decoder)
 
     def _shown(self, prompt: str) -> str:
         return prompt.lower() if self.lower_case else prompt
@@ -32,7 +30,7 @@ class Generator:
         reviews = map(translation_of, self.engine.start(orders)())
         return [[review.translation, *review.alternatives] for review in reviews]
 
-    def fits(self, prompt: str, answers: Sequence[str]) -> Fits:
+    def fits(self, prompt: str, answers: Sequence[str]) -> np.ndarray:
         """`[answers, 3]`."""
         source, target = self.sides.source, self.sides.target
         (shown,) = source.encode([self._shown(prompt)])

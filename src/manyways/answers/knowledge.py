@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import groupby
 
 import numpy as np
@@ -16,6 +15,7 @@ from manyways.answers.wording import Words, words_of
 # Edits are tried only if some narrow group of theirs has done this well.
 _LEAST_PROMISE = 0.04
 _NARROW_GROUPS = 18
+_ONE_HOT_KINDS = np.eye(len(KINDS)).tolist()
 
 Edits = list[tuple[Words, Edit]]
 
@@ -90,20 +90,13 @@ class Knowledge:
 
     def _own_features(self, words: Words, edit: Edit) -> tuple[float, ...]:
         start, end, new = edit[:3]
-        before, old, after = (
-            words[max(start - 2, 0) : start],
-            words[start:end],
-            words[end : end + 2],
-        )
+        before, after = words[max(start - 2, 0) : start], words[end : end + 2]
+        old = words[start:end]
         repeats = sum(word in words and word not in old for word in new)
         return (
             *self.usage.of(before + new + after),
             *self.usage.of(before + old + after),
-            *self._kinds[edit.kind],
+            *_ONE_HOT_KINDS[edit.kind],
             *(min(len(old), 6), min(len(new), 6), math.log(len(words)), repeats),
             *(start <= 1, end >= len(words) - 1, min(len(edit.first), 10)),
         )
-
-    @cached_property
-    def _kinds(self) -> list[list[float]]:
-        return np.eye(len(KINDS)).tolist()

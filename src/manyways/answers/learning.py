@@ -5,27 +5,26 @@ Each prompt is judged by counts that leave out its own fold, so it is as new as 
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import numpy as np
 
 from manyways.answers.fitting import Lessons, fit_judge
 from manyways.answers.generator import Generator
-from manyways.answers.judge import Judge, Verdicts
+from manyways.answers.judge import Verdicts
 from manyways.answers.knowledge import Knowledge
-from manyways.answers.pool import GENERATED, Pool, Pooler, Setting
+from manyways.answers.pool import GENERATED, Pool, Pooler, Setting, kept_answers
 from manyways.answers.scoring import Counts
 from manyways.answers.search import Rewriter
-from manyways.answers.selection import COVERAGES, kept_answers
-from manyways.answers.sets import GoldSet
+from manyways.answers.sets import GoldSet, weighted_draw
 from manyways.answers.stored import AnswerPart, Tuning
-from manyways.answers.studying import FLATTENING, FOLDS, Study, outcomes
+from manyways.answers.studying import FOLDS, Study, answers_to_edit, outcomes
 from manyways.answers.wording import capitals_in, form_of, words_of
 from manyways.errors import InputError
 from manyways.progress import progress
 
-ANSWERS_JUDGED = 8
-MOST_PROMPTS_JUDGED = 1500
+MOST_PROMPTS = 1500
+COVERAGES = tuple(np.geomspace(0.1, 10, 21).round(3).tolist())
 
 
 class _Case(NamedTuple):
@@ -50,7 +49,7 @@ def learn(
 ) -> AnswerPart:
     """`generator` has not seen the first `held_out` sets. `sentences` is further text."""
     random = np.random.default_rng(seed)
-    study, judged = Study(sets, sentences, random), list(enumerate(sets[:MOST_PROMPTS_JUDGED]))
+    study, judged = Study(sets, sentences, random), list(enumerate(sets[:MOST_PROMPTS]))
     folds = [study.knowledge(without_fold=fold) for fold in range(FOLDS)]
     lessons = [
         lesson for n, gold in judged for lesson in _edit_lessons(gold, folds[n % FOLDS], random)
@@ -83,7 +82,7 @@ def learn(
 def _edit_lessons(
     gold: GoldSet, knowledge: Knowledge, random: np.random.Generator
 ) -> Iterator[Lessons]:
-    sentences = gold.drawn(ANSWERS_JUDGED, random, FLATTENING)
+    sentences = answers_to_edit(gold, random)
     for some, prompt in ((sentences[::2], gold.prompt), (sentences[1::2], None)):
         edits, features = knowledge.described_edits(dict.fromkeys(some, 1.0), prompt)
         if edits:
@@ -94,8 +93,7 @@ def _pools(
     gold: GoldSet, pooler: Pooler, generated: list[str], random: np.random.Generator
 ) -> Iterator[Pool]:
     """A translator tends to give a common answer, so the given one is drawn by squared weight."""
-    texts, chances = list(gold.answers), np.array(list(gold.answers.values())) ** 2
-    given = texts[random.choice(len(texts), p=chances / chances.sum())]
+    (given,) = weighted_draw(gold.answers, 1, 2, random)
     if generated:
         yield pooler.pool(gold.prompt, None, generated)
         yield pooler.pool(None, given, [])
@@ -104,27 +102,19 @@ def _pools(
 
 def _tunings(cases: list[_Case], held_out: int, seed: int) -> list[Tuning]:
     """Each held-out prompt is judged by a filter that did not learn from it."""
-    filters: list[Judge] = [
+    filters = [
         fit_judge([c.lessons() for c in cases if c.number >= held_out or c.number % 2 != odd], seed)
         for odd in (0, 1)
     ]
-    settings: tuple[Setting, ...] = ("prompt", "translation", "both")
     tunings = []
-    for setting in settings:
+    for setting in get_args(Setting):
         own = [case for case in cases if case.number < held_out and case.pool.setting == setting]
         filtered = [case.pool.filtered(filters[case.number % 2]) for case in own]
         for is_filtered, verdicts in ((True, filtered), (False, [c.pool.unfiltered for c in own])):
             scores = [_mean_f1(own, verdicts, coverage) for coverage in COVERAGES]
             # The curve is flat and noisy, so its neighbours have a say in each point.
             best = int(np.convolve(np.pad(scores, 2, "edge"), [1, 2, 3, 2, 1], "valid").argmax())
-            tunings.append(
-                Tuning(
-                    setting=setting,
-                    filtered=is_filtered,
-                    coverage=COVERAGES[best],
-                    weighted_macro_f1=scores[best],
-                )
-            )
+            tunings.append(Tuning(setting, is_filtered, COVERAGES[best], scores[best]))
     return tunings
 
 

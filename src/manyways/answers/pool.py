@@ -39,14 +39,29 @@ class Pool:
         return _normalised(*(trust * own + (1 - trust) * searched for own, searched in pairs))
 
 
-def setting_of(prompt: str | None, given: str | None) -> Setting:
-    return "prompt" if given is None else "translation" if prompt is None else "both"
-
-
 def by_probability(log_probabilities: np.ndarray) -> Verdicts:
     """A translator's second choice is right far more often than its probability says."""
     relative = log_probabilities - log_probabilities.max()
     return _normalised(relative / 2, relative / 2)
+
+
+def kept_answers(verdicts: Verdicts, coverage: float) -> np.ndarray:
+    """The set with the best expected weighted F1.
+
+    `coverage` scales the expected recall. The lower it is, the more answers are kept.
+    """
+    # Candidates stand or fall together, so chances are those given that the best is right.
+    chances = np.exp(verdicts.log_chance - verdicts.log_chance.max())
+    recalls = coverage * np.exp(verdicts.log_chance + verdicts.log_weight)
+    best, kept = -1.0, np.zeros(0, np.int64)
+    for power in (0.0, 0.25, 0.5):
+        order = np.argsort(-verdicts.log_chance - power * verdicts.log_weight, kind="stable")
+        precision = np.cumsum(chances[order]) / np.arange(1, len(order) + 1)
+        recall = np.cumsum(recalls[order])
+        scores = precision * recall / (precision + recall + 1e-30)
+        if scores.max() > best:
+            best, kept = scores.max(), order[: scores.argmax() + 1]
+    return kept
 
 
 def _normalised(log_chance: np.ndarray, log_weight: np.ndarray) -> Verdicts:
@@ -73,7 +88,7 @@ class Pooler:
         ranked = dict(sorted(starts.items(), key=lambda start: -start[1]))
         candidates = self.rewriter.search(ranked, prompt)
         texts = [styles[each.origin].written(each.words) for each in candidates]
-        setting = setting_of(prompt, given)
+        setting: Setting = "prompt" if given is None else "both" if prompt else "translation"
         log_chance = np.array([each.log_chance for each in candidates])
         unfiltered = _normalised(log_chance, np.array([each.log_weight for each in candidates]))
         columns = [

@@ -1,6 +1,6 @@
 """Weighted sets as training sees them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
@@ -45,13 +45,14 @@ class GoldSet:
         texts = list(self.answers)
         return GoldSet.of(self.prompt, {texts[n]: 1.0 for n in random.permutation(len(texts))})
 
-    def drawn(self, count: int, random: np.random.Generator, power: float = 1.0) -> list[Words]:
-        """Different answers, by their weights to this power."""
-        wordings, chances = list(self.wordings), np.array(list(self.wordings.values())) ** power
-        chosen = random.choice(
-            len(chances), min(count, len(chances)), False, chances / sum(chances)
-        )
-        return [wordings[number] for number in chosen]
+
+def weighted_draw(
+    weights: Mapping[Key, float], count: int, power: float, random: np.random.Generator
+) -> list[Key]:
+    """Up to `count` different keys, drawn by their weights to this power."""
+    keys, chances = list(weights), np.array(list(weights.values())) ** power
+    chosen = random.choice(len(keys), min(count, len(keys)), False, chances / chances.sum())
+    return [keys[number] for number in chosen]
 
 
 def _summed(weights: Iterable[tuple[Key, float]]) -> dict[Key, float]:

@@ -6,7 +6,7 @@ import zlib
 from dataclasses import dataclass
 
 import numpy as np
-from pydantic import BaseModel
+from pydantic.dataclasses import dataclass as checked_dataclass
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
@@ -24,7 +24,8 @@ FORMAT_VERSION = 1
 _SETTINGS, _COUNTS, _ARRAYS = "answers.json", "counts.json.gz", "arrays.safetensors"
 
 
-class Tuning(BaseModel):
+@checked_dataclass
+class Tuning:
     """The coverage that did best on the held-out prompts, and its score there."""
 
     setting: Setting
@@ -43,7 +44,7 @@ class AnswerPart:
     spellings: dict[str, str]
     lower_case: bool
 
-    def tuning(self, setting: Setting, filtered: bool) -> Tuning:
+    def tuning(self, setting: str, filtered: bool) -> Tuning:
         return next(t for t in self.tunings if (t.setting, t.filtered) == (setting, filtered))
 
     def write(self, folder: ModelFolder) -> None:
@@ -61,7 +62,7 @@ class AnswerPart:
         text = json.dumps(counts | {"spellings": self.spellings}, sort_keys=True)
         write_file(path / _COUNTS, gzip.compress(text.encode(), compresslevel=6, mtime=0))
         settings = {"format_version": FORMAT_VERSION, "lower_case": self.lower_case}
-        tunings = [tuning.model_dump() for tuning in self.tunings]
+        tunings = list(map(vars, self.tunings))
         write_file(path / _SETTINGS, json.dumps(settings | {"tunings": tunings}, indent=2) + "\n")
         folder.add_part(ROLE)
 

@@ -8,18 +8,21 @@ import numpy as np
 
 from manyways.answers.knowledge import Edits, Knowledge, by_sentence, prompt_cues, sentence_cues
 from manyways.answers.rules import Evidence, Rules, chosen_rules, proposed_edits
-from manyways.answers.sets import GoldSet
+from manyways.answers.sets import GoldSet, weighted_draw
 from manyways.answers.tallies import Tallies, cue_keys, group_keys
 from manyways.answers.usage import Usage, phrases_in
-from manyways.answers.wording import form_of, words_of
+from manyways.answers.wording import Words, form_of, words_of
 from manyways.progress import progress
 
 Item = TypeVar("Item")
 
 FOLDS = 10
 ANSWERS_TRIED = 8
-# Rare answers have the rare words, so they are tried more often than learners give them.
-FLATTENING = 0.5
+
+
+def answers_to_edit(gold: GoldSet, random: np.random.Generator) -> list[Words]:
+    """A few of its answers. Rare ones have the rare words, so the weights are flattened."""
+    return weighted_draw(gold.wordings, ANSWERS_TRIED, 0.5, random)
 
 
 def outcomes(edits: Edits, gold: GoldSet) -> tuple[np.ndarray, np.ndarray]:
@@ -63,7 +66,7 @@ class Study:
 
 
 def _tried(gold: GoldSet, rules: Rules, random: np.random.Generator) -> tuple[Tallies, Tallies]:
-    sentences = gold.drawn(ANSWERS_TRIED, random, FLATTENING)
+    sentences = answers_to_edit(gold, random)
     edits = [(words, edit) for words in sentences for edit in proposed_edits(words, rules)]
     keys, (right, ratios) = group_keys(edits), outcomes(edits, gold)
 

@@ -21,6 +21,7 @@ from manyways.models.folder import ModelFolder
 from manyways.models.recipe import merged_settings
 from manyways.progress import counted, log
 from manyways.storage import PathLike
+from manyways.terminal import terminal_table
 from manyways.text.languages import LanguagePair
 from manyways.training.distributed import SINGLE_PROCESS
 from manyways.training.hardware import Hardware
@@ -128,17 +129,12 @@ def _new_pairs(bitext: Corpus, sets: Sequence[GoldSet], lower_case: bool) -> Cor
 
 def _summary(folder: ModelFolder, prompts: int, held_out: int) -> str:
     part = AnswerPart.read(folder)
-    scores = [
-        f"  from {_STARTS[tuning.setting]:<20} {tuning.weighted_macro_f1:5.1f}"
-        f"   ({part.tuning(tuning.setting, False).weighted_macro_f1:.1f} without the filter)"
-        for tuning in part.tunings
-        if tuning.filtered
-    ]
-    return "\n".join(
-        [
-            f"Trained on {counted(prompts, 'prompt')}. Weighted macro F1 on {held_out} of them, "
-            "each held out:",
-            *scores,
-            f"Use it with: manyways answers generate {folder} FILE",
-        ]
+    rows = []
+    for setting, start in _STARTS.items():
+        score, unfiltered = (part.tuning(setting, each).weighted_macro_f1 for each in (True, False))
+        rows.append((f"  from {start}", f"{score:.1f}", f"({unfiltered:.1f} without the filter)"))
+    return (
+        f"Trained on {counted(prompts, 'prompt')}. Weighted macro F1 on {held_out} of them, "
+        f"each held out:\n{terminal_table(rows, '<><')}\n"
+        f"Use it with: manyways answers generate {folder} FILE"
     )

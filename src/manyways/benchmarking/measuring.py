@@ -130,8 +130,7 @@ def _resident(process: psutil.Process) -> int:
 def _own_peak(process: psutil.Process) -> int:
     """Linux remembers a peak that fell between two looks."""
     with suppress(OSError):
-        if found := re.search(
-            r"VmHWM:\s*(\d+) kB", Path(f"/proc/{process.pid}/status").read_text()
-        ):
+        status = Path(f"/proc/{process.pid}/status").read_text()
+        if found := re.search(r"VmHWM:\s*(\d+) kB", status):
             return 1024 * int(found[1])
     return 0

@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from manyways.markdown import markdown_table
+from manyways.progress import counted
 from manyways.svg import Point, pareto_chart
 
 
@@ -64,13 +65,9 @@ class BenchResult:
             cells = ("" if system[k] is None else format(system[k], _COLUMNS[k][1]) for k in keys)
             rows.append([system["name"], *cells])
         sets = ", ".join(self.systems[0].bleu_by_set)
-        cores = f"{self.threads} core{'s' * (self.threads > 1)}" + " and a GPU" * (
-            self.device == "cuda"
-        )
-        note = (
-            f"{self.lines:,} lines, {self.words:,} words, on {cores}. BLEU is the mean over {sets}."
-        )
-        return f"{markdown_table(header, rows)}\n\n{note}"
+        cores = counted(self.threads, "core") + " and a GPU" * (self.device == "cuda")
+        note = f"{self.lines:,} lines, {self.words:,} words, on {cores}."
+        return f"{markdown_table(header, rows)}\n\n{note} BLEU is the mean over {sets}."
 
 
 def plots(result: BenchResult) -> dict[str, str]:

@@ -39,7 +39,6 @@ def read_tests(
 class Workload:
     """`places` holds the line of each test sentence, one set after another."""
 
-    file: Path
     lines: int
     words: int
     tests: dict[str, Corpus]
@@ -64,12 +63,11 @@ class Workload:
         order, pool_order = random.permutation(lines), random.permutation(len(pool))
         with file.open("w", encoding="utf-8", newline="\n") as stream:
             for number in order:
-                text = (
-                    hidden[number] if number < len(hidden) else pool[pool_order[number % len(pool)]]
-                )
+                is_test = number < len(hidden)
+                text = hidden[number] if is_test else pool[pool_order[number % len(pool)]]
                 words += len(text.split())
                 stream.write(f"{text}\n")
-        return cls(file, lines, words, tests, np.argsort(order)[: len(hidden)])
+        return cls(lines, words, tests, np.argsort(order)[: len(hidden)])
 
     def scores(self, output: Path, system: str, language: str) -> dict[str, float]:
         wanted: dict[int, str] = dict.fromkeys(self.places.tolist(), "")

@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 import manyways
 from manyways.cli import options
+from manyways.terminal import terminal_table
 
 _MOST_LISTED = 10
 
@@ -124,5 +125,6 @@ def score(
         if more := len(each.missed[_MOST_LISTED:]):
             print(f"  missed  {more:,} rarer, which --json lists")
         print(*(f"  wrong   {answer}\n" for answer in each.wrong), sep="")
-    for name, value in scores.as_dict().items():
-        print(f"{name.replace('_', ' ').replace('f1', 'F1'):<18} {value:6.2f}")
+    names = (name.replace("_", " ").replace("f1", "F1") for name in scores.as_dict())
+    figures = (f"{value:.2f}" for value in scores.as_dict().values())
+    print(terminal_table(zip(names, figures, strict=True), "<>"))

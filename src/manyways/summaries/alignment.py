@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from manyways.summaries.tables import Item, Table, number_in
-from manyways.summaries.words import VAGUE_NUMBERS, Sentence, Span, key_of, name_keys, outside
+from manyways.summaries.words import Sentence, Span, key_of, name_keys, outside
 
 ROUNDS = 6
 TRUTH_VALUES = frozenset({"yes", "no", "true", "false"})
@@ -74,7 +74,7 @@ def align(tables: Sequence[Table], language: str) -> list[list[Aligned]]:
         item, aligned = max(value.shares, key=value.shares.__getitem__), value.aligned
         if item != _NO_CELL:
             aligned.links = sorted([*aligned.links, Link(value.span, item)])
-        elif aligned.sentence.written(value.span).lower() not in VAGUE_NUMBERS:
+        elif not aligned.sentence.is_vague(value.span):
             aligned.strays.append(value.span.first)
     return summaries
 
@@ -101,13 +101,8 @@ def _values(
             places |= dict.fromkeys(before, "before") | dict.fromkeys(before[-1:], "nearest")
             options = {c: places[c.entity] for c in cells.get(span.key, ()) if c.entity in places}
             left, right = shown[span.first - 1], shown[span.end : span.end + 3]
-            context = (
-                f"<{left}",
-                f">{right[0]}",
-                f"{left}|{right[0]}",
-                f">>{right[:2]}",
-                f"3{right}",
-            )
+            both = f"{left}|{right[0]}"
+            context = f"<{left}", f">{right[0]}", both, f">>{right[:2]}", f"3{right}"
             shares = dict.fromkeys([_NO_CELL, *options], 1 / (len(options) + 1))
             yield _Value(aligned, span, context, options, shares)
         members = [link.item.entity for link in mentions if table.entities[link.item.entity].group]

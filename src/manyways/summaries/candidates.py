@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from manyways.summaries.tables import Table
-from manyways.summaries.words import Sentence, key_of, name_keys, outside
+from manyways.summaries.words import Sentence, key_of, name_keys
 
 LONGEST_SENTENCE = 100
 
@@ -34,8 +34,7 @@ def candidates_in(
     """Names and numbers become one token each, which hides whether the table has them."""
     own, kinds = name_keys(table), kinds_by_name([table])
     for sentence in (Sentence(text, language) for text in sentences):
-        names = list(sentence.matches(own, known))
-        numbers = outside(sentence.numbers, names)
+        names, numbers = sentence.names_and_numbers(own, known)
         if not (names and numbers):
             continue
         shown = {name: f"<{kinds.get(name.key, known.get(name.key))}>" for name in names}

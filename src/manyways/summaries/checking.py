@@ -10,11 +10,11 @@ from pydantic import BaseModel
 
 from manyways.summaries.alignment import Aligned
 from manyways.summaries.extremes import Extremes
-from manyways.summaries.lessons import FACT, NAME, own_words, phrases_of, plan_of
+from manyways.summaries.lessons import FACT, NAME, Plan, own_words, phrases_of, plan_of
 from manyways.summaries.sieve import Signs
-from manyways.summaries.skeletons import MARK, Marks, Plan, described
+from manyways.summaries.skeletons import MARK, Marks, described
 from manyways.summaries.tables import Table
-from manyways.summaries.words import VAGUE_NUMBERS, Sentence, key_of, spelt
+from manyways.summaries.words import Sentence, key_of, spelt
 
 _FEWEST_USES, _NEARLY_ALWAYS, _OTHERWISE_AT_MOST = 8, 0.85, 0.6
 # Among this many sentences, a wording that only one has tends to suit only that one's table.
@@ -118,10 +118,10 @@ class Checker(BaseModel):
         if not keeps_to_plan or skeleton.count("(") != skeleton.count(")"):
             return False
         sentence, (names, usual) = Sentence(skeleton, self.language), self._lookups
-        numbers = {sentence.written(span).lower() for span in sentence.numbers} - VAGUE_NUMBERS
+        has_number = not all(map(sentence.is_vague, sentence.numbers))
         kinds = (FACT if item.field else NAME for item in plan)
         words = [next(kinds) if MARK.match(token) else token for token in sentence.tokens]
-        if numbers or any(sentence.matches(names)) or self.signs.are_in(words, plan):
+        if has_number or any(sentence.matches(names)) or self.signs.are_in(words, plan):
             return False
         phrases, is_usual = phrases_of(words), usual >= {_opening(words), *_triples(words)}
         if not (is_usual and self.extremes.allow(phrases, plan, table)):

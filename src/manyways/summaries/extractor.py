@@ -16,7 +16,7 @@ from manyways.errors import InputError
 from manyways.progress import counted, log, progress
 from manyways.storage import PathLike, check_format_version, folder_lock, remove, write_file
 from manyways.summaries.candidates import candidates_in, kinds_by_name
-from manyways.summaries.extractor_networks import KINDS, Batches, Member, chances, fit
+from manyways.summaries.extractor_networks import KINDS, Batches, Member, chances, train_member
 from manyways.summaries.tables import Cell, Table
 from manyways.summaries.training_data import fingerprint_of, training_tables
 from manyways.text.languages import language_tag
@@ -95,8 +95,7 @@ def train_extractor(
                 if not file.exists():
                     torch.manual_seed(seed * len(KINDS) + number)
                     member = settings.member(kind)
-                    for done in fit(member, batches, allowed):
-                        show((number + done) / len(KINDS), f"network {number + 1}")
+                    train_member(member, batches, allowed, show, number)
                     write_file(file, save(member.state_dict()))
     return folder
 

@@ -7,7 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from manyways.progress import Show
 from manyways.summaries.candidates import Candidate
+from manyways.training.one_cycle import train_one_cycle
 
 KINDS = ("convolution", "lstm") * 3
 WORD_WIDTH, DISTANCE_WIDTH, FILTERS, LSTM_WIDTH, HIDDEN = 32, 16, 48, 48, 128
@@ -19,9 +21,8 @@ class Member(nn.Module):
     def __init__(self, kind: str, words: int, labels: int) -> None:
         super().__init__()
         self.words = nn.Embedding(words, WORD_WIDTH)
-        self.to_name, self.to_number = (
-            nn.Embedding(2 * FARTHEST + 1, DISTANCE_WIDTH) for _ in "ab"
-        )
+        self.to_name = nn.Embedding(2 * FARTHEST + 1, DISTANCE_WIDTH)
+        self.to_number = nn.Embedding(2 * FARTHEST + 1, DISTANCE_WIDTH)
         width = WORD_WIDTH + 2 * DISTANCE_WIDTH
         self.lstm, pooled = None, 2 * LSTM_WIDTH
         if kind == "lstm":
@@ -75,23 +76,21 @@ class Batches:
             yield [part[rows] for part in group]
 
 
-def fit(member: Member, batches: Batches, allowed: Tensor) -> Iterator[float]:
-    """Yields the share that is done. Any label that `allowed` has for a candidate will do."""
+def train_member(
+    member: Member, batches: Batches, allowed: Tensor, show: Show, number: int
+) -> None:
+    """Train member `number` to give each candidate any of the labels that `allowed` has for it."""
     in_epoch = sum(-(-len(group[0]) // BATCH) for group in batches.groups)
     epochs = max(EPOCHS, -(-FEWEST_UPDATES // in_epoch))
-    optimiser = torch.optim.AdamW(member.parameters(), weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, 6e-3, epochs * in_epoch, pct_start=0.1
-    )
-    every = (batch for _ in range(epochs) for batch in batches.shuffled(BATCH))
-    for done, (numbers, tokens, places) in enumerate(every):
+    stream = (batch for _ in range(epochs) for batch in batches.shuffled(BATCH))
+
+    def loss_at(update: int) -> Tensor:
+        show((number + update / epochs / in_epoch) / len(KINDS), f"network {number + 1}")
+        numbers, tokens, places = next(stream)
         scores = member(tokens, places).masked_fill(~allowed[numbers], -torch.inf)
-        optimiser.zero_grad()
-        (-scores.logsumexp(1).sum() / BATCH).backward()
-        nn.utils.clip_grad_norm_(member.parameters(), 2.0)
-        optimiser.step()
-        schedule.step()
-        yield done / epochs / in_epoch
+        return -scores.logsumexp(1).sum() / BATCH
+
+    train_one_cycle(member, loss_at, epochs * in_epoch, 6e-3, weight_decay=0.05, clip_norm=2.0)
 
 
 @torch.no_grad()

@@ -12,8 +12,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from manyways.summaries.alignment import Aligned
-from manyways.summaries.lessons import own_words, phrases_of, plan_of
-from manyways.summaries.skeletons import Plan
+from manyways.summaries.lessons import Plan, own_words, phrases_of, plan_of
 from manyways.summaries.tables import Table, number_in
 
 _FEWEST_USES, _TAIL = 200, 0.04

@@ -4,15 +4,21 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from manyways.summaries.alignment import Aligned
-from manyways.summaries.skeletons import MOST_NAMES, Plan, named_in
 from manyways.summaries.tables import Item, Table
 
-MOST_ITEMS = 20
+# The names and cells that one sentence states, in order.
+Plan = tuple[Item, ...]
+
+MOST_ITEMS, MOST_NAMES = 20, 4
 NAME, FACT = "\x01", "\x02"
 
 
 def plan_of(aligned: Aligned) -> Plan:
     return tuple(link.item for link in aligned.links)
+
+
+def named_in(plan: Plan) -> list[int]:
+    return list(dict.fromkeys(item.entity for item in plan if not item.field))
 
 
 def planned(summary: Sequence[Aligned], table: Table) -> list[Plan]:
@@ -23,14 +29,10 @@ def planned(summary: Sequence[Aligned], table: Table) -> list[Plan]:
             n for n, field in plan if field and n not in named_in(plan) and table.entities[n].name
         ]
         whole = (*map(Item, dict.fromkeys(unnamed)), *plan)
-        if _can_be_written(whole):
+        has_a_fact = any(item.field for item in whole)
+        if has_a_fact and len(whole) <= MOST_ITEMS and len(named_in(whole)) <= MOST_NAMES:
             plans.append(whole)
     return plans
-
-
-def _can_be_written(plan: Plan) -> bool:
-    has_a_fact = any(item.field for item in plan)
-    return has_a_fact and len(plan) <= MOST_ITEMS and len(named_in(plan)) <= MOST_NAMES
 
 
 def own_words(aligned: Aligned, end: int | None = None) -> list[str]:

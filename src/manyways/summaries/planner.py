@@ -4,18 +4,20 @@ After Puduppully et al. (2019). It knows a value by how it ranks, and no entity 
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from pydantic import BaseModel
 from torch import Tensor, nn
 
-from manyways.summaries.lessons import MOST_ITEMS
-from manyways.summaries.skeletons import MOST_NAMES, Plan
+from manyways.progress import progress
+from manyways.summaries.lessons import MOST_ITEMS, MOST_NAMES, Plan
 from manyways.summaries.tables import Item, Table, number_in
+from manyways.training.one_cycle import train_one_cycle
 
 WIDTH = 48
+EPOCHS, FEWEST_UPDATES, MOST_TABLES = 8, 800, 2000
 TEMPERATURE = 0.2
 MOST_EMPTY_PLANS = 4
 _FEATURES, _RELATIONS = 9, 10
@@ -73,7 +75,7 @@ def _features(table: Table, item: Item, fields: Fields) -> list[float]:
     return [1, size, *ranks, number == 0, number == 1, number >= 10, 0]
 
 
-class Progress:
+class PlanState:
     """What a plan has said so far."""
 
     def __init__(self, choices: Choices) -> None:
@@ -117,8 +119,9 @@ class Progress:
         return np.append(items, len(self.sentence) > names or not items.any())
 
 
-@dataclass(frozen=True)
-class Lesson:
+class Lesson(NamedTuple):
+    """A table's items, the steps of its true plans, and the relations before each step."""
+
     choices: Choices
     steps: Tensor
     relations: Tensor
@@ -128,10 +131,10 @@ class Lesson:
         choices = Choices(table, fields)
         numbers = {item: number for number, item in enumerate(choices.items)}
         steps = [step for plan in plans for step in (*map(numbers.__getitem__, plan), choices.end)]
-        progress, relations = Progress(choices), []
+        state, relations = PlanState(choices), []
         for step in steps:
-            relations.append(progress.relations())
-            progress.take(step)
+            relations.append(state.relations())
+            state.take(step)
         return cls(choices, torch.tensor(steps), torch.from_numpy(np.stack(relations)))
 
 
@@ -147,13 +150,9 @@ class Planner(nn.Module):
         self.dropout = nn.Dropout(0.1)
 
     def _encode(self, choices: Choices) -> Tensor:
-        own = self.cells.index_select(0, torch.from_numpy(choices.fields)).view(
-            -1, _FEATURES, WIDTH
-        )
-        cells, entities = (
-            (own * choices.features[..., None]).sum(1).tanh(),
-            torch.from_numpy(choices.entities),
-        )
+        fields, entities = map(torch.from_numpy, (choices.fields, choices.entities))
+        own = self.cells.index_select(0, fields).view(-1, _FEATURES, WIDTH)
+        cells = (own * choices.features[..., None]).sum(1).tanh()
         sums = torch.zeros(len(choices.entity_groups), WIDTH).index_add(0, entities, cells) / 4
         wholes = self.entity(sums) + self.group(sums)[choices.entity_groups]
         return torch.cat([self.item((self.cell(cells) + wholes[entities]).relu()), self.end])
@@ -176,23 +175,36 @@ class Planner(nn.Module):
         if not (choices.can_be_told & ~choices.is_name).any():
             return
         random = np.random.default_rng([seed, abs(table.fingerprint)])
-        items, progress, choice, hidden = (
-            self._encode(choices),
-            Progress(choices),
-            choices.end,
-            None,
-        )
-        empty_plans = 0
+        items, state = self._encode(choices), PlanState(choices)
+        choice, hidden, empty_plans = choices.end, None, 0
         while empty_plans < MOST_EMPTY_PLANS:
-            state, hidden = self.memory(items[choice][None], hidden)
-            relations = torch.from_numpy(progress.relations())[None]
-            scores = self._scores(state, items, relations)[0].numpy() / TEMPERATURE
+            output, hidden = self.memory(items[choice][None], hidden)
+            relations = torch.from_numpy(state.relations())[None]
+            scores = self._scores(output, items, relations)[0].numpy() / TEMPERATURE
             noisy = scores + random.gumbel(size=len(scores))
-            choice = int(np.where(progress.allowed(), noisy, -np.inf).argmax())
+            choice = int(np.where(state.allowed(), noisy, -np.inf).argmax())
             if choice == choices.end:
-                plan = tuple(choices.items[number] for number in progress.sentence)
+                plan = tuple(choices.items[number] for number in state.sentence)
                 if any(item.field for item in plan):
                     yield plan
                 else:
                     empty_plans += 1
-            progress.take(choice)
+            state.take(choice)
+
+
+def train_planner(tables: Sequence[Table], plans: Sequence[list[Plan]], seed: int) -> Planner:
+    fields = Fields.of(tables, plans)
+    pairs = [pair for pair in zip(tables, plans, strict=True) if pair[1]][:MOST_TABLES]
+    examples = [Lesson.of(table, own, fields) for table, own in pairs]
+    torch.manual_seed(seed)
+    planner, epochs = Planner(fields), max(EPOCHS, FEWEST_UPDATES // len(examples))
+    order = torch.cat([torch.randperm(len(examples)) for _ in range(epochs)]).tolist()
+
+    def loss_at(update: int) -> Tensor:
+        loss = planner.loss(examples[order[update]])
+        show(update / len(order), f"loss {loss.item():.2f}")
+        return loss
+
+    with progress("Training the planner") as show:
+        train_one_cycle(planner, loss_at, len(order), 4e-3, 0.05, warm_up=0.05, clip_norm=1.0)
+    return planner.eval()

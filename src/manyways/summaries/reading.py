@@ -32,6 +32,11 @@ def read_tables(data: CorpusNames, language: str, encoding: str | None = None) -
     return tables
 
 
+def require_summaries(tables: Iterable[Table], language: str) -> None:
+    if bare := next((table for table in tables if not table.summary(language)), None):
+        raise InputError(f"Table {bare.id} has no summary in {language}. Add one.")
+
+
 def tables_in(file: TextFile, language: str, first_id: int = 0) -> list[Table]:
     is_json = file.head().lstrip("\ufeff \t\r\n").startswith(("{", "["))
     is_json |= str(file).lower().removesuffix(".gz").endswith((".json", ".jsonl"))

@@ -15,7 +15,7 @@ from manyways.errors import InputError
 from manyways.formats.lines import TextFile, clean
 from manyways.markdown import markdown_table
 from manyways.storage import PathLike
-from manyways.summaries.reading import read_tables
+from manyways.summaries.reading import read_tables, require_summaries
 from manyways.summaries.tables import Table
 from manyways.summaries.tuples import content_scores
 from manyways.summaries.words import Sentence, is_tokenised, sentences_of
@@ -84,8 +84,7 @@ def score_summaries(
     tables = read_tables(data, tag, encoding)
     if not (language or reader) and len(labels := sorted(tables[0].summaries.keys() - {""})) > 1:
         raise InputError(f"The summaries are in {' and '.join(labels)}. Choose with --language.")
-    if bare := next((table for table in tables if not table.summary(tag)), None):
-        raise InputError(f"Table {bare.id} has no summary in {tag} to compare with. Add one.")
+    require_summaries(tables, tag)
     references = [" ".join(table.summary(tag)) for table in tables]
     systems = [(str(name), _read(TextFile.named(name, encoding), tables)) for name in outputs]
     if reader is None:
@@ -106,9 +105,8 @@ def _read(file: TextFile, tables: Sequence[Table]) -> list[str]:
     lines = list(file)
     if "".join(lines[:2]).replace(" ", "").startswith("[{"):
         try:
-            found = {
-                str(each["id"]): " ".join(each["summary"]) for each in json.loads("".join(lines))
-            }
+            submission = json.loads("".join(lines))
+            found = {str(each["id"]): " ".join(each["summary"]) for each in submission}
             return [clean(found[table.id]) for table in tables]
         except (ValueError, KeyError, TypeError) as error:
             raise InputError(

@@ -2,12 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from pydantic import BaseModel, field_serializer
 
 from manyways.summaries.alignment import Aligned
-from manyways.summaries.lessons import FACT, NAME, own_words, phrases_of, plan_of, planned
-from manyways.summaries.skeletons import Plan
+from manyways.summaries.lessons import FACT, NAME, Plan, own_words, phrases_of, plan_of, planned
 from manyways.summaries.tables import Table
 from manyways.summaries.words import Sentence
 
@@ -15,8 +15,6 @@ _FEWEST_USES, _DRIFT, _AFTER_A_VALUE, _STEM = 6, 0.8, 0.4, 5
 # A capitalised word in fewer summaries than this is taken for a name that no table has.
 _COMMON_SHARE = 0.08
 _ENDING, _MOSTLY_AN_ENDING = 3, 0.25
-
-Summaries = Sequence[Sequence[Aligned]]
 
 
 class Signs(BaseModel):
@@ -49,16 +47,13 @@ class Signs(BaseModel):
         drifting = {
             p for p, count in strays.items() if count >= max(_FEWEST_USES, _DRIFT * uses[p])
         }
-        return cls(
-            drifting=frozenset({*drifting, *(" ".join(each.lower().split()) for each in avoid)}),
-            units={
-                stem: sorted(
-                    field for field, count in fields.items() if count >= fields.total() / 50
-                )
-                for stem, fields in sorted(after.items())
-                if fields.total() >= max(_FEWEST_USES, _AFTER_A_VALUE * stems[stem])
-            },
-        )
+        units = {
+            stem: sorted(field for field, count in fields.items() if count >= fields.total() / 50)
+            for stem, fields in sorted(after.items())
+            if fields.total() >= max(_FEWEST_USES, _AFTER_A_VALUE * stems[stem])
+        }
+        avoided = {" ".join(each.lower().split()) for each in avoid}
+        return cls(drifting=frozenset(drifting | avoided), units=units)
 
     def are_in(self, words: Sequence[str], plan: Plan) -> bool:
         fields = {item.field for item in plan}
@@ -74,12 +69,9 @@ def _stems(words: Sequence[str]) -> Iterator[str]:
 
 
 class Sieve:
-    def __init__(self, summaries: Summaries, avoid: Sequence[str]) -> None:
-        spread = Counter(
-            word
-            for summary in summaries
-            for word in {w for each in summary for w in own_words(each)}
-        )
+    def __init__(self, summaries: Sequence[Sequence[Aligned]], avoid: Sequence[str]) -> None:
+        vocabularies = ({w for each in summary for w in own_words(each)} for summary in summaries)
+        spread = Counter(chain.from_iterable(vocabularies))
         common = _COMMON_SHARE * len(summaries)
         self.outside_names = {
             word

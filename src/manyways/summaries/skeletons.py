@@ -11,11 +11,9 @@ import regex
 from pydantic import BaseModel
 
 from manyways.summaries.alignment import Aligned
+from manyways.summaries.lessons import MOST_NAMES, Plan, named_in, plan_of
 from manyways.summaries.tables import Item, Table, number_in
 
-Plan = tuple[Item, ...]
-
-MOST_NAMES = 4
 _FORMS, _FIRST_MARK, _MOST_TRAIT_VALUES = 3, 0xF0000, 4
 MARK = regex.compile(f"[{chr(_FIRST_MARK)}-\U000ffffd]")
 
@@ -31,10 +29,6 @@ def trait_fields(tables: Sequence[Table]) -> list[str]:
         for field, seen in values.items()
         if 1 < len(seen) <= _MOST_TRAIT_VALUES and all(number_in(each) is None for each in seen)
     )
-
-
-def named_in(plan: Plan) -> list[int]:
-    return list(dict.fromkeys(item.entity for item in plan if not item.field))
 
 
 def described(plan: Plan, table: Table, traits: Container[str]) -> list[list[str]]:
@@ -54,13 +48,11 @@ def described(plan: Plan, table: Table, traits: Container[str]) -> list[list[str
         truths = [f"of {place}"] if len(named) > 1 else []
         if (number := number_in(table.value(item))) is not None:
             in_group, in_all = table.ranks[item]
-            truths += ["top"] * (in_group == 0) + ["top of all"] * (
-                in_all == 0 and bool(entity.group)
-            )
-            truths += ["second"] * (in_group == 1 and bool(entity.group))
-            if entity.group and all(
-                each.entity != item.entity or not each.field for each in plan[: len(rows)]
-            ):
+            is_member = bool(entity.group)
+            truths += ["top"] * (in_group == 0) + ["top of all"] * (is_member and in_all == 0)
+            truths += ["second"] * (is_member and in_group == 1)
+            told = {each.entity for each in plan[: len(rows)] if each.field}
+            if is_member and item.entity not in told:
                 truths += _leads(item, table, traits)
             truths += ["two digits"] * (number >= 10)
             if (last := latest.get(item.field)) is not None:
@@ -112,7 +104,7 @@ class Marks(BaseModel):
 
     def skeleton(self, aligned: Aligned) -> str:
         sentence, parts, done = aligned.sentence, [], 0
-        slots = self.slots(tuple(link.item for link in aligned.links))
+        slots = self.slots(plan_of(aligned))
         for link, marks in zip(aligned.links, slots, strict=True):
             parts += [sentence.text[done : sentence.places[link.span.first][0]], marks[link.form]]
             done = sentence.places[link.span.end - 1][1]

@@ -16,7 +16,7 @@ from manyways.storage import PathLike
 from manyways.summaries.alignment import Aligned, align, known_words
 from manyways.summaries.checking import Checker
 from manyways.summaries.lessons import plan_of, planned
-from manyways.summaries.planner_training import train_planner
+from manyways.summaries.planner import train_planner
 from manyways.summaries.sieve import Sieve
 from manyways.summaries.skeletons import Marks, described, trait_fields
 from manyways.summaries.stored import ROLE, Settings, write_part

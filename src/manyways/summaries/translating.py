@@ -4,15 +4,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from manyways.corpus.reading import CorpusNames
-from manyways.errors import InputError
 from manyways.models.hub import open_model
 from manyways.progress import counted, log, progress
 from manyways.storage import PathLike
 from manyways.summaries.alignment import cells_by_value
-from manyways.summaries.reading import read_tables
+from manyways.summaries.reading import read_tables, require_summaries
 from manyways.summaries.results import Summary, SummarySentence
 from manyways.summaries.tables import Item, Table
-from manyways.summaries.words import VAGUE_NUMBERS, Sentence, name_keys, outside, spelt
+from manyways.summaries.words import Sentence, name_keys, spelt
 from manyways.text.languages import LanguagePair
 from manyways.translation.engine import Engine, TranslatorInput, segment_of
 from manyways.translation.glossary import Glossary
@@ -38,11 +37,9 @@ def translate_summaries(
     folder = open_model(model, source_language, target_language, prompt)
     languages = folder.languages
     tables = read_tables(data, languages.source, encoding)
-    if bare := next((table for table in tables if not table.summary(languages.source)), None):
-        raise InputError(f"Table {bare.id} has no summary in {languages.source}. Add one.")
-    return _translated(
-        open_engine(folder, None, beam, threads, "cpu"), tables, languages, use_table
-    )
+    require_summaries(tables, languages.source)
+    engine = open_engine(folder, None, beam, threads, "cpu")
+    return _translated(engine, tables, languages, use_table)
 
 
 def _translated(
@@ -77,33 +74,26 @@ class _Facts:
     def __init__(self, source: str, table: Table, languages: LanguagePair) -> None:
         self.source, self.names, self.language = source, name_keys(table), languages.target
         sentence, cells = Sentence(source, languages.source), cells_by_value(table)
-        named = list(sentence.matches(self.names))
+        named, numbers = sentence.names_and_numbers(self.names)
         entities = {self.names[span.key][0] for span in named}
-        numbers = outside(sentence.numbers, named)
         self.own = Counter([*entities, *(span.key for span in numbers)])
         self.terms: dict[int | str, dict[str, str]] = {}
         for span in named:
             written = sentence.written(span)
             self.terms.setdefault(self.names[span.key][0], {})[written] = written
-        for span in (span for span in numbers if span.key in cells):
-            written = sentence.written(span)
-            if written.lower() not in VAGUE_NUMBERS:
-                in_letters = (
-                    spelt(int(span.key), self.language) if written[0].isalpha() else written
-                )
-                self.terms.setdefault(span.key, {})[written] = in_letters or span.key
+        for span in numbers:
+            if span.key in cells and not sentence.is_vague(span):
+                written = sentence.written(span)
+                wanted = spelt(int(span.key), self.language) if written[0].isalpha() else written
+                self.terms.setdefault(span.key, {})[written] = wanted or span.key
         found = (item for span in numbers for item in cells.get(span.key, ()))
         self.cells: list[Item] = [item for item in dict.fromkeys(found) if item.entity in entities]
 
     def _said(self, translation: str) -> Counter[int | str]:
         sentence = Sentence(translation, self.language)
-        named = list(sentence.matches(self.names))
-        numbers = [
-            s
-            for s in outside(sentence.numbers, named)
-            if sentence.written(s).lower() not in VAGUE_NUMBERS
-        ]
-        return Counter([*{self.names[span.key][0] for span in named}, *(s.key for s in numbers)])
+        named, numbers = sentence.names_and_numbers(self.names)
+        values = (span.key for span in numbers if not sentence.is_vague(span))
+        return Counter([*{self.names[span.key][0] for span in named}, *values])
 
     def missing(self, translation: str) -> dict[str, str]:
         said = self._said(translation)
@@ -112,9 +102,8 @@ class _Facts:
 
     def faults(self, translation: str) -> int:
         """Names and numbers that are missing, or made up."""
-        return len(self.missing(translation)) + len(
-            self._said(translation).keys() - self.own.keys()
-        )
+        invented = self._said(translation).keys() - self.own.keys()
+        return len(self.missing(translation)) + len(invented)
 
 
 def _repaired(engine: Engine, translation: str, facts: _Facts) -> str:

@@ -12,41 +12,16 @@ from manyways.storage import PathLike
 from manyways.summaries.tables import Cell
 from manyways.summaries.words import key_of, number_words
 
-_TEAMS = [
-    team.split("/")
-    for team in [
-        "Atlanta/Hawks",
-        "Boston/Celtics",
-        "Brooklyn/Nets",
-        "Charlotte/Hornets",
-        "Chicago/Bulls",
-        "Cleveland/Cavaliers",
-        "Dallas/Mavericks",
-        "Denver/Nuggets",
-        "Detroit/Pistons",
-        "Golden State/Warriors",
-        "Houston/Rockets",
-        "Indiana/Pacers",
-        "Los Angeles/Clippers",
-        "Los Angeles/Lakers",
-        "Memphis/Grizzlies",
-        "Miami/Heat",
-        "Milwaukee/Bucks",
-        "Minnesota/Timberwolves",
-        "New Orleans/Pelicans",
-        "New York/Knicks",
-        "Oklahoma City/Thunder",
-        "Orlando/Magic",
-        "Philadelphia/76ers",
-        "Phoenix/Suns",
-        "Portland/Trail Blazers",
-        "Sacramento/Kings",
-        "San Antonio/Spurs",
-        "Toronto/Raptors",
-        "Utah/Jazz",
-        "Washington/Wizards",
-    ]
-]
+_LEAGUE = (
+    "Atlanta/Hawks, Boston/Celtics, Brooklyn/Nets, Charlotte/Hornets, Chicago/Bulls, "
+    "Cleveland/Cavaliers, Dallas/Mavericks, Denver/Nuggets, Detroit/Pistons, "
+    "Golden State/Warriors, Houston/Rockets, Indiana/Pacers, Los Angeles/Clippers, "
+    "Los Angeles/Lakers, Memphis/Grizzlies, Miami/Heat, Milwaukee/Bucks, Minnesota/Timberwolves, "
+    "New Orleans/Pelicans, New York/Knicks, Oklahoma City/Thunder, Orlando/Magic, "
+    "Philadelphia/76ers, Phoenix/Suns, Portland/Trail Blazers, Sacramento/Kings, "
+    "San Antonio/Spurs, Toronto/Raptors, Utah/Jazz, Washington/Wizards"
+)
+_TEAMS = [team.split("/") for team in _LEAGUE.split(", ")]
 _CITIES_AND_NICKNAMES = frozenset(part for team in _TEAMS for part in team)
 
 

@@ -21,8 +21,7 @@ _THREE_POINTS = regex.compile(r"(three|3|drei)\W*(pointer|point(?!s)|pt|punkt(?!
 _IN_NAMES = frozenset(".-'’")
 _MOST_TOKENS = 8
 _SPELT_UP_TO = 200
-# These are more often articles and pronouns than numbers.
-VAGUE_NUMBERS = frozenset({"one", "ein", "eine", "einen", "einem"})
+_VAGUE_NUMBERS = frozenset({"one", "ein", "eine", "einen", "einem"})
 
 
 class Span(NamedTuple):
@@ -65,7 +64,7 @@ def number_words(language: str) -> dict[str, str]:
         words |= {word.replace("hundredand", "hundred"): n for word, n in words.items()}
     if base_language(language) == "de":
         words |= {word.replace("einhundert", "hundert"): n for word, n in words.items()}
-        words |= dict.fromkeys(VAGUE_NUMBERS - {"one"}, "1")
+        words |= dict.fromkeys(_VAGUE_NUMBERS - {"one"}, "1")
     return words
 
 
@@ -76,9 +75,8 @@ def name_keys(table: Table) -> dict[str, tuple[int, int]]:
         keys = [key_of(entity.names[form]) for entity in table.entities]
         for number, key in enumerate(keys):
             # Of two with one last name, the task takes the first. A shared first name is nobody's.
-            if len(key) > 1 and (
-                form < 2 or keys.count(key) == 1 or not table.entities[number].group
-            ):
+            is_clear = form < 2 or keys.count(key) == 1 or not table.entities[number].group
+            if len(key) > 1 and is_clear:
                 found.setdefault(key, (number, form))
     return found
 
@@ -91,6 +89,15 @@ class Sentence:
 
     def written(self, span: Span) -> str:
         return self.text[self.places[span.first][0] : self.places[span.end - 1][1]]
+
+    def is_vague(self, number: Span) -> bool:
+        """Whether it is a word such as "one", which is more often an article or a pronoun."""
+        return self.written(number).lower() in _VAGUE_NUMBERS
+
+    def names_and_numbers(self, *name_keys: Container[str]) -> tuple[list[Span], list[Span]]:
+        """The names that have these keys, and the numbers that are no part of one."""
+        names = list(self.matches(*name_keys))
+        return names, outside(self.numbers, names)
 
     def matches(self, *keys: Container[str], lower: bool = False) -> Iterator[Span]:
         """The longest, from left to right."""

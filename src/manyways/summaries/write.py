@@ -9,9 +9,10 @@ from manyways.machine import thread_count
 from manyways.models.folder import ModelFolder
 from manyways.progress import counted, log, progress
 from manyways.storage import PathLike
+from manyways.summaries.lessons import Plan, named_in
 from manyways.summaries.reading import read_tables
 from manyways.summaries.results import Summary, SummarySentence
-from manyways.summaries.skeletons import MARK, Plan, named_in
+from manyways.summaries.skeletons import MARK
 from manyways.summaries.stored import read_part
 from manyways.summaries.tables import Item, Table
 from manyways.summaries.template import template_sentences
@@ -43,8 +44,8 @@ def write_summaries(
     if model == TEMPLATE:
         return map(_from_template, read_tables(data, "en", encoding))
     writer = _Writer(ModelFolder.open(model), threads)
-    tables = read_tables(data, language_tag(writer.settings.checker.language), encoding)
-    return writer.summaries(tables, words or writer.settings.words, seed)
+    tables = read_tables(data, language_tag(writer.checker.language), encoding)
+    return writer.summaries(tables, words or writer.words, seed)
 
 
 def _sentence(text: str, items: Sequence[Item], table: Table) -> SummarySentence:
@@ -70,7 +71,8 @@ def _simpler(plan: Plan) -> list[Plan]:
 
 class _Writer:
     def __init__(self, folder: ModelFolder, threads: int | None) -> None:
-        self.settings, self.planner = read_part(folder)
+        settings, self.planner = read_part(folder)
+        self.checker, self.marks, self.words = settings.checker, settings.marks, settings.words
         runtime = load_runtime(folder, "cpu", workers=thread_count(threads))
         self.decoder, self.sides = RuntimeDecoder(folder, runtime, BEAM), folder.vocabularies
         self.wordings: dict[str, list[str]] = {}
@@ -97,40 +99,31 @@ class _Writer:
             )
 
     def _sentences(self, table: Table, words: int, seed: int) -> Iterator[SummarySentence]:
-        checker, marks, plans = (
-            self.settings.checker,
-            self.settings.marks,
-            self.planner.plans(table, seed),
-        )
+        plans = self.planner.plans(table, seed)
         known: set[int] = set()
         used: set[str] = set()
         while some := list(islice(plans, SENTENCES_AT_ONCE)):
             for plan, skeletons in self._checked(some, table):
-                skeleton = next(
-                    (each for each in skeletons if _wording(each) not in used), skeletons[0]
-                )
-                text = checker.filled(skeleton, plan, table, marks, known)
+                unused = (each for each in skeletons if _opening(each) not in used)
+                skeleton = next(unused, skeletons[0])
+                text = self.checker.filled(skeleton, plan, table, self.marks, known)
                 if used and count_words(text) > 2 * words:
                     return
                 yield _sentence(text, plan, table)
                 words -= count_words(text)
                 known.update(named_in(plan))
-                used.add(_wording(skeleton))
+                used.add(_opening(skeleton))
 
     def _checked(self, plans: list[Plan], table: Table) -> list[tuple[Plan, list[str]]]:
         """Each plan with the wordings that pass. One that has none is made simpler, or dropped."""
-        checker, marks = self.settings.checker, self.settings.marks
+        passes, marks = self.checker.passes, self.marks
         done: dict[tuple[int, ...], tuple[Plan, list[str]]] = {}
-        waiting: dict[tuple[int, ...], Plan] = {
-            (number,): plan for number, plan in enumerate(plans)
-        }
+        waiting: dict[tuple[int, ...], Plan] = {(n,): plan for n, plan in enumerate(plans)}
         for attempt in range(1 + MOST_REWRITES):
             sources = [marks.source(plan, table) for plan in waiting.values()]
             failed = {}
             for (place, plan), wordings in zip(waiting.items(), self._worded(sources), strict=True):
-                if passed := [
-                    each for each in wordings if checker.passes(each, plan, table, marks)
-                ]:
+                if passed := [each for each in wordings if passes(each, plan, table, marks)]:
                     done[place] = plan, passed
                     self.rewritten += attempt > 0
                 else:
@@ -155,6 +148,6 @@ class _Writer:
         return [self.wordings[source] for source in sources]
 
 
-def _wording(skeleton: str) -> str:
+def _opening(skeleton: str) -> str:
     """The words that open a sentence, which should not open another."""
     return " ".join(MARK.sub("", skeleton).split()[:2])
