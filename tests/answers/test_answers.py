@@ -107,7 +107,7 @@ def test_an_interrupted_run_goes_on_and_another_is_refused(tmp_path, monkeypatch
     gold, out = write_sets(tmp_path / "gold", SETS[:25]), tmp_path / "model"
     bitext = write_pairs(tmp_path / "pairs.tsv", [PAIRS[0], *PAIRS[500:520]])
     with monkeypatch.context() as patch:
-        interrupt_call(patch, "manyways.answers.train.learn", 1)
+        interrupt_call(patch, "manyways.answers.train.train_part", 1)
         with pytest.raises(KeyboardInterrupt):
             train_answers(gold, out, bitext=bitext, overwrite=True)
     assert "Left out of --bitext: 1 pair" in capsys.readouterr().err

@@ -3,17 +3,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from manyways.answers.judge import Verdicts
+from manyways.answers.classifier import Predictions
 from manyways.answers.pool import kept_answers
 from manyways.answers.rules import Evidence, chosen_rules, proposed_edits
 from manyways.answers.sets import GoldSet
-from manyways.answers.wording import Style, words_of
+from manyways.answers.tokens import Detokenizer, tokenize
 
 
 def rewordings(sets, sentence):
     rules = chosen_rules(Evidence.of(GoldSet.of("", dict.fromkeys(each, 1))) for each in sets)
-    words, style = words_of(sentence), Style(sentence, {})
-    return {style.written(edit.applied(words)) for edit in proposed_edits(words, rules)}
+    words, detokenizer = tokenize(sentence), Detokenizer(sentence, {})
+    return {detokenizer.detokenize(edit.applied(words)) for edit in proposed_edits(words, rules)}
 
 
 @pytest.mark.parametrize(
@@ -48,5 +48,5 @@ def test_every_edit_of_any_text_can_be_written(text):
 
 
 def test_a_lower_coverage_keeps_more_and_a_hopeless_answer_never():
-    verdicts = Verdicts(np.log([0.9, 0.6, 0.3, 0.001]), np.log([0.4, 0.2, 0.2, 0.2]))
-    assert [len(kept_answers(verdicts, coverage)) for coverage in (50, 1, 0.1)] == [1, 2, 3]
+    predictions = Predictions(np.log([0.9, 0.6, 0.3, 0.001]), np.log([0.4, 0.2, 0.2, 0.2]))
+    assert [len(kept_answers(predictions, coverage)) for coverage in (50, 1, 0.1)] == [1, 2, 3]

@@ -12,7 +12,7 @@ import manyways
 from manyways import InputError
 from manyways.models.folder import ModelFolder
 from manyways.summaries import checking
-from manyways.summaries.lessons import FACT, NAME
+from manyways.summaries.plans import FACT, NAME
 from manyways.summaries.reading import read_tables
 from manyways.summaries.stored import read_part
 from manyways.summaries.tables import Item
@@ -83,7 +83,7 @@ def test_a_wording_must_open_as_one_did_and_in_much_text_must_have_recurred(trai
     plan = Item(picker), Item(picker, "crates")
 
     def passes(form, seen):
-        usual = checking.usual_wordings([each.format(NAME, FACT).split() for each in seen])
+        usual = checking.known_ngrams([each.format(NAME, FACT).split() for each in seen])
         skeleton = form.format(*(marks[0] for marks in settings.marks.slots(plan)))
         checker = checking.Checker(**dict(settings.checker) | {"usual": usual})
         return checker.passes(skeleton, plan, table, settings.marks)

@@ -1,4 +1,4 @@
-"""What `answers generate` reads."""
+"""Reading the input of `answers generate`."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -6,11 +6,11 @@ from itertools import islice
 
 import numpy as np
 
+from manyways.answers.classifier import Predictions
 from manyways.answers.exercises import Exercise, read_exercises
 from manyways.answers.generator import Generator
-from manyways.answers.judge import Verdicts
 from manyways.answers.output import Answer, format_for, write_sets
-from manyways.answers.pool import GENERATED, Pooler, by_probability, kept_answers
+from manyways.answers.pool import N_BEST, PoolBuilder, by_probability, kept_answers
 from manyways.answers.scoring import normal_form
 from manyways.answers.stored import ROLE, AnswerPart
 from manyways.errors import InputError
@@ -41,7 +41,7 @@ class AnswerGenerator:
         count: int | None = None,
         threads: int | None = None,
     ) -> None:
-        """`count` keeps up to that many answers, in place of the tuned number."""
+        """Open a model. `count` keeps up to that many answers, in place of the tuned number."""
         if count is not None and count < 1:
             raise InputError(f"A count of {count} answers is not possible. Choose at least 1.")
         self._folder = folder = open_model(model, source_language, target_language, prompt)
@@ -50,7 +50,7 @@ class AnswerGenerator:
         self._filtered, self._count = filtered, count
 
     def generate(self, prompt: str = "", *, given: str = "") -> list[Answer]:
-        """From a prompt, from one translation, or from both. The likeliest comes first."""
+        """List the answers to a prompt, a `given` translation or both, the likeliest first."""
         return next(self._sets([Exercise("", clean(prompt), clean(given))]))
 
     def generate_file(
@@ -63,7 +63,7 @@ class AnswerGenerator:
         format: str | None = None,
         encoding: str | None = None,
     ) -> None:
-        """As `answers generate` does. `-` is standard input or output."""
+        """Write the answers for each exercise in a file. `-` is standard input or output."""
         file, name = TextFile.named(source, encoding), None if output == "-" else str(output)
         kind = format_for(name, format)
         with output_stream(name, file) as stream, progress("Generating", quiet=not name) as show:
@@ -79,10 +79,10 @@ class AnswerGenerator:
 
     def _sets(self, exercises: Iterable[Exercise]) -> Iterator[list[Answer]]:
         remaining = iter(exercises)
-        beam = GENERATED if self._part else min(max(PLAIN_BEAM, self._count or 0), MAX_BEAM)
+        beam = N_BEST if self._part else min(max(PLAIN_BEAM, self._count or 0), MAX_BEAM)
         while batch := list(islice(remaining, PROMPTS_AT_ONCE)):
             sources = [self._source(exercise) for exercise in batch]
-            generated = iter(self._generator.best(list(filter(None, sources)), beam))
+            generated = iter(self._generator.n_best(list(filter(None, sources)), beam))
             for exercise, source in zip(batch, sources, strict=True):
                 yield self._answers(exercise, source, next(generated) if source else [])
 
@@ -106,31 +106,31 @@ class AnswerGenerator:
         if not (generated or has_letters(given)):
             return [Answer(text, 1.0, 1.0) for text in [given or source] if text]
         if part:
-            pooler = Pooler(part.rewriter, self._generator, part.spellings)
-            pool = pooler.pool(exercise.prompt or None, given or None, generated)
-            verdicts = pool.filtered(part.filter) if self._filtered else pool.unfiltered
+            builder = PoolBuilder(part.rewriter, self._generator, part.spellings)
+            pool = builder.pool(exercise.prompt or None, given or None, generated)
+            predictions = pool.filtered(part.filter) if self._filtered else pool.unfiltered
             coverage = part.tuning(pool.setting, self._filtered).coverage
-            return self._ranked(pool.texts, verdicts, coverage, given)
+            return self._ranked(pool.texts, predictions, coverage, given)
         starts = list(filter(None, [given, *generated]))
         firsts = {normal_form(text): text for text in reversed(starts)}
         texts = [text for text in dict.fromkeys(starts) if firsts[normal_form(text)] == text]
-        scores = self._generator.fits(source, texts)[:, 0]
+        scores = self._generator.log_probabilities(source, texts)[:, 0]
         scores[0] = scores.max() if given else scores[0]
         return self._ranked(texts, by_probability(scores), PLAIN_COVERAGE, given)
 
     def _ranked(
-        self, texts: Sequence[str], verdicts: Verdicts, coverage: float, given: str
+        self, texts: Sequence[str], predictions: Predictions, coverage: float, given: str
     ) -> list[Answer]:
-        """A given translation, which is the first text, is always kept."""
-        log_shares = verdicts.log_chance + verdicts.log_weight
+        """The answers to keep, by weight. A given translation, the first text, always stays."""
+        log_shares = predictions.log_chance + predictions.log_weight
         if self._count:
             chosen = np.argsort(-log_shares, kind="stable").tolist()
         else:
-            chosen = kept_answers(verdicts, coverage).tolist()
+            chosen = kept_answers(predictions, coverage).tolist()
         kept = list(dict.fromkeys([0] * bool(given) + chosen))[: self._count]
         kept.sort(key=lambda number: -log_shares[number])
         weights = np.exp(log_shares[kept] - np.logaddexp.reduce(log_shares[kept]))
         return [
-            Answer(texts[number], float(weight), float(np.exp(verdicts.log_chance[number])))
+            Answer(texts[number], float(weight), float(np.exp(predictions.log_chance[number])))
             for number, weight in zip(kept, weights, strict=True)
         ]

@@ -20,21 +20,21 @@ class Generator:
         decoder = RuntimeDecoder(folder, self.runtime, folder.manifest.decoding.beam)
         self.engine = Engine(folder, decoder)
 
-    def _shown(self, prompt: str) -> str:
+    def _cased(self, prompt: str) -> str:
         return prompt.lower() if self.lower_case else prompt
 
-    def best(self, prompts: Sequence[str], count: int) -> list[list[str]]:
+    def n_best(self, prompts: Sequence[str], count: int) -> list[list[str]]:
         orders = [
-            TranslatorInput(segment_of(self._shown(prompt)), count - 1, True) for prompt in prompts
+            TranslatorInput(segment_of(self._cased(prompt)), count - 1, True) for prompt in prompts
         ]
         reviews = map(translation_of, self.engine.start(orders)())
         return [[review.translation, *review.alternatives] for review in reviews]
 
-    def fits(self, prompt: str, answers: Sequence[str]) -> np.ndarray:
-        """`[answers, 3]`."""
+    def log_probabilities(self, prompt: str, answers: Sequence[str]) -> np.ndarray:
+        """For each answer, the sum, the mean and the least of its pieces' log-probabilities."""
         source, target = self.sides.source, self.sides.target
-        (shown,) = source.encode([self._shown(prompt)])
-        written = target.encode([self._shown(answer) for answer in answers])
+        (shown,) = source.encode([self._cased(prompt)])
+        written = target.encode([self._cased(answer) for answer in answers])
         results = self.runtime.score_batch(
             [[source.pieces[piece] for piece in shown]] * len(answers),
             [[target.pieces[piece] for piece in pieces[:-1]] for pieces in written],

@@ -1,4 +1,4 @@
-"""What `answers generate` writes."""
+"""Writing the output of `answers generate`."""
 
 import csv
 import io
@@ -17,7 +17,7 @@ _WIDTHS = (12, 45, 55, 10, 12, 8)
 
 
 class Answer(NamedTuple):
-    """The weights of a set sum to 1. `confidence` estimates the chance that it is right."""
+    """One translation, with its share of its set's weight and its chance of being right."""
 
     text: str
     weight: float

@@ -1,4 +1,4 @@
-"""The candidates for one prompt, and what the filter is told about each."""
+"""The candidates for one prompt, their features for the filter, and how many to keep."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -7,15 +7,15 @@ from typing import Literal
 
 import numpy as np
 
+from manyways.answers.classifier import Classifier, Predictions
 from manyways.answers.generator import Generator
-from manyways.answers.judge import Judge, Verdicts
+from manyways.answers.ngrams import NgramCounts
 from manyways.answers.search import Candidate, Rewriter
-from manyways.answers.usage import Usage
-from manyways.answers.wording import Style, words_of
+from manyways.answers.tokens import Detokenizer, tokenize
 
 Setting = Literal["prompt", "translation", "both"]
 
-GENERATED = 12
+N_BEST = 12
 _TRUST_IN_THE_FILTER = 0.6
 # Beside a given translation, the generator's own start with this much less chance.
 _LOG_DISTRUST = math.log(0.04)
@@ -25,37 +25,37 @@ _LEAST_LOG_PROBABILITY = -60.0
 
 @dataclass(frozen=True)
 class Pool:
-    """A given translation is the first candidate. `unfiltered` is what the search thinks."""
+    """Candidates, with any given translation first. `unfiltered` is the search's own estimate."""
 
     setting: Setting
     texts: list[str]
     features: np.ndarray
-    unfiltered: Verdicts
+    unfiltered: Predictions
 
-    def filtered(self, judge: Judge) -> Verdicts:
-        """The filter has learnt from few prompts, so the search keeps some of its say."""
+    def filtered(self, classifier: Classifier) -> Predictions:
+        """The filter's estimate mixed with the search's, as it has learnt from few prompts."""
         trust = _TRUST_IN_THE_FILTER
-        pairs = zip(judge(self.features), self.unfiltered, strict=True)
+        pairs = zip(classifier(self.features), self.unfiltered, strict=True)
         return _normalised(*(trust * own + (1 - trust) * searched for own, searched in pairs))
 
 
-def by_probability(log_probabilities: np.ndarray) -> Verdicts:
-    """A translator's second choice is right far more often than its probability says."""
+def by_probability(log_probabilities: np.ndarray) -> Predictions:
+    """Predictions from a translator's scores, flattened: its second choice is often right."""
     relative = log_probabilities - log_probabilities.max()
     return _normalised(relative / 2, relative / 2)
 
 
-def kept_answers(verdicts: Verdicts, coverage: float) -> np.ndarray:
+def kept_answers(predictions: Predictions, coverage: float) -> np.ndarray:
     """The set with the best expected weighted F1.
 
     `coverage` scales the expected recall. The lower it is, the more answers are kept.
     """
     # Candidates stand or fall together, so chances are those given that the best is right.
-    chances = np.exp(verdicts.log_chance - verdicts.log_chance.max())
-    recalls = coverage * np.exp(verdicts.log_chance + verdicts.log_weight)
+    chances = np.exp(predictions.log_chance - predictions.log_chance.max())
+    recalls = coverage * np.exp(predictions.log_chance + predictions.log_weight)
     best, kept = -1.0, np.zeros(0, np.int64)
     for power in (0.0, 0.25, 0.5):
-        order = np.argsort(-verdicts.log_chance - power * verdicts.log_weight, kind="stable")
+        order = np.argsort(-predictions.log_chance - power * predictions.log_weight, kind="stable")
         precision = np.cumsum(chances[order]) / np.arange(1, len(order) + 1)
         recall = np.cumsum(recalls[order])
         scores = precision * recall / (precision + recall + 1e-30)
@@ -64,13 +64,13 @@ def kept_answers(verdicts: Verdicts, coverage: float) -> np.ndarray:
     return kept
 
 
-def _normalised(log_chance: np.ndarray, log_weight: np.ndarray) -> Verdicts:
-    return Verdicts(log_chance, log_weight - np.logaddexp.reduce(log_chance + log_weight))
+def _normalised(log_chance: np.ndarray, log_weight: np.ndarray) -> Predictions:
+    return Predictions(log_chance, log_weight - np.logaddexp.reduce(log_chance + log_weight))
 
 
 @dataclass(frozen=True)
-class Pooler:
-    """There is no `generator` for a prompt that it was trained on, and knows by heart."""
+class PoolBuilder:
+    """Makes pools. There is no `generator` for a prompt that it was trained on."""
 
     rewriter: Rewriter
     generator: Generator | None
@@ -79,21 +79,23 @@ class Pooler:
     def pool(self, prompt: str | None, given: str | None, generated: Sequence[str]) -> Pool:
         chances = {} if given is None else {given: 0.0}
         if self.generator and prompt is not None and generated:
-            verdicts = by_probability(self.generator.fits(prompt, generated)[:, 0])
+            predictions = by_probability(self.generator.log_probabilities(prompt, generated)[:, 0])
             distrust = 0.0 if given is None else _LOG_DISTRUST
-            for number in np.argsort(-verdicts.log_chance, kind="stable"):
-                chances.setdefault(generated[number], distrust + verdicts.log_chance[number])
-        styles = {words_of(text): Style(text, self.spellings) for text in reversed(chances)}
-        starts = {words: chances[style.text] for words, style in styles.items()}
+            for number in np.argsort(-predictions.log_chance, kind="stable"):
+                chances.setdefault(generated[number], distrust + predictions.log_chance[number])
+        detokenizers = {
+            tokenize(text): Detokenizer(text, self.spellings) for text in reversed(chances)
+        }
+        starts = {words: chances[detokenizer.text] for words, detokenizer in detokenizers.items()}
         ranked = dict(sorted(starts.items(), key=lambda start: -start[1]))
         candidates = self.rewriter.search(ranked, prompt)
-        texts = [styles[each.origin].written(each.words) for each in candidates]
+        texts = [detokenizers[each.origin].detokenize(each.words) for each in candidates]
         setting: Setting = "prompt" if given is None else "both" if prompt else "translation"
         log_chance = np.array([each.log_chance for each in candidates])
         unfiltered = _normalised(log_chance, np.array([each.log_weight for each in candidates]))
         columns = [
             _search_features(candidates, unfiltered),
-            _wording_features(candidates, self.rewriter.knowledge.usage),
+            _wording_features(candidates, self.rewriter.statistics.ngrams),
             self._generator_features(prompt, texts),
             np.tile([setting == "prompt", setting == "translation"], (len(texts), 1)),
         ]
@@ -103,13 +105,15 @@ class Pooler:
         features = np.zeros((len(texts), 10))
         if self.generator and prompt is not None:
             scored = texts[:_SCORED_BY_THE_GENERATOR]
-            fits = self.generator.fits(prompt, scored).clip(min=_LEAST_LOG_PROBABILITY)
-            columns = [fits, fits - fits[0], fits - fits.max(0), np.ones(len(scored))]
+            scores = self.generator.log_probabilities(prompt, scored).clip(
+                min=_LEAST_LOG_PROBABILITY
+            )
+            columns = [scores, scores - scores[0], scores - scores.max(0), np.ones(len(scored))]
             features[: len(scored)] = np.column_stack(columns)
         return features
 
 
-def _search_features(candidates: list[Candidate], verdicts: Verdicts) -> np.ndarray:
+def _search_features(candidates: list[Candidate], predictions: Predictions) -> np.ndarray:
     own = [
         (
             *(each.log_weight, each.edits, each.weakest_edit, each.is_edited, each.edits == 0),
@@ -119,14 +123,14 @@ def _search_features(candidates: list[Candidate], verdicts: Verdicts) -> np.ndar
         )
         for each in candidates
     ]
-    chances = np.exp(verdicts.log_chance)
+    chances = np.exp(predictions.log_chance)
     ranks = np.log1p(np.arange(len(chances)))
     expected_count = np.full(len(chances), np.log(chances.sum()))
-    return np.column_stack([own, *verdicts, chances, ranks, expected_count])
+    return np.column_stack([own, *predictions, chances, ranks, expected_count])
 
 
-def _wording_features(candidates: list[Candidate], usage: Usage) -> np.ndarray:
-    """Of the whole sentence, against its origin."""
+def _wording_features(candidates: list[Candidate], ngrams: NgramCounts) -> np.ndarray:
+    """How each candidate's words and n-gram counts differ from those of its origin."""
     rows = []
     for each in candidates:
         words, origin = set(each.words), set(each.origin)
@@ -134,6 +138,6 @@ def _wording_features(candidates: list[Candidate], usage: Usage) -> np.ndarray:
         letters = sum(map(len, each.words)) / sum(map(len, each.origin))
         sizes = (len(words - origin), len(origin - words), math.log(len(each.origin)))
         rows.append((*sizes, len(each.words) - len(each.origin), repeats, math.log(letters)))
-    own = np.array([usage.of(each.words) for each in candidates])
-    origins = np.array([usage.of(each.origin) for each in candidates])
+    own = np.array([ngrams.features(each.words) for each in candidates])
+    origins = np.array([ngrams.features(each.origin) for each in candidates])
     return np.column_stack([rows, own - origins])

@@ -1,7 +1,7 @@
 """Rewrites that turn one right answer into another: found in sets, and proposed for a sentence.
 
 A rule replaces a few words. In a stem rule, such as `meu *o` to `minha *a`, one stem is left open.
-Moves need no rule: any short stretch may change places with its neighbour.
+Moves need no rule: any short span may change places with its neighbour.
 """
 
 from collections import Counter, defaultdict
@@ -11,12 +11,12 @@ from itertools import islice, permutations, product
 from typing import NamedTuple
 
 from manyways.answers.sets import GoldSet
-from manyways.answers.wording import BOUNDARIES, Words, is_unspaced
+from manyways.answers.tokens import BOUNDARIES, Words, is_unspaced
 
 STEM = "\x06"
 KINDS = ("phrase", "stem", "move")
 # In words. A character of a script without spaces counts as half of one.
-LONGEST_STRETCH = 3
+LONGEST_SPAN = 3
 _LONGEST_ENDING, _LONGEST_BEGINNING, _SHORTEST_STEM = 9, 12, 2
 _ANSWERS_READ, _ANSWERS_COUNTED, _MOST_FILLERS = 400, 5, 24
 _RULES_FOR_A_PATTERN = 16
@@ -27,7 +27,7 @@ Rules = dict[str, list[str]]
 
 
 class Edit(NamedTuple):
-    """`first` and `second` are what the rule leaves open: its stem, or the stretches that move."""
+    """A replacement of words. `first` and `second` are its stem, or the spans that move."""
 
     start: int
     end: int
@@ -41,19 +41,19 @@ class Edit(NamedTuple):
         return words[: self.start] + self.new + words[self.end :]
 
 
-def _stretches(words: Words) -> Iterator[tuple[int, int]]:
+def _spans(words: Words) -> Iterator[tuple[int, int]]:
     sizes = [0.5 if is_unspaced(word) else 1 for word in words]
     for start in range(len(words)):
         size = 0.0
         for end in range(start + 1, len(words) + 1):
-            if (size := size + sizes[end - 1]) > LONGEST_STRETCH:
+            if (size := size + sizes[end - 1]) > LONGEST_SPAN:
                 break
             if end - start == 1 or (start > 0 and end < len(words)):
                 yield start, end
 
 
 @lru_cache(1 << 16)
-def _opened(word: str) -> list[tuple[str, str]]:
+def _stem_patterns(word: str) -> list[tuple[str, str]]:
     """Each pattern that the word fits, with its stem."""
     if word in BOUNDARIES or is_unspaced(word):
         return []
@@ -65,28 +65,28 @@ def _opened(word: str) -> list[tuple[str, str]]:
 
 
 @lru_cache(1 << 14)
-def _patterns(stretch: Words) -> list[tuple[str, str]]:
-    found = [(" ".join(stretch), "")]
-    for place, word in enumerate(stretch):
-        before, after = " ".join((*stretch[:place], "")), " ".join(("", *stretch[place + 1 :]))
-        found += [(before + pattern + after, stem) for pattern, stem in _opened(word)]
+def _patterns(span: Words) -> list[tuple[str, str]]:
+    found = [(" ".join(span), "")]
+    for place, word in enumerate(span):
+        before, after = " ".join((*span[:place], "")), " ".join(("", *span[place + 1 :]))
+        found += [(before + pattern + after, stem) for pattern, stem in _stem_patterns(word)]
     return found
 
 
 def proposed_edits(words: Words, rules: Rules) -> Iterator[Edit]:
-    stretches = list(_stretches(words))
-    for start, end in stretches:
+    spans = list(_spans(words))
+    for start, end in spans:
         for pattern, stem in _patterns(words[start:end]):
             for result in rules.get(pattern, ()):
                 new = tuple(result.replace(STEM, stem).split())
                 if len(words) - (end - start) + len(new) > 2:
                     yield Edit(start, end, new, int(bool(stem)), f"{pattern}>{result}", stem, stem)
-    yield from _moves(words, stretches)
+    yield from _moves(words, spans)
 
 
-def _moves(words: Words, stretches: list[tuple[int, int]]) -> Iterator[Edit]:
+def _moves(words: Words, spans: list[tuple[int, int]]) -> Iterator[Edit]:
     last = len(words) - 1
-    inner = [(start, end) for start, end in stretches if start > 0 and end <= last]
+    inner = [(start, end) for start, end in spans if start > 0 and end <= last]
     ends = defaultdict(list)
     for start, end in inner:
         ends[start].append(end)
@@ -113,17 +113,17 @@ class Evidence(NamedTuple):
             rules.update(_stem_rules(old, new))
         patterns: Counter[str] = Counter()
         for words in islice(gold.wordings, _ANSWERS_COUNTED):
-            stretches = (words[start:end] for start, end in _stretches(words))
-            patterns |= Counter(pattern for each in stretches for pattern, _ in _patterns(each))
+            spans = (words[start:end] for start, end in _spans(words))
+            patterns |= Counter(pattern for each in spans for pattern, _ in _patterns(each))
         return cls(rules, patterns)
 
 
 def _differences(answers: Sequence[Words]) -> set[tuple[Words, Words]]:
-    """Stretches that fill the same hole. An insertion takes a neighbour with it."""
+    """Spans that fill the same hole. An insertion takes a neighbour with it."""
     holes: dict[tuple[Words, Words], dict[Words, None]] = defaultdict(dict)
     for words in answers:
         empty = ((place, place) for place in range(1, len(words)))
-        for start, end in (*_stretches(words), *empty):
+        for start, end in (*_spans(words), *empty):
             if start > 0 and end < len(words):
                 holes[words[:start], words[end:]][words[start:end]] = None
     found: set[tuple[Words, Words]] = set()
@@ -157,7 +157,7 @@ def _is_one_choice(old: Words, new: Words, fillers: dict[Words, None]) -> bool:
 
 
 def _stem_rules(old: Words, new: Words) -> Iterator[Rule]:
-    """With the longest start that two of their words share, and with the longest end."""
+    """Rules that leave open the longest start, or end, that two of their words share."""
     places = list(product(range(len(old)), range(len(new))))
     for step in (1, -1) if places else ():
         sizes = [_shared_letters(old[i][::step], new[j][::step]) for i, j in places]
@@ -165,7 +165,7 @@ def _stem_rules(old: Words, new: Words) -> Iterator[Rule]:
         # The letters next to the stem may be what the rule depends on.
         for kept in (size, size - 1, size - 3) if step == 1 else (size,):
             pattern, result = ((STEM + word[::step][kept:])[::step] for word in (old[i], new[j]))
-            if kept > 0 and any(pattern == known for known, _ in _opened(old[i])):
+            if kept > 0 and any(pattern == known for known, _ in _stem_patterns(old[i])):
                 yield (
                     " ".join((*old[:i], pattern, *old[i + 1 :])),
                     " ".join((*new[:j], result, *new[j + 1 :])),
@@ -178,17 +178,17 @@ def _shared_letters(first: str, second: str) -> int:
 
 
 def chosen_rules(evidence: Iterable[Evidence]) -> Rules:
-    """Those that held in a fair share of the sets where they could have."""
+    """The rules that held in a fair share of the sets where they could have."""
     support: Counter[Rule] = Counter()
-    chances: Counter[str] = Counter()
+    occurrences: Counter[str] = Counter()
     for each in evidence:
         support.update(each.rules)
-        chances.update(each.patterns)
+        occurrences.update(each.patterns)
     results = defaultdict(list)
     for (pattern, result), count in support.items():
         # One set can show that two words mean the same, but not that two endings do.
         is_lexical = STEM not in pattern or (len(pattern) > 4 and pattern.endswith(STEM))
-        if (is_lexical or count > 1) and count >= _LEAST_SHARE * chances[pattern]:
+        if (is_lexical or count > 1) and count >= _LEAST_SHARE * occurrences[pattern]:
             results[pattern].append((-count, len(result), result))
     return {
         pattern: [result for _, _, result in sorted(found)[:_RULES_FOR_A_PATTERN]]

@@ -16,13 +16,13 @@ _PUNCTUATION = regex.compile(r"\p{P}+")
 
 
 def normal_form(answer: str) -> str:
-    """The task's: spaces and the form of accents are left as they are."""
+    """Lower case without punctuation, as in the task. Spaces and accents stay as they are."""
     return _PUNCTUATION.sub("", answer.lower())
 
 
 @dataclass(frozen=True)
 class PromptScore:
-    """`missed` holds answers with their weights, the heaviest first."""
+    """One prompt's score. `missed` holds answers with their weights, the heaviest first."""
 
     id: str
     prompt: str
@@ -33,7 +33,7 @@ class PromptScore:
 
 @dataclass(frozen=True)
 class AnswerScores:
-    """In percent. The task ranks by `weighted_macro_f1`."""
+    """The task's seven figures, in percent. It ranks by `weighted_macro_f1`."""
 
     precision: float
     recall: float

@@ -5,9 +5,9 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from manyways.answers.judge import Judge
-from manyways.answers.knowledge import Knowledge
-from manyways.answers.wording import Words, form_of
+from manyways.answers.classifier import Classifier
+from manyways.answers.edit_features import EditStatistics
+from manyways.answers.tokens import Words, form_of
 
 # How many candidates are edited in each round, after the translations that the search starts from.
 ROUNDS = (6, 8, 8)
@@ -19,7 +19,7 @@ _LEAST_CHANCE, _LEAST_CHANCE_TO_EDIT = math.log(0.004), math.log(0.05)
 
 @dataclass
 class Candidate:
-    """By its likeliest chain of edits from `origin`, with what all the chains to it add up to."""
+    """A sentence, scored by its likeliest chain of edits from `origin`, with sums over all."""
 
     words: Words
     origin: Words
@@ -33,17 +33,17 @@ class Candidate:
     is_edited: bool = False
 
     @property
-    def promise(self) -> float:
+    def priority(self) -> float:
         return self.log_chance + self.log_weight / 3
 
 
 @dataclass(frozen=True)
 class Rewriter:
-    knowledge: Knowledge
-    judge: Judge
+    statistics: EditStatistics
+    classifier: Classifier
 
     def search(self, starts: Mapping[Words, float], prompt: str | None) -> list[Candidate]:
-        """`starts` are translations, with the logs of their chances, the best at 0. They lead."""
+        """`starts`, then their best rewrites. Each start maps to its log chance, at most 0."""
         found: dict[str, Candidate] = {}
         for words, log_chance in starts.items():
             found.setdefault(form_of(words), Candidate(words, words, log_chance, log_chance))
@@ -55,9 +55,9 @@ class Rewriter:
                 if not each.is_edited and each.log_chance > _LEAST_CHANCE_TO_EDIT
                 if len(each.words) <= MOST_WORDS
             )
-            self._edit(heapq.nlargest(count, waiting, lambda each: each.promise), found, prompt)
+            self._edit(heapq.nlargest(count, waiting, lambda each: each.priority), found, prompt)
         others = list(found.values())[len(firsts) :]
-        return firsts + heapq.nlargest(MOST_CANDIDATES, others, lambda each: each.promise)
+        return firsts + heapq.nlargest(MOST_CANDIDATES, others, lambda each: each.priority)
 
     def _edit(
         self, parents: list[Candidate], found: dict[str, Candidate], prompt: str | None
@@ -66,12 +66,12 @@ class Rewriter:
         for parent in parents:
             parent.is_edited = True
         chances = {parent.words: math.exp(parent.log_chance) for parent in parents}
-        edits, features = self.knowledge.described_edits(chances, prompt)
+        edits, features = self.statistics.edits_with_features(chances, prompt)
         if not edits:
             return
-        verdicts, done = self.judge(features), set()
-        for number in (-verdicts.log_chance).argsort(kind="stable").tolist():
-            (words, edit), log_chance = edits[number], float(verdicts.log_chance[number])
+        predictions, done = self.classifier(features), set()
+        for number in (-predictions.log_chance).argsort(kind="stable").tolist():
+            (words, edit), log_chance = edits[number], float(predictions.log_chance[number])
             parent, result = by_words[words], edit.applied(words)
             total = parent.log_chance + log_chance
             if (words, result) in done or result == words or total < _LEAST_CHANCE:
@@ -82,7 +82,7 @@ class Rewriter:
             )
             if total > child.log_chance:
                 child.origin, child.log_chance = parent.origin, total
-                child.log_weight = parent.log_weight + float(verdicts.log_weight[number])
+                child.log_weight = parent.log_weight + float(predictions.log_weight[number])
                 child.edits = parent.edits + 1
                 child.weakest_edit = min(parent.weakest_edit, log_chance)
             child.routes += 1

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from manyways.answers.wording import Words, form_of, words_of
+from manyways.answers.tokens import Words, form_of, tokenize
 from manyways.corpus.pairs import Corpus
 from manyways.corpus.reading import MAX_SIDE_CHARACTERS, Findings
 from manyways.formats.lines import TextFile, clean
@@ -21,7 +21,7 @@ Key = TypeVar("Key")
 
 @dataclass(frozen=True)
 class GoldSet:
-    """`answers` have weights that sum to 1, the heaviest first."""
+    """A prompt and its answers, the heaviest first, whose weights sum to 1."""
 
     prompt: str
     answers: dict[str, float]
@@ -34,14 +34,14 @@ class GoldSet:
 
     @cached_property
     def wordings(self) -> dict[Words, float]:
-        return _summed((words_of(text), weight) for text, weight in self.answers.items())
+        return _summed((tokenize(text), weight) for text, weight in self.answers.items())
 
     @cached_property
     def forms(self) -> dict[str, float]:
         return _summed((form_of(words), weight) for words, weight in self.wordings.items())
 
     def without_weights(self, random: np.random.Generator) -> "GoldSet":
-        """In another order too, since the order tells the weights."""
+        """The set with equal weights, and shuffled, since the order tells the weights."""
         texts = list(self.answers)
         return GoldSet.of(self.prompt, {texts[n]: 1.0 for n in random.permutation(len(texts))})
 
@@ -63,7 +63,7 @@ def _summed(weights: Iterable[tuple[Key, float]]) -> dict[Key, float]:
 
 
 def read_sets(files: Sequence[TextFile]) -> list[GoldSet]:
-    """A prompt that comes again, in any file, is one set."""
+    """Read STAPLE files. A prompt that comes again, in any file, is one set."""
     found: dict[str, list[tuple[str, float]]] = {}
     for file in files:
         report, count = Findings(), 0

@@ -10,12 +10,12 @@ from pydantic.dataclasses import dataclass as checked_dataclass
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
-from manyways.answers.judge import Judge
-from manyways.answers.knowledge import Knowledge
+from manyways.answers.classifier import Classifier
+from manyways.answers.edit_counts import EditCounts
+from manyways.answers.edit_features import EditStatistics
+from manyways.answers.ngrams import NgramCounts
 from manyways.answers.pool import Setting
 from manyways.answers.search import Rewriter
-from manyways.answers.tallies import Tallies
-from manyways.answers.usage import Usage
 from manyways.models.folder import ModelFolder
 from manyways.storage import check_format_version, remove, write_file
 
@@ -36,10 +36,10 @@ class Tuning:
 
 @dataclass(frozen=True)
 class AnswerPart:
-    """`lower_case` says that the generator has never seen a capital."""
+    """What a model holds beside its generator. With `lower_case`, that never saw a capital."""
 
     rewriter: Rewriter
-    filter: Judge
+    filter: Classifier
     tunings: list[Tuning]
     spellings: dict[str, str]
     lower_case: bool
@@ -48,17 +48,17 @@ class AnswerPart:
         return next(t for t in self.tunings if (t.setting, t.filtered) == (setting, filtered))
 
     def write(self, folder: ModelFolder) -> None:
-        path, knowledge = folder.path / ROLE, self.rewriter.knowledge
+        path, statistics = folder.path / ROLE, self.rewriter.statistics
         remove(path)
         path.mkdir()
         arrays: dict[str, np.ndarray] = {}
-        for name, judge in (("edits", self.rewriter.judge), ("filter", self.filter)):
-            arrays |= {f"{name}/{key}": array for key, array in judge.weights.items()}
-        for name, tallies in (("groups", knowledge.groups), ("cues", knowledge.cues)):
-            sums = tallies.sums.clip(-6e4, 6e4).astype(np.float16)
-            arrays |= {f"{name}/keys": tallies.keys, f"{name}/sums": sums}
+        for name, classifier in (("edits", self.rewriter.classifier), ("filter", self.filter)):
+            arrays |= {f"{name}/{key}": array for key, array in classifier.weights.items()}
+        for name, edit_counts in (("groups", statistics.groups), ("cues", statistics.cues)):
+            sums = edit_counts.sums.clip(-6e4, 6e4).astype(np.float16)
+            arrays |= {f"{name}/keys": edit_counts.keys, f"{name}/sums": sums}
         write_file(path / _ARRAYS, save(arrays))
-        counts = {"rules": knowledge.rules, "usage": knowledge.usage.counts}
+        counts = {"rules": statistics.rules, "usage": statistics.ngrams.counts}
         text = json.dumps(counts | {"spellings": self.spellings}, sort_keys=True)
         write_file(path / _COUNTS, gzip.compress(text.encode(), compresslevel=6, mtime=0))
         settings = {"format_version": FORMAT_VERSION, "lower_case": self.lower_case}
@@ -78,13 +78,13 @@ class AnswerPart:
                 owner, key = name.split("/")
                 arrays.setdefault(owner, {})[key] = array
             groups, cues = (
-                Tallies(arrays[name]["keys"], arrays[name]["sums"].astype(np.float32))
+                EditCounts(arrays[name]["keys"], arrays[name]["sums"].astype(np.float32))
                 for name in ("groups", "cues")
             )
-            knowledge = Knowledge(counts["rules"], groups, cues, Usage(counts["usage"]))
+            statistics = EditStatistics(counts["rules"], groups, cues, NgramCounts(counts["usage"]))
             return cls(
-                rewriter=Rewriter(knowledge, Judge(arrays["edits"])),
-                filter=Judge(arrays["filter"]),
+                rewriter=Rewriter(statistics, Classifier(arrays["edits"])),
+                filter=Classifier(arrays["filter"]),
                 tunings=[Tuning(**tuning) for tuning in settings["tunings"]],
                 spellings=counts["spellings"],
                 lower_case=settings["lower_case"],

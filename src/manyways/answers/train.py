@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from manyways.answers.cross_fitting import train_part
 from manyways.answers.generator import Generator
-from manyways.answers.learning import learn
 from manyways.answers.sets import GoldSet, as_corpus, read_sets
 from manyways.answers.stored import ROLE, AnswerPart
 from manyways.corpus.pairs import Corpus, Texts
@@ -30,13 +30,13 @@ from manyways.workflows.run import Run, file_names
 
 FEWEST_PROMPTS = 20
 HELD_OUT_SHARE, MOST_HELD_OUT = 0.2, 300
-_MOST_SENTENCES_FOR_USAGE = 50_000
+_MOST_SENTENCES_FOR_NGRAMS = 50_000
 _STARTS = {"prompt": "the prompt", "translation": "a right translation", "both": "both"}
 
 
 @dataclass(frozen=True)
 class AnswerTrainingResult:
-    """`summary` gives the scores on held-out prompts, and is what the command prints."""
+    """The model folder, and the scores on held-out prompts as the command prints them."""
 
     model: Path
     summary: str
@@ -96,14 +96,14 @@ def train_answers(
         run = replace(run, stated_request=run.request() | {"weights": weights})
         if stages.complete_before_part(run, folder, ROLE, overwrite, started):
             generator = Generator(folder, hardware.threads, lower_case)
-            sentences = extra.sample(_MOST_SENTENCES_FOR_USAGE).targets
+            sentences = extra.sample(_MOST_SENTENCES_FOR_NGRAMS).targets
             with hardware.in_use():
-                learn(sets, held_out, generator, sentences, folder.recipe.seed).write(folder)
+                train_part(sets, held_out, generator, sentences, folder.recipe.seed).write(folder)
     return AnswerTrainingResult(folder.path, _summary(folder, len(sets), held_out))
 
 
 def _shuffled_sets(files: Sequence[TextFile]) -> list[GoldSet]:
-    """In the same order whatever the seed. Prompts that differ only in punctuation stay close."""
+    """Read the sets, in one order for all seeds. Prompts that differ in punctuation adjoin."""
     sets = read_sets(files)
     if len(sets) < FEWEST_PROMPTS:
         raise InputError(
@@ -118,7 +118,7 @@ def _prompt_keys(sets: Sequence[GoldSet]) -> np.ndarray:
 
 
 def _new_pairs(bitext: Corpus, sets: Sequence[GoldSet], lower_case: bool) -> Corpus:
-    """A pair for a prompt that has a set would give that set away when it is held out."""
+    """The pairs whose prompt has no set. The others would give a held-out set away."""
     new = bitext.take(np.flatnonzero(~np.isin(sentence_keys(bitext.sources), _prompt_keys(sets))))
     if known := len(bitext) - len(new):
         log.info("Left out of --bitext: %s, for prompts with a set.", counted(known, "pair"))

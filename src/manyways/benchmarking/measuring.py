@@ -16,10 +16,10 @@ import psutil
 
 from manyways.errors import InputError
 
-SECONDS_BETWEEN_LOOKS = 0.2
+POLLING_SECONDS = 0.2
 
 
-class Usage(NamedTuple):
+class ResourceUsage(NamedTuple):
     wall_seconds: float
     cpu_seconds: float
     peak_bytes: int
@@ -50,7 +50,7 @@ class Command:
                         member.kill()
             process.wait()
 
-    def run(self, source: Path, output: Path) -> Usage:
+    def run(self, source: Path, output: Path) -> ResourceUsage:
         log, peak, cpu = output.with_suffix(".log"), 0, {}
         before, began = os.times(), time.perf_counter()
         with (
@@ -66,7 +66,7 @@ class Command:
                     with suppress(psutil.Error):
                         cpu[member.pid] = sum(member.cpu_times()[:2])
                 with suppress(subprocess.TimeoutExpired):
-                    process.wait(SECONDS_BETWEEN_LOOKS)
+                    process.wait(POLLING_SECONDS)
             wall = time.perf_counter() - began
         if process.returncode:
             said = log.read_bytes()[-1000:].decode(errors="replace").strip()
@@ -75,10 +75,10 @@ class Command:
             )
         # The system's count is exact, but Windows keeps none.
         counted = sum(os.times()[2:4]) - sum(before[2:4])
-        return Usage(wall, max(counted, sum(cpu.values())), peak)
+        return ResourceUsage(wall, max(counted, sum(cpu.values())), peak)
 
-    def answer_times(self, sentences: Sequence[str], patience: float) -> list[float]:
-        """The seconds for each, sent when the last is answered. The first includes the start."""
+    def answer_times(self, sentences: Sequence[str], timeout: float) -> list[float]:
+        """Send the sentences one by one, and time each answer. The first includes the start."""
         times: list[float] = []
         answers: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
@@ -93,7 +93,7 @@ class Command:
             threading.Thread(target=read, daemon=True).start()
             for sentence in sentences if stdin else ():
                 os.write(stdin.fileno(), f"{sentence}\n".encode())  # type: ignore[union-attr]
-                answers.get(timeout=patience)
+                answers.get(timeout=timeout)
                 times.append(time.perf_counter() - began)
                 began = time.perf_counter()
         return times
@@ -101,7 +101,7 @@ class Command:
 
 @contextmanager
 def _on_cores(count: int) -> Iterator[None]:
-    """A child keeps its parent's cores. macOS cannot bind a process to any."""
+    """Bind the children that start here to `count` cores, except on macOS, which cannot."""
     own = psutil.Process()
     if not hasattr(own, "cpu_affinity"):
         yield
@@ -128,7 +128,7 @@ def _resident(process: psutil.Process) -> int:
 
 
 def _own_peak(process: psutil.Process) -> int:
-    """Linux remembers a peak that fell between two looks."""
+    """Its peak memory as Linux records it, which may have fallen between two polls."""
     with suppress(OSError):
         status = Path(f"/proc/{process.pid}/status").read_text()
         if found := re.search(r"VmHWM:\s*(\d+) kB", status):

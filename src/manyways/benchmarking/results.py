@@ -10,7 +10,7 @@ from manyways.svg import Point, pareto_chart
 
 @dataclass(frozen=True)
 class Measurement:
-    """Times include the start. A command that answers only at the end has no latency."""
+    """One system's figures. Times include the start, and only a streaming one has a latency."""
 
     name: str
     bleu: float
@@ -46,7 +46,7 @@ _PLOTS = {
 
 @dataclass(frozen=True)
 class BenchResult:
-    """It prints as a Markdown table."""
+    """All systems' measurements. It prints as a Markdown table."""
 
     systems: tuple[Measurement, ...]
     lines: int
@@ -71,7 +71,7 @@ class BenchResult:
 
 
 def plots(result: BenchResult) -> dict[str, str]:
-    """SVG, by the name of what BLEU is set against."""
+    """Pareto plots as SVG, by the name of what BLEU is set against."""
     pictures = {}
     for name, (key, more_is_better) in _PLOTS.items():
         known = [system for system in result.systems if getattr(system, key) is not None]

@@ -24,7 +24,7 @@ MOST_WORDS = 100
 def read_tests(
     names: Sequence[str], languages: LanguagePair, encoding: str | None
 ) -> dict[str, Corpus]:
-    """A folder stands for the nine WMT sets in it."""
+    """Read the test sets, by name. A folder stands for the nine WMT sets in it."""
     paths = [
         each
         for path in map(Path, names)
@@ -37,7 +37,7 @@ def read_tests(
 
 @dataclass(frozen=True)
 class Workload:
-    """`places` holds the line of each test sentence, one set after another."""
+    """An input file. `places` holds the line of each test sentence, one set after another."""
 
     lines: int
     words: int
@@ -53,7 +53,7 @@ class Workload:
         lines: int,
         encoding: str | None,
     ) -> "Workload":
-        """Filler repeats as often as it must. Without any, the test sentences serve."""
+        """Write the file. Filler repeats as it must, and without any the test sentences serve."""
         hidden = Texts.of(source for test in tests.values() for source in test.sources)
         pool = read_monolingual(filler, encoding) if filler else hidden
         pool = pool.take(np.flatnonzero([len(text.split()) <= MOST_WORDS for text in pool]))

@@ -19,7 +19,7 @@ _NO_CELL = Item(-1)
 
 
 class Link(NamedTuple):
-    """`form` is which of an entity's names is used."""
+    """Tokens and the item that they state. `form` is which of an entity's names is used."""
 
     span: Span
     item: Item
@@ -28,16 +28,16 @@ class Link(NamedTuple):
 
 @dataclass
 class Aligned:
-    """`strays` are the places of names and values that the table does not explain."""
+    """A sentence with its links, and the places of names and values that its table lacks."""
 
     sentence: Sentence
     links: list[Link]
-    strays: list[int]
+    unsupported: list[int]
 
 
 @dataclass
 class _Value:
-    """`options` are the cells that hold it, each with where its entity was named."""
+    """A value in a text. `options` are the cells that hold it, and where their entity is named."""
 
     aligned: Aligned
     span: Span
@@ -69,13 +69,13 @@ def align(tables: Sequence[Table], language: str) -> list[list[Aligned]]:
         values += _values(summaries[-1], table, names, words)
     uses = Counter(value.span.key for value in values)
     for _ in range(ROUNDS):
-        _improve(values, {key: count / len(values) for key, count in uses.items()})
+        _em_step(values, {key: count / len(values) for key, count in uses.items()})
     for value in values:
         item, aligned = max(value.shares, key=value.shares.__getitem__), value.aligned
         if item != _NO_CELL:
             aligned.links = sorted([*aligned.links, Link(value.span, item)])
         elif not aligned.sentence.is_vague(value.span):
-            aligned.strays.append(value.span.first)
+            aligned.unsupported.append(value.span.first)
     return summaries
 
 
@@ -87,7 +87,10 @@ def _values(
         sentence = aligned.sentence
         named = list(sentence.matches(names))
         mentions = [Link(s, Item(own[s.key][0]), own[s.key][1]) for s in named if s.key in own]
-        aligned.links, aligned.strays = list(mentions), [s.first for s in named if s.key not in own]
+        aligned.links, aligned.unsupported = (
+            list(mentions),
+            [s.first for s in named if s.key not in own],
+        )
         texts = outside(sentence.matches(words), named)
         spans = sorted(outside(sentence.numbers, named + texts) + texts)
         shown = [token.lower() for token in sentence.tokens] + [""] * 3
@@ -109,7 +112,7 @@ def _values(
         earlier = members[0] if members else mentions[0].item.entity if mentions else earlier
 
 
-def _improve(values: list[_Value], chance_of: dict[str, float]) -> None:
+def _em_step(values: list[_Value], chance_of: dict[str, float]) -> None:
     counts: dict[tuple[str, str], float] = defaultdict(float)
     for value in values:
         for item, share in value.shares.items():

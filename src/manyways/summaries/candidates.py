@@ -10,7 +10,7 @@ LONGEST_SENTENCE = 100
 
 
 class Candidate(NamedTuple):
-    """`fields` are those of the table that hold this number for this entity."""
+    """A name and a number in a sentence. `fields` are those that hold it for this entity."""
 
     tokens: tuple[str, ...]
     name_place: int
@@ -31,7 +31,7 @@ def kinds_by_name(tables: Sequence[Table]) -> dict[str, str]:
 def candidates_in(
     sentences: Sequence[str], table: Table, known: Mapping[str, str], language: str
 ) -> Iterator[Candidate]:
-    """Names and numbers become one token each, which hides whether the table has them."""
+    """Each such pair. Names and numbers are masked, which hides whether the table has them."""
     own, kinds = name_keys(table), kinds_by_name([table])
     for sentence in (Sentence(text, language) for text in sentences):
         names, numbers = sentence.names_and_numbers(own, known)

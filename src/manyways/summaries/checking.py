@@ -10,22 +10,22 @@ from pydantic import BaseModel
 
 from manyways.summaries.alignment import Aligned
 from manyways.summaries.extremes import Extremes
-from manyways.summaries.lessons import FACT, NAME, Plan, own_words, phrases_of, plan_of
-from manyways.summaries.sieve import Signs
-from manyways.summaries.skeletons import MARK, Marks, described
+from manyways.summaries.filtering import HallucinationCues
+from manyways.summaries.plans import FACT, NAME, Plan, delexicalised, phrases_of, plan_of
+from manyways.summaries.skeletons import MARK, Marks, item_features
 from manyways.summaries.tables import Table
-from manyways.summaries.words import Sentence, key_of, spelt
+from manyways.summaries.words import Sentence, key_of, number_in_words
 
 _FEWEST_USES, _NEARLY_ALWAYS, _OTHERWISE_AT_MOST = 8, 0.85, 0.6
 # Among this many sentences, a wording that only one has tends to suit only that one's table.
 _ENOUGH_TO_ASK_FOR_TWO = 1000
 
 
-def _truths(plan: Plan, table: Table, marks: Marks) -> tuple[str, dict[str, str]]:
-    """The kind of the sentence's subject, and each truth with the slot that it is about."""
-    rows = described(plan, table, marks.traits)
-    truths = {truth: slot for slot, *row in rows for truth in row} | {row[0]: "" for row in rows}
-    return table.entities[plan[0].entity].kind, truths
+def _features(plan: Plan, table: Table, marks: Marks) -> tuple[str, dict[str, str]]:
+    """The kind of the sentence's subject, and each feature with the slot that it is about."""
+    rows = item_features(plan, table, marks.traits)
+    features = {feature: slot for slot, *row in rows for feature in row}
+    return table.entities[plan[0].entity].kind, features | {row[0]: "" for row in rows}
 
 
 def _hash(words: list[str]) -> int:
@@ -33,16 +33,16 @@ def _hash(words: list[str]) -> int:
 
 
 def _triples(words: list[str]) -> set[int]:
-    framed = ["", *words, ""]
-    return {_hash(framed[n : n + 3]) for n in range(len(words))}
+    padded = ["", *words, ""]
+    return {_hash(padded[n : n + 3]) for n in range(len(words))}
 
 
 def _opening(words: list[str]) -> int:
-    """Up to the first value. It holds the subject and its verb, which triples cannot match up."""
+    """A hash of the words before the first value: subject and verb, which triples miss."""
     return _hash(["^", *takewhile(FACT.__ne__, words)])
 
 
-def usual_wordings(sentences: list[list[str]]) -> list[int]:
+def known_ngrams(sentences: list[list[str]]) -> list[int]:
     uses = Counter(each for words in sentences for each in _triples(words))
     fewest = 2 if len(sentences) >= _ENOUGH_TO_ASK_FOR_TWO else 1
     return sorted({*map(_opening, sentences), *(each for each in uses if uses[each] >= fewest)})
@@ -53,8 +53,9 @@ def _next_word(rest: str, language: str) -> str:
 
 
 class Checker(BaseModel):
-    """`claims` are phrases, such as "bench", with what was nearly always true where they stood.
+    """Accepts or rejects a skeleton by statistics of the training sentences, and fills it.
 
+    `claims` are phrases, such as "bench", with what was nearly always true where they stood.
     `usual` holds hashes of the training sentences' openings, and of three tokens in a row there.
     `spelt_before` are the words before which a small number is mostly written in letters.
     """
@@ -62,7 +63,7 @@ class Checker(BaseModel):
     language: str
     claims: dict[str, dict[str, str]]
     extremes: Extremes
-    signs: Signs
+    signs: HallucinationCues
     names: list[str]
     usual: list[int]
     spelt_before: list[str]
@@ -70,17 +71,21 @@ class Checker(BaseModel):
 
     @classmethod
     def learn(
-        cls, examples: Sequence[tuple[Aligned, Table]], marks: Marks, signs: Signs, names: set[str]
+        cls,
+        examples: Sequence[tuple[Aligned, Table]],
+        marks: Marks,
+        signs: HallucinationCues,
+        names: set[str],
     ) -> "Checker":
         language = examples[0][0].sentence.language
         together: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
         votes: Counter[str] = Counter()
         after_one, slots = set(), {"": ""}
         for aligned, table in examples:
-            kind, truths = _truths(plan_of(aligned), table, marks)
-            slots |= truths
-            for phrase in ("", *phrases_of(own_words(aligned))):
-                together[kind, phrase].update(["", *truths])
+            kind, features = _features(plan_of(aligned), table, marks)
+            slots |= features
+            for phrase in ("", *phrases_of(delexicalised(aligned))):
+                together[kind, phrase].update(["", *features])
             rests = MARK.split(marks.skeleton(aligned))[1:]
             for link, rest in zip(aligned.links, rests, strict=True):
                 if link.item.field and len(link.span.key) == 1:
@@ -89,23 +94,23 @@ class Checker(BaseModel):
                     after_one |= {word} if link.span.key == "1" else set()
         claims = {
             f"{kind}/{phrase}": {
-                truth: slots[truth]
-                for truth, count in sorted(counts.items())
-                if count >= max(_FEWEST_USES, _NEARLY_ALWAYS * counts[slots[truth]])
-                and together[kind, ""][truth]
-                <= _OTHERWISE_AT_MOST * together[kind, ""][slots[truth]]
+                feature: slots[feature]
+                for feature, count in sorted(counts.items())
+                if count >= max(_FEWEST_USES, _NEARLY_ALWAYS * counts[slots[feature]])
+                and together[kind, ""][feature]
+                <= _OTHERWISE_AT_MOST * together[kind, ""][slots[feature]]
             }
             for (kind, phrase), counts in sorted(together.items())
         }
         return cls(
             language=language,
-            claims={phrase: truths for phrase, truths in claims.items() if truths},
+            claims={phrase: features for phrase, features in claims.items() if features},
             spelt_before=sorted(word for word, vote in votes.items() if vote > 0),
             after_one=sorted(after_one),
             extremes=Extremes.learn(examples),
             signs=signs,
             names=sorted(names),
-            usual=usual_wordings([own_words(aligned) for aligned, _ in examples]),
+            usual=known_ngrams([delexicalised(aligned) for aligned, _ in examples]),
         )
 
     @cached_property
@@ -121,16 +126,18 @@ class Checker(BaseModel):
         has_number = not all(map(sentence.is_vague, sentence.numbers))
         kinds = (FACT if item.field else NAME for item in plan)
         words = [next(kinds) if MARK.match(token) else token for token in sentence.tokens]
-        if has_number or any(sentence.matches(names)) or self.signs.are_in(words, plan):
+        if has_number or any(sentence.matches(names)) or self.signs.found_in(words, plan):
             return False
         phrases, is_usual = phrases_of(words), usual >= {_opening(words), *_triples(words)}
         if not (is_usual and self.extremes.allow(phrases, plan, table)):
             return False
-        kind, truths = _truths(plan, table, marks)
+        kind, features = _features(plan, table, marks)
         claims = (
             claim for each in phrases for claim in self.claims.get(f"{kind}/{each}", {}).items()
         )
-        if any(truth not in truths and (not slot or slot in truths) for truth, slot in claims):
+        if any(
+            feature not in features and (not slot or slot in features) for feature, slot in claims
+        ):
             return False
         return all(
             _next_word(rest, self.language) in self.after_one
@@ -139,7 +146,7 @@ class Checker(BaseModel):
         )
 
     def filled(self, skeleton: str, plan: Plan, table: Table, marks: Marks, known: set[int]) -> str:
-        """`known` are the entities that earlier sentences have named."""
+        """The sentence with names and values for its marks. `known` entities were named before."""
         first, *rests = MARK.split(skeleton)
         parts, found = [first], MARK.findall(skeleton)
         for item, forms, mark, rest in zip(plan, marks.slots(plan), found, rests, strict=True):
@@ -148,7 +155,7 @@ class Checker(BaseModel):
                 text = table.value(item)
                 is_small = len(text) == 1 and text.isdecimal()
                 if is_small and _next_word(rest, self.language) in self.spelt_before:
-                    text = spelt(int(text), self.language) or text
+                    text = number_in_words(int(text), self.language) or text
             else:
                 form = forms.index(mark)
                 text = entity.names[form]

@@ -94,8 +94,8 @@ def train_member(
 
 
 @torch.no_grad()
-def chances(members: Sequence[Member], batches: Batches, labels: int) -> Tensor:
-    """`[candidates, labels]`, as the mean over the members."""
+def ensemble_probabilities(members: Sequence[Member], batches: Batches, labels: int) -> Tensor:
+    """The members' mean probabilities, as `[candidates, labels]`."""
     total = torch.zeros(batches.count, labels)
     for numbers, tokens, places in batches.shuffled(2 * BATCH):
         for member in members:

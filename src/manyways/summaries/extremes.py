@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from manyways.summaries.alignment import Aligned
-from manyways.summaries.lessons import Plan, own_words, phrases_of, plan_of
+from manyways.summaries.plans import Plan, delexicalised, phrases_of, plan_of
 from manyways.summaries.tables import Table, number_in
 
 _FEWEST_USES, _TAIL = 200, 0.04
@@ -24,7 +24,7 @@ def _first_number(plan: Plan, table: Table) -> tuple[str, float] | None:
 
 
 class Extremes(BaseModel):
-    """`usual` is each field's usual range, and `phrases` are those seen below and above it."""
+    """Each field's `usual` range, and the `phrases` that were seen below and above it."""
 
     usual: dict[str, tuple[float, float]]
     phrases: dict[str, list[str]]
@@ -43,7 +43,7 @@ class Extremes(BaseModel):
         bare = cls(usual=usual, phrases={})
         for aligned, table in examples:
             if tail := bare._tail(plan_of(aligned), table):
-                seen[tail] |= phrases_of(own_words(aligned))
+                seen[tail] |= phrases_of(delexicalised(aligned))
         return cls(usual=usual, phrases={tail: sorted(seen[tail]) for tail in sorted(seen)})
 
     def _tail(self, plan: Plan, table: Table) -> str | None:

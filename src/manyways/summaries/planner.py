@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from torch import Tensor, nn
 
 from manyways.progress import progress
-from manyways.summaries.lessons import MOST_ITEMS, MOST_NAMES, Plan
+from manyways.summaries.plans import MOST_ITEMS, MOST_NAMES, Plan
 from manyways.summaries.tables import Item, Table, number_in
 from manyways.training.one_cycle import train_one_cycle
 
@@ -97,7 +97,7 @@ class PlanState:
         return (values[:, None] == values[self.sentence]).any(1)
 
     def relations(self) -> np.ndarray:
-        """`[items, relations]`."""
+        """How each item relates to what has been said, as `[items, relations]`."""
         own, last = self.choices, self.last
         columns = (
             *(self.said, self.named[own.entities], self.told[own.entities], self.told[own.groups]),
@@ -108,7 +108,7 @@ class PlanState:
         return np.column_stack(columns)
 
     def allowed(self) -> np.ndarray:
-        """No fact comes twice, or before its entity's name, and a member is dealt with once."""
+        """A mask of the choices. A fact comes once, after its name, and a member only once."""
         own, here = self.choices, self._in_sentence(self.choices.entities)
         names = int(own.is_name[self.sentence].sum())
         facts = ~own.is_name & ~self.said & own.can_be_told & (here | ~own.has_name)
@@ -119,7 +119,7 @@ class PlanState:
         return np.append(items, len(self.sentence) > names or not items.any())
 
 
-class Lesson(NamedTuple):
+class Example(NamedTuple):
     """A table's items, the steps of its true plans, and the relations before each step."""
 
     choices: Choices
@@ -127,7 +127,7 @@ class Lesson(NamedTuple):
     relations: Tensor
 
     @classmethod
-    def of(cls, table: Table, plans: Sequence[Plan], fields: Fields) -> "Lesson":
+    def of(cls, table: Table, plans: Sequence[Plan], fields: Fields) -> "Example":
         choices = Choices(table, fields)
         numbers = {item: number for number, item in enumerate(choices.items)}
         steps = [step for plan in plans for step in (*map(numbers.__getitem__, plan), choices.end)]
@@ -162,15 +162,15 @@ class Planner(nn.Module):
         related = (4 * weights[:, None] @ relations.float().mT).squeeze(1)
         return query @ items.T + nn.functional.pad(related, (0, 1))
 
-    def loss(self, lesson: Lesson) -> Tensor:
-        items = self._encode(lesson.choices)
-        states, _ = self.memory(self.dropout(items[lesson.steps.roll(1)]))
-        scores = self._scores(states, items, lesson.relations)
-        return nn.functional.cross_entropy(scores, lesson.steps)
+    def loss(self, example: Example) -> Tensor:
+        items = self._encode(example.choices)
+        states, _ = self.memory(self.dropout(items[example.steps.roll(1)]))
+        scores = self._scores(states, items, example.relations)
+        return nn.functional.cross_entropy(scores, example.steps)
 
     @torch.no_grad()
     def plans(self, table: Table, seed: int) -> Iterator[Plan]:
-        """A sentence at a time, for as long as anything is left to say."""
+        """Sample one sentence's plan after another, while anything is left to say."""
         choices = Choices(table, self.fields)
         if not (choices.can_be_told & ~choices.is_name).any():
             return
@@ -195,7 +195,7 @@ class Planner(nn.Module):
 def train_planner(tables: Sequence[Table], plans: Sequence[list[Plan]], seed: int) -> Planner:
     fields = Fields.of(tables, plans)
     pairs = [pair for pair in zip(tables, plans, strict=True) if pair[1]][:MOST_TABLES]
-    examples = [Lesson.of(table, own, fields) for table, own in pairs]
+    examples = [Example.of(table, own, fields) for table, own in pairs]
     torch.manual_seed(seed)
     planner, epochs = Planner(fields), max(EPOCHS, FEWEST_UPDATES // len(examples))
     order = torch.cat([torch.randperm(len(examples)) for _ in range(epochs)]).tolist()

@@ -75,7 +75,7 @@ def _from_csv(file: TextFile) -> Iterator[tuple[str, Record]]:
 
 
 def _grouped(records: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Record]]:
-    """A record whose field is `summary` holds the table's text."""
+    """Group records into tables by id. One whose field is `summary` holds the text."""
     tables: dict[str, tuple[str, Record]] = {}
     for place, record in records:
         fields = record if isinstance(record, dict) else {}

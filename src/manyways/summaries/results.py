@@ -27,7 +27,7 @@ class Summary:
 
 
 def _tokens(summary: Summary) -> list[str]:
-    """As in the task's references, whatever the model's own habit."""
+    """The summary tokenised as the task's references are, whatever the model's habit."""
     spaced = (_BESIDE_PUNCTUATION.sub(" ", sentence.text) for sentence in summary.sentences)
     return " ".join(spaced).split()
 

@@ -31,7 +31,7 @@ _HEADINGS |= {"cs_recall": "CS R", "co": "CO"}
 
 @dataclass(frozen=True)
 class SummaryScore:
-    """In percent, but for `rg_count`: true facts in a summary. The last six need an extractor."""
+    """One system's scores, in percent but for `rg_count`. The last six need an extractor."""
 
     name: str
     bleu: float
@@ -48,7 +48,7 @@ class SummaryScore:
 
 @dataclass(frozen=True)
 class SummaryScores:
-    """With an extractor, `reference` tells how it reads the reference summaries themselves."""
+    """Each system's scores and, with an extractor, those of the references themselves."""
 
     systems: tuple[SummaryScore, ...]
     reference: SummaryScore | None
@@ -101,7 +101,7 @@ def score_summaries(
 
 
 def _read(file: TextFile, tables: Sequence[Table]) -> list[str]:
-    """A line for each table, or the task's submission: a JSON list of ids and tokens."""
+    """Read summaries: a line for each table, or the task's JSON list of ids and tokens."""
     lines = list(file)
     if "".join(lines[:2]).replace(" ", "").startswith("[{"):
         try:

@@ -11,7 +11,7 @@ import regex
 from pydantic import BaseModel
 
 from manyways.summaries.alignment import Aligned
-from manyways.summaries.lessons import MOST_NAMES, Plan, named_in, plan_of
+from manyways.summaries.plans import MOST_NAMES, Plan, named_in, plan_of
 from manyways.summaries.tables import Item, Table, number_in
 
 _FORMS, _FIRST_MARK, _MOST_TRAIT_VALUES = 3, 0xF0000, 4
@@ -19,7 +19,7 @@ MARK = regex.compile(f"[{chr(_FIRST_MARK)}-\U000ffffd]")
 
 
 def trait_fields(tables: Sequence[Table]) -> list[str]:
-    """Those with a few values in all, which shape a sentence without standing in it."""
+    """The fields with a few values in all, which shape a sentence without standing in it."""
     values = defaultdict(set)
     for entity in (entity for table in tables for entity in table.entities):
         for field, value in entity.fields.items():
@@ -31,7 +31,7 @@ def trait_fields(tables: Sequence[Table]) -> list[str]:
     )
 
 
-def described(plan: Plan, table: Table, traits: Container[str]) -> list[list[str]]:
+def item_features(plan: Plan, table: Table, traits: Container[str]) -> list[list[str]]:
     """For each item, its slot, then what is true of it."""
     named, rows = named_in(plan), []
     latest: dict[str, float] = {}
@@ -40,25 +40,25 @@ def described(plan: Plan, table: Table, traits: Container[str]) -> list[list[str
         place = named.index(item.entity) if item.entity in named else MOST_NAMES
         if not item.field:
             fields = table.entities[table.groups[item.entity]].fields | entity.fields
-            truths = [f"{field}={value}" for field, value in fields.items() if field in traits]
+            features = [f"{field}={value}" for field, value in fields.items() if field in traits]
             together = table.groups[item.entity] == table.groups[named[0]]
-            truths += [f"kind {entity.kind}", *([f"with the first {together}"] if place else [])]
-            rows.append([f"name {place}", *(f"{place} {truth}" for truth in truths)])
+            features += [f"kind {entity.kind}", *([f"with the first {together}"] if place else [])]
+            rows.append([f"name {place}", *(f"{place} {feature}" for feature in features)])
             continue
-        truths = [f"of {place}"] if len(named) > 1 else []
+        features = [f"of {place}"] if len(named) > 1 else []
         if (number := number_in(table.value(item))) is not None:
             in_group, in_all = table.ranks[item]
             is_member = bool(entity.group)
-            truths += ["top"] * (in_group == 0) + ["top of all"] * (is_member and in_all == 0)
-            truths += ["second"] * (is_member and in_group == 1)
+            features += ["top"] * (in_group == 0) + ["top of all"] * (is_member and in_all == 0)
+            features += ["second"] * (is_member and in_group == 1)
             told = {each.entity for each in plan[: len(rows)] if each.field}
             if is_member and item.entity not in told:
-                truths += _leads(item, table, traits)
-            truths += ["two digits"] * (number >= 10)
+                features += _leads(item, table, traits)
+            features += ["two digits"] * (number >= 10)
             if (last := latest.get(item.field)) is not None:
-                truths.append("less" if number < last else "more" if number > last else "equal")
+                features.append("less" if number < last else "more" if number > last else "equal")
             latest[item.field] = number
-        rows.append([f"field {item.field}", *(f"{item.field} {truth}" for truth in truths)])
+        rows.append([f"field {item.field}", *(f"{item.field} {feature}" for feature in features)])
     return rows
 
 
@@ -76,7 +76,7 @@ def _leads(item: Item, table: Table, traits: Container[str]) -> Iterator[str]:
 
 
 class Marks(BaseModel):
-    """One private character for each of `symbols`, after those for names."""
+    """The generator's marks: private-use characters for names, then for each of `symbols`."""
 
     traits: list[str]
     symbols: list[str]
@@ -89,7 +89,7 @@ class Marks(BaseModel):
         return {symbol: chr(_FIRST_MARK + n) for n, symbol in enumerate(names + self.symbols)}
 
     def source(self, plan: Plan, table: Table) -> str:
-        rows = described(plan, table, self.traits)
+        rows = item_features(plan, table, self.traits)
         return " ".join("".join(self._marks.get(symbol, "") for symbol in row) for row in rows)
 
     def slots(self, plan: Plan) -> Iterator[list[str]]:
@@ -103,6 +103,7 @@ class Marks(BaseModel):
                 yield [self._marks[name + "'" * form] for form in range(_FORMS)]
 
     def skeleton(self, aligned: Aligned) -> str:
+        """The sentence with a mark in place of each name and value."""
         sentence, parts, done = aligned.sentence, [], 0
         slots = self.slots(plan_of(aligned))
         for link, marks in zip(aligned.links, slots, strict=True):

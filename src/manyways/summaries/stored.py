@@ -19,7 +19,7 @@ _SETTINGS, _WEIGHTS = "planner.json", "weights.safetensors"
 
 
 class Settings(BaseModel):
-    """`words` is the mean length of the training summaries."""
+    """What `planner.json` holds. `words` is the mean length of the training summaries."""
 
     format_version: int = FORMAT_VERSION
     words: int

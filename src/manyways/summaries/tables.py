@@ -17,9 +17,10 @@ def number_in(value: str) -> float | None:
 
 @dataclass(frozen=True)
 class Entity:
-    """`names` are its full, last and first name, and are empty for the table as a whole.
+    """Someone or something in a table or, with empty `names`, the table as a whole.
 
-    `group` is the full name of the entity that it belongs to, as a player does to a team.
+    `names` are its full, last and first name. `group` is the full name of the entity that it
+    belongs to, as a player does to a team.
     """
 
     names: tuple[str, str, str]
@@ -47,7 +48,7 @@ class Cell(NamedTuple):
 
 @dataclass(frozen=True)
 class Table:
-    """`summaries` holds sentences by language, or under "" where the file names none.
+    """Entities, and the sentences about them by language, or under "" where none is named.
 
     Tables with the same `occasion` describe the same event.
     """

@@ -15,10 +15,10 @@ from manyways.progress import counted, log
 from manyways.storage import PathLike
 from manyways.summaries.alignment import Aligned, align, known_words
 from manyways.summaries.checking import Checker
-from manyways.summaries.lessons import plan_of, planned
+from manyways.summaries.filtering import SentenceFilter
 from manyways.summaries.planner import train_planner
-from manyways.summaries.sieve import Sieve
-from manyways.summaries.skeletons import Marks, described, trait_fields
+from manyways.summaries.plans import plan_of, planned
+from manyways.summaries.skeletons import Marks, item_features, trait_fields
 from manyways.summaries.stored import ROLE, Settings, write_part
 from manyways.summaries.tables import Table
 from manyways.summaries.training_data import fingerprint_of, training_tables
@@ -39,7 +39,7 @@ _PIECES_TO_LEARN_FROM, _PIECES_IN_A_SENTENCE = 1.2e6, 25
 
 @dataclass(frozen=True)
 class SummaryTrainingResult:
-    """`summary` is what the command prints."""
+    """The model folder, and the report that the command prints."""
 
     model: Path
     summary: str
@@ -72,8 +72,13 @@ def train_summaries(
     with claiming.claim(folder):
         tables = training_tables(data, tag, exclude, encoding)
         summaries = align(tables, tag)
-        sieve, pairs = Sieve(summaries, avoid), list(zip(summaries, tables, strict=True))
-        examples = [(each, table) for own, table in pairs for each in sieve.supported(own, table)]
+        sentence_filter, pairs = (
+            SentenceFilter(summaries, avoid),
+            list(zip(summaries, tables, strict=True)),
+        )
+        examples = [
+            (each, table) for own, table in pairs for each in sentence_filter.supported(own, table)
+        ]
         share = f"{len(examples):,} of {counted(sum(map(len, summaries)), 'sentence')}"
         if len(examples) < FEWEST_SENTENCES:
             raise InputError(
@@ -97,7 +102,7 @@ def train_summaries(
                 words=round(words / len(tables)),
                 fields=planner.fields,
                 marks=marks,
-                checker=Checker.learn(examples, marks, sieve.signs, names),
+                checker=Checker.learn(examples, marks, sentence_filter.cues, names),
             )
             write_part(folder, part, planner)
     return SummaryTrainingResult(
@@ -110,7 +115,7 @@ def train_summaries(
 def _marks(examples: Sequence[tuple[Aligned, Table]], tables: Sequence[Table]) -> Marks:
     traits = trait_fields(tables)
     rows = (
-        row for aligned, table in examples for row in described(plan_of(aligned), table, traits)
+        row for aligned, table in examples for row in item_features(plan_of(aligned), table, traits)
     )
     symbols = {symbol for row in rows for symbol in row if not symbol.startswith("name ")}
     return Marks(traits=traits, symbols=sorted(symbols))

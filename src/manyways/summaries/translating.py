@@ -11,7 +11,7 @@ from manyways.summaries.alignment import cells_by_value
 from manyways.summaries.reading import read_tables, require_summaries
 from manyways.summaries.results import Summary, SummarySentence
 from manyways.summaries.tables import Item, Table
-from manyways.summaries.words import Sentence, name_keys, spelt
+from manyways.summaries.words import Sentence, name_keys, number_in_words
 from manyways.text.languages import LanguagePair
 from manyways.translation.engine import Engine, TranslatorInput, segment_of
 from manyways.translation.glossary import Glossary
@@ -84,7 +84,11 @@ class _Facts:
         for span in numbers:
             if span.key in cells and not sentence.is_vague(span):
                 written = sentence.written(span)
-                wanted = spelt(int(span.key), self.language) if written[0].isalpha() else written
+                wanted = (
+                    number_in_words(int(span.key), self.language)
+                    if written[0].isalpha()
+                    else written
+                )
                 self.terms.setdefault(span.key, {})[written] = wanted or span.key
         found = (item for span in numbers for item in cells.get(span.key, ()))
         self.cells: list[Item] = [item for item in dict.fromkeys(found) if item.entity in entities]
@@ -101,13 +105,13 @@ class _Facts:
         return {term: wanted for terms in lacking for term, wanted in terms.items()}
 
     def faults(self, translation: str) -> int:
-        """Names and numbers that are missing, or made up."""
+        """Count the names and numbers that are missing or invented."""
         invented = self._said(translation).keys() - self.own.keys()
         return len(self.missing(translation)) + len(invented)
 
 
 def _repaired(engine: Engine, translation: str, facts: _Facts) -> str:
-    """Other wordings first, then with what is still missing as required terms."""
+    """The best of further translations: alternatives, then with missing facts as terms."""
     order, terms = TranslatorInput(segment_of(facts.source), ALTERNATIVES), dict[str, str]()
     for _ in range(1 + REPAIRS):
         review = translation_of(engine.with_glossary(Glossary(terms.items())).start([order])()[0])

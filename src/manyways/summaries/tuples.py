@@ -27,7 +27,7 @@ _CITIES_AND_NICKNAMES = frozenset(part for team in _TEAMS for part in team)
 
 @dataclass(frozen=True)
 class ContentScores:
-    """In percent, with the counts of tuples behind them."""
+    """Content selection and ordering, in percent, with the counts of tuples behind them."""
 
     cs_precision: float
     cs_recall: float
@@ -77,7 +77,7 @@ def content_scores(
 
 
 def read_tuples(file: TextFile) -> list[list[Cell]]:
-    """A blank line ends each document, so two in a row enclose an empty one."""
+    """Read each document's tuples. A blank line ends one, so two enclose an empty one."""
     documents: list[list[Cell]] = [[]]
     words = number_words("en") | number_words("de")
     for number, line in enumerate(file, 1):

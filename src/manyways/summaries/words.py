@@ -44,12 +44,12 @@ def sentences_of(text: str, language: str) -> list[str]:
 
 @lru_cache(1 << 14)
 def key_of(text: str) -> str:
-    """Equal for `J.R. Smith` and `JR Smith`, and for `7` and `7.0`."""
+    """A key that is equal for `J.R. Smith` and `JR Smith`, and for `7` and `7.0`."""
     number = number_in(text)
     return _NOT_LETTERS.sub("", text) if number is None else f"{number:.15g}"
 
 
-def spelt(number: int, language: str) -> str | None:
+def number_in_words(number: int, language: str) -> str | None:
     try:
         return num2words(number, lang=base_language(language))
     except NotImplementedError:
@@ -58,7 +58,7 @@ def spelt(number: int, language: str) -> str | None:
 
 @cache
 def number_words(language: str) -> dict[str, str]:
-    spellings = {n: spelt(n, language) for n in range(_SPELT_UP_TO)}
+    spellings = {n: number_in_words(n, language) for n in range(_SPELT_UP_TO)}
     words = {key_of(word): str(number) for number, word in spellings.items() if word}
     if base_language(language) == "en":
         words |= {word.replace("hundredand", "hundred"): n for word, n in words.items()}
@@ -100,10 +100,10 @@ class Sentence:
         return names, outside(self.numbers, names)
 
     def matches(self, *keys: Container[str], lower: bool = False) -> Iterator[Span]:
-        """The longest, from left to right."""
+        """The longest spans that have one of these keys, from left to right."""
         done = 0
-        for first, stretches in enumerate(self._stretches):
-            for end, key in stretches if first >= done else ():
+        for first, ngrams in enumerate(self._ngrams):
+            for end, key in ngrams if first >= done else ():
                 folded = key.lower() if lower else key
                 if any(folded in each for each in keys):
                     yield Span(first, end, folded)
@@ -111,8 +111,8 @@ class Sentence:
                     break
 
     @cached_property
-    def _stretches(self) -> list[list[tuple[int, str]]]:
-        stretches = []
+    def _ngrams(self) -> list[list[tuple[int, str]]]:
+        ngrams = []
         for first, opening in enumerate(self.tokens):
             key, own = "", []
             for end, token in enumerate(self.tokens[first : first + _MOST_TOKENS], first + 1):
@@ -121,12 +121,12 @@ class Sentence:
                     own.append((end, key))
                 elif token not in _IN_NAMES or not opening[0].isalnum():
                     break
-            stretches.append(own[::-1])
-        return stretches
+            ngrams.append(own[::-1])
+        return ngrams
 
     @cached_property
     def numbers(self) -> list[Span]:
-        """With their values as keys. The three of a three-pointer is none."""
+        """The numbers, with their values as keys. The three of a three-pointer is none."""
         words = number_words(self.language)
         spans = [Span(a, b, words[key]) for a, b, key in self.matches(words, lower=True)]
         for place, token in enumerate(self.tokens):

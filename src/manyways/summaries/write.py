@@ -9,7 +9,7 @@ from manyways.machine import thread_count
 from manyways.models.folder import ModelFolder
 from manyways.progress import counted, log, progress
 from manyways.storage import PathLike
-from manyways.summaries.lessons import Plan, named_in
+from manyways.summaries.plans import Plan, named_in
 from manyways.summaries.reading import read_tables
 from manyways.summaries.results import Summary, SummarySentence
 from manyways.summaries.skeletons import MARK
@@ -57,7 +57,7 @@ def _from_template(table: Table) -> Summary:
 
 
 def _simpler(plan: Plan) -> list[Plan]:
-    """Without the names that have no facts; else one for each entity; else with fewer facts."""
+    """Simpler plans: without names that have no facts, or one for each entity, or shorter."""
     told = list(dict.fromkeys(item.entity for item in plan if item.field))
     named = [entity for entity in named_in(plan) if entity in told]
     options = (
@@ -122,7 +122,9 @@ class _Writer:
         for attempt in range(1 + MOST_REWRITES):
             sources = [marks.source(plan, table) for plan in waiting.values()]
             failed = {}
-            for (place, plan), wordings in zip(waiting.items(), self._worded(sources), strict=True):
+            for (place, plan), wordings in zip(
+                waiting.items(), self._realised(sources), strict=True
+            ):
                 if passed := [each for each in wordings if passes(each, plan, table, marks)]:
                     done[place] = plan, passed
                     self.rewritten += attempt > 0
@@ -134,7 +136,7 @@ class _Writer:
         self.dropped += len(plans) - len({place[0] for place in done})
         return [done[place] for place in sorted(done)]
 
-    def _worded(self, sources: list[str]) -> list[list[str]]:
+    def _realised(self, sources: list[str]) -> list[list[str]]:
         if len(self.wordings) > _MOST_REMEMBERED:
             self.wordings.clear()
         new = [source for source in dict.fromkeys(sources) if source not in self.wordings]

@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from manyways.answers.rules import KINDS, Edit
-from manyways.answers.wording import Words
+from manyways.answers.tokens import Words
 from manyways.corpus.pairs import stable_hash
 
 ENDING = 3
 _hash = lru_cache(1 << 18)(stable_hash)
 
 
-class _Facts(NamedTuple):
+class _Attributes(NamedTuple):
     rule: str
     kind: str
     old: str
@@ -61,16 +61,16 @@ _GROUPINGS = (
 )
 _MULTIPLIERS = np.array(
     [
-        [stable_hash(f"{grouping}/{fact}") * (fact in grouping.split()) for grouping in _GROUPINGS]
-        for fact in _Facts._fields
+        [stable_hash(f"{grouping}/{name}") * (name in grouping.split()) for grouping in _GROUPINGS]
+        for name in _Attributes._fields
     ]
 )
 
 
-def _facts(words: Words, edit: Edit) -> _Facts:
+def _attributes(words: Words, edit: Edit) -> _Attributes:
     start, end, new, kind, rule, first, second = edit
     left, right = words[start - 1] if start else "", words[end] if end < len(words) else ""
-    return _Facts(
+    return _Attributes(
         *(rule, KINDS[kind], " ".join(words[start:end]), " ".join(new), left, right),
         *(left[-ENDING:], right[-ENDING:], f"{start <= 1}{end >= len(words) - 1}{words[-1]}"),
         *(first, first[-1:], first[-ENDING:], first.partition(" ")[0]),
@@ -79,44 +79,44 @@ def _facts(words: Words, edit: Edit) -> _Facts:
 
 
 def group_keys(edits: Sequence[tuple[Words, Edit]]) -> np.ndarray:
-    """`[edits, groupings]`. The first is the rule's own."""
-    hashes = [list(map(_hash, _facts(words, edit))) for words, edit in edits]
-    return np.array(hashes, np.int64).reshape(-1, len(_Facts._fields)) @ _MULTIPLIERS
+    """Hashes, as `[edits, groupings]`, of the groups of each edit. The first is its rule."""
+    hashes = [list(map(_hash, _attributes(words, edit))) for words, edit in edits]
+    return np.array(hashes, np.int64).reshape(-1, len(_Attributes._fields)) @ _MULTIPLIERS
 
 
 def cue_keys(rule_keys: np.ndarray, cues: Sequence[str]) -> np.ndarray:
-    """`[edits, cues]`, for cues that may stand anywhere, such as a word of the prompt."""
+    """Hashes, as `[edits, cues]`, of each rule with each cue, such as a word of the prompt."""
     return rule_keys[:, None] * 1_000_003 + np.array(list(map(_hash, cues)), np.int64)
 
 
 @dataclass(frozen=True)
-class Tallies:
+class EditCounts:
     """For each sorted key: prompts tried, prompts right, and the summed log ratios of weights."""
 
     keys: np.ndarray
     sums: np.ndarray
 
     @classmethod
-    def of_one_prompt(cls, keys: np.ndarray, right: np.ndarray, ratios: np.ndarray) -> "Tallies":
-        """However many edits of a prompt fall in a group, they count as one."""
+    def of_one_prompt(cls, keys: np.ndarray, right: np.ndarray, ratios: np.ndarray) -> "EditCounts":
+        """Count one prompt's edits. However many fall in a group, they count as one."""
         distinct, places = np.unique(keys, return_inverse=True)
         sums = np.column_stack([np.bincount(places, each) for each in (None, right, ratios)])
         return cls(distinct, (sums / sums[:, :1]).astype(np.float32))
 
     @classmethod
-    def added(cls, parts: Sequence["Tallies"]) -> "Tallies":
+    def added(cls, parts: Sequence["EditCounts"]) -> "EditCounts":
         keys, places = np.unique(np.concatenate([part.keys for part in parts]), return_inverse=True)
         columns = np.concatenate([part.sums for part in parts]).T
         sums = np.column_stack([np.bincount(places, column, len(keys)) for column in columns])
         return cls(keys, sums.astype(np.float32))
 
-    def pruned(self) -> "Tallies":
-        """One failure says little, and most groups hold no more."""
+    def pruned(self) -> "EditCounts":
+        """The counts without the many groups that hold only one failure, which says little."""
         kept = (self.sums[:, 0] > 1) | (self.sums[:, 1] > 0)
-        return Tallies(self.keys[kept], self.sums[kept])
+        return EditCounts(self.keys[kept], self.sums[kept])
 
     def __getitem__(self, keys: np.ndarray) -> np.ndarray:
-        """`[..., 3]`, with zeros for a key that is not here."""
+        """The three sums for each key, with zeros for one that is not here."""
         if not len(self.keys):
             return np.zeros((*keys.shape, 3), np.float32)
         # Sorted queries stay in the CPU's cache, and neighbouring sentences share most of theirs.

@@ -1,4 +1,4 @@
-"""What the planner and the generator learn from, out of aligned summaries."""
+"""Content plans and delexicalised words, from aligned summaries."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -22,7 +22,7 @@ def named_in(plan: Plan) -> list[int]:
 
 
 def planned(summary: Sequence[Aligned], table: Table) -> list[Plan]:
-    """A sentence that says "he" is planned with the name, and one without a fact not at all."""
+    """The plan of each sentence that has a fact. One that says "he" gets the name."""
     plans = []
     for plan in map(plan_of, summary):
         unnamed = [
@@ -35,8 +35,8 @@ def planned(summary: Sequence[Aligned], table: Table) -> list[Plan]:
     return plans
 
 
-def own_words(aligned: Aligned, end: int | None = None) -> list[str]:
-    """Its tokens, with one for each name and value."""
+def delexicalised(aligned: Aligned, end: int | None = None) -> list[str]:
+    """The sentence's tokens, with `NAME` for each name and `FACT` for each value."""
     words = aligned.sentence.tokens[:end]
     for link in reversed(aligned.links):
         words[link.span.first : link.span.end] = [FACT if link.item.field else NAME]

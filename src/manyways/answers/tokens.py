@@ -39,7 +39,7 @@ def _folded(word: str) -> str:
     return unicodedata.normalize("NFD", word.lower())
 
 
-def words_of(text: str) -> Words:
+def tokenize(text: str) -> Words:
     return (START, *map(_folded, _split(text)[0]), QUESTION_END if _QUESTION.search(text) else END)
 
 
@@ -49,22 +49,22 @@ def capitals_in(text: str) -> dict[str, str]:
 
 
 def form_of(words: Words) -> str:
-    """Equal for sentences that the task's scoring counts as one, and for little else."""
+    """A key that is equal for sentences that the task's scoring counts as one."""
     return normal_form(" ".join(words[1:-1]))
 
 
-class Style:
+class Detokenizer:
     """Writes other wordings with the capitals and punctuation of one sentence."""
 
     def __init__(self, text: str, spellings: Mapping[str, str]) -> None:
         written, self.gaps = _split(text)
-        self.text, self.words = text, words_of(text)
+        self.text, self.words = text, tokenize(text)
         self.between = dict(zip(pairwise(self.words[1:-1]), self.gaps[1:-1], strict=True))
         self.own = capitals_in(text)
         self.spellings = spellings if text != text.lower() else {}
         self.starts_with_capital = bool(written) and written[0][0].isupper()
 
-    def written(self, words: Words) -> str:
+    def detokenize(self, words: Words) -> str:
         if words == self.words:
             return self.text
         parts = [self._spelt(word) for word in words[1:-1]]
@@ -75,7 +75,7 @@ class Style:
         return self.gaps[0] + "".join(map("".join, zip(parts, ends, strict=True)))
 
     def _gap(self, first: str, second: str, words: Words) -> str:
-        """A comma stays where a word beside it has been replaced."""
+        """What stands between two words. A comma stays where one of them has been replaced."""
         if (first, second) in self.between:
             return self.between[first, second]
         for (left, right), gap in self.between.items():

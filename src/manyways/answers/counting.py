@@ -1,4 +1,4 @@
-"""Counting: from sets to `Knowledge`, whole and with each fold of prompts left out."""
+"""Counting rules, edits and n-grams in the sets, with any one fold of prompts left out."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -6,12 +6,18 @@ from typing import TypeVar
 
 import numpy as np
 
-from manyways.answers.knowledge import Edits, Knowledge, by_sentence, prompt_cues, sentence_cues
+from manyways.answers.edit_counts import EditCounts, cue_keys, group_keys
+from manyways.answers.edit_features import (
+    Edits,
+    EditStatistics,
+    by_sentence,
+    prompt_cues,
+    sentence_cues,
+)
+from manyways.answers.ngrams import NgramCounts, ngrams_in
 from manyways.answers.rules import Evidence, Rules, chosen_rules, proposed_edits
 from manyways.answers.sets import GoldSet, weighted_draw
-from manyways.answers.tallies import Tallies, cue_keys, group_keys
-from manyways.answers.usage import Usage, phrases_in
-from manyways.answers.wording import Words, form_of, words_of
+from manyways.answers.tokens import Words, form_of, tokenize
 from manyways.progress import progress
 
 Item = TypeVar("Item")
@@ -34,49 +40,51 @@ def outcomes(edits: Edits, gold: GoldSet) -> tuple[np.ndarray, np.ndarray]:
     return right, ratios
 
 
-class Study:
-    """Set `n` is in fold `n % FOLDS`. `sentences` is further text in the answers' language."""
+class FoldCounts:
+    """Counts by fold, where set `n` is in fold `n % FOLDS`. `sentences` add n-grams."""
 
     def __init__(
         self, sets: Sequence[GoldSet], sentences: Iterable[str], random: np.random.Generator
     ) -> None:
-        self.phrases = [phrases_in(gold.wordings) for gold in sets]
-        self.other_phrases = [phrases_in([words_of(sentence)]) for sentence in sentences]
-        self.evidence, tallies = [], []
+        self.ngrams = [ngrams_in(gold.wordings) for gold in sets]
+        self.other_ngrams = [ngrams_in([tokenize(sentence)]) for sentence in sentences]
+        self.evidence, edit_counts = [], []
         with progress("Finding rewrites") as show:
             for number, gold in enumerate(sets):
                 self.evidence.append(Evidence.of(gold))
                 show(number / len(sets) / 2, f"{number:,} sets")
             rules = chosen_rules(self.evidence)
             for number, gold in enumerate(sets):
-                tallies.append(_tried(gold, rules, random))
+                edit_counts.append(_counts_for(gold, rules, random))
                 show(0.5 + number / len(sets) / 2, f"tried on {number:,} sets")
-        self.tallies = [
-            [Tallies.added(kind) for kind in zip(*tallies[fold::FOLDS], strict=True)]
+        self.edit_counts = [
+            [EditCounts.added(kind) for kind in zip(*edit_counts[fold::FOLDS], strict=True)]
             for fold in range(FOLDS)
         ]
 
-    def knowledge(self, without_fold: int | None = None) -> Knowledge:
+    def statistics(self, without_fold: int | None = None) -> EditStatistics:
         def kept(items: Sequence[Item]) -> list[Item]:
             return [item for number, item in enumerate(items) if number % FOLDS != without_fold]
 
-        groups, cues = map(Tallies.added, zip(*kept(self.tallies), strict=True))
-        usage = Usage.counted(kept(self.phrases) + self.other_phrases)
-        return Knowledge(chosen_rules(kept(self.evidence)), groups.pruned(), cues.pruned(), usage)
+        groups, cues = map(EditCounts.added, zip(*kept(self.edit_counts), strict=True))
+        ngrams = NgramCounts.counted(kept(self.ngrams) + self.other_ngrams)
+        rules = chosen_rules(kept(self.evidence))
+        return EditStatistics(rules, groups.pruned(), cues.pruned(), ngrams)
 
 
-def _tried(gold: GoldSet, rules: Rules, random: np.random.Generator) -> tuple[Tallies, Tallies]:
+def _counts_for(gold: GoldSet, rules: Rules, random: np.random.Generator) -> list[EditCounts]:
+    """Try the rules on some of its answers, and count their successes by group and by cue."""
     sentences = answers_to_edit(gold, random)
     edits = [(words, edit) for words in sentences for edit in proposed_edits(words, rules)]
     keys, (right, ratios) = group_keys(edits), outcomes(edits, gold)
 
-    def tallied(parts: list[tuple[np.ndarray, slice]]) -> Tallies:
+    def counted(parts: list[tuple[np.ndarray, slice]]) -> EditCounts:
         numbers = [np.arange(len(edits))[rows].repeat(part.shape[1]) for part, rows in parts]
         flat, rows = np.concatenate([part.ravel() for part, _ in parts]), np.concatenate(numbers)
-        return Tallies.of_one_prompt(flat, right[rows], ratios[rows])
+        return EditCounts.of_one_prompt(flat, right[rows], ratios[rows])
 
     in_prompt = cue_keys(keys[:, 0], prompt_cues(gold.prompt)), slice(None)
     in_sentences = [
         (cue_keys(keys[rows, 0], sentence_cues(words)), rows) for words, rows in by_sentence(edits)
     ]
-    return tallied([(keys, slice(None))]), tallied([in_prompt, *in_sentences])
+    return [counted([(keys, slice(None))]), counted([in_prompt, *in_sentences])]

@@ -1,4 +1,4 @@
-"""Training a `Judge`."""
+"""Training a `Classifier`."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -9,26 +9,26 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from manyways.answers.judge import FARTHEST, LAYERS, Judge
+from manyways.answers.classifier import CLIP, LAYERS, Classifier
 from manyways.training.one_cycle import train_one_cycle
 
 WIDTH, BATCH_ROWS, EPOCHS, FEWEST_UPDATES = 96, 512, 3, 300
 
 
-class Lessons(NamedTuple):
-    """`log_weight` counts only where `right` is 1."""
+class Examples(NamedTuple):
+    """Rows of features with their labels. `log_weight` counts only where `right` is 1."""
 
     features: np.ndarray
     right: np.ndarray
     log_weight: np.ndarray
 
 
-def fit_judge(lessons: Sequence[Lessons], seed: int) -> Judge:
+def train_classifier(examples: Sequence[Examples], seed: int) -> Classifier:
     features, right, log_weight = (
-        torch.from_numpy(np.concatenate(part)).float() for part in zip(*lessons, strict=True)
+        torch.from_numpy(np.concatenate(part)).float() for part in zip(*examples, strict=True)
     )
     mean, spread = features.mean(0), features.std(0, correction=0) + 0.01
-    features = features.sub_(mean).div_(spread).clamp_(-FARTHEST, FARTHEST)
+    features = features.sub_(mean).div_(spread).clamp_(-CLIP, CLIP)
     torch.manual_seed(seed)
     widths = [features.shape[1], *[WIDTH] * (LAYERS - 1), 2]
     layers = nn.ModuleList(nn.Linear(*shape) for shape in pairwise(widths))
@@ -45,4 +45,4 @@ def fit_judge(lessons: Sequence[Lessons], seed: int) -> Judge:
 
     train_one_cycle(layers, loss_at, updates, peak_rate=4e-3, weight_decay=0.3)
     weights = layers.state_dict() | {"mean": mean, "spread": spread}
-    return Judge({name: weight.numpy() for name, weight in weights.items()})
+    return Classifier({name: weight.numpy() for name, weight in weights.items()})

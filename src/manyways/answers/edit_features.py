@@ -1,4 +1,4 @@
-"""All that counting has learnt from the sets, and what it says of an edit."""
+"""The features of an edit, from counts over the training sets."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -7,13 +7,13 @@ from itertools import groupby
 
 import numpy as np
 
+from manyways.answers.edit_counts import EditCounts, cue_keys, group_keys
+from manyways.answers.ngrams import NgramCounts
 from manyways.answers.rules import KINDS, Edit, Rules, proposed_edits
-from manyways.answers.tallies import Tallies, cue_keys, group_keys
-from manyways.answers.usage import Usage
-from manyways.answers.wording import Words, words_of
+from manyways.answers.tokens import Words, tokenize
 
 # Edits are tried only if some narrow group of theirs has done this well.
-_LEAST_PROMISE = 0.04
+_LEAST_RATE = 0.04
 _NARROW_GROUPS = 18
 _ONE_HOT_KINDS = np.eye(len(KINDS)).tolist()
 
@@ -21,7 +21,8 @@ Edits = list[tuple[Words, Edit]]
 
 
 def prompt_cues(prompt: str | None) -> list[str]:
-    words = words_of(prompt)[1:-1] if prompt else ()
+    """The words and endings of a prompt, by which a rule's successes are counted too."""
+    words = tokenize(prompt)[1:-1] if prompt else ()
     endings = (f"-{word[-3:]}" for word in words if len(word) > 4)
     return [f"prompt {cue}" for cue in dict.fromkeys((*words, *endings))]
 
@@ -39,24 +40,24 @@ def by_sentence(edits: Edits) -> Iterator[tuple[Words, slice]]:
 
 
 @dataclass(frozen=True)
-class Knowledge:
+class EditStatistics:
     rules: Rules
-    groups: Tallies
-    cues: Tallies
-    usage: Usage
+    groups: EditCounts
+    cues: EditCounts
+    ngrams: NgramCounts
 
-    def described_edits(
+    def edits_with_features(
         self, sentences: Mapping[Words, float], prompt: str | None
     ) -> tuple[Edits, np.ndarray]:
-        """The edits that are worth a look, with their features. Each sentence has its chance."""
+        """The promising edits, and their features. `sentences` maps each to its chance."""
         edits = [(words, edit) for words in sentences for edit in proposed_edits(words, self.rules)]
         keys = group_keys(edits)
         sums = self.groups[keys]
         tried, right, ratios = np.moveaxis(sums, 2, 0)
         rates = (right + 0.02) / (tried + 1)
         chances = np.array([min(2 * sentences[words], 1) for words, _ in edits])
-        promises = chances * rates[:, :_NARROW_GROUPS].max(1, initial=0)
-        kept = np.flatnonzero(promises > _LEAST_PROMISE)
+        best_rates = chances * rates[:, :_NARROW_GROUPS].max(1, initial=0)
+        kept = np.flatnonzero(best_rates > _LEAST_RATE)
         edits = [edits[number] for number in kept]
         if not edits:
             return edits, np.zeros((0, 0), np.float32)
@@ -84,8 +85,8 @@ class Knowledge:
         tried, right, _ = np.moveaxis(self.cues[cue_keys(keys, cues)], 2, 0)
         with_cue = (right + 2 * rates) / (tried + 2)
         gains = np.log(with_cue / rates)
-        sureness = (right - rates * tried) / np.sqrt(rates * (1 - rates) * tried + 0.5)
-        extremes = (pick(each, 1) for each in (gains, sureness) for pick in (np.max, np.min))
+        z_scores = (right - rates * tried) / np.sqrt(rates * (1 - rates) * tried + 0.5)
+        extremes = (pick(each, 1) for each in (gains, z_scores) for pick in (np.max, np.min))
         return np.column_stack([*extremes, gains.sum(1), with_cue.max(1)])
 
     def _own_features(self, words: Words, edit: Edit) -> tuple[float, ...]:
@@ -94,8 +95,8 @@ class Knowledge:
         old = words[start:end]
         repeats = sum(word in words and word not in old for word in new)
         return (
-            *self.usage.of(before + new + after),
-            *self.usage.of(before + old + after),
+            *self.ngrams.features(before + new + after),
+            *self.ngrams.features(before + old + after),
             *_ONE_HOT_KINDS[edit.kind],
             *(min(len(old), 6), min(len(new), 6), math.log(len(words)), repeats),
             *(start <= 1, end >= len(words) - 1, min(len(edit.first), 10)),
