@@ -35,25 +35,7 @@ def train(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Learn to list the right answers. After an interruption, the same command goes on."""
-    result = manyways.train_answers(
-        gold,
-        source_language=source_language,
-        target_language=target_language,
-        out=out,
-        bitext=bitext or None,
-        init=init,
-        prompt=prompt,
-        weights=weights,
-        epochs=epochs,
-        minutes=minutes,
-        seed=seed,
-        recipe=recipe,
-        threads=threads,
-        device=device,
-        encoding=encoding,
-        overwrite=overwrite,
-    )
-    print(result.summary)
+    print(manyways.train_answers(**locals()).summary)
 
 
 def generate(

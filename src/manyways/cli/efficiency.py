@@ -42,27 +42,7 @@ def distill(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Make a small, fast student of a translator. After an interruption, the command goes on."""
-    result = manyways.distill(
-        teacher,
-        text,
-        source_language=source_language,
-        target_language=target_language,
-        out=out,
-        valid=valid,
-        size=size,
-        init=init,
-        prompt=prompt,
-        sentences=sentences,
-        epochs=epochs,
-        minutes=minutes,
-        seed=seed,
-        recipe=recipe,
-        threads=threads,
-        device=device,
-        encoding=encoding,
-        overwrite=overwrite,
-    )
-    print(result.table)
+    print(manyways.distill(**locals()).table)
 
 
 def bench(
@@ -94,7 +74,7 @@ def bench(
     device: options.Device = "cpu",
     price: Annotated[float | None, Option(help="Of the machine, in dollars an hour.")] = None,
     out: Annotated[str | None, Option(metavar="FOLDER", help="For JSON and plots.")] = None,
-    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    as_json: options.Json = False,
     encoding: options.Encoding = None,
 ) -> None:
     """Measure translators side by side: BLEU, speed, memory, size and latency."""

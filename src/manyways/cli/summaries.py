@@ -47,22 +47,8 @@ def train(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Learn to write text from tables. After an interruption, the same command goes on."""
-    result = manyways.train_summaries(
-        data,
-        out=out,
-        language=language,
-        exclude=exclude or None,
-        avoid=avoid or (),
-        epochs=epochs,
-        minutes=minutes,
-        seed=seed,
-        recipe=recipe,
-        threads=threads,
-        device=device,
-        encoding=encoding,
-        overwrite=overwrite,
-    )
-    print(result.summary)
+    avoid = avoid or []
+    print(manyways.train_summaries(**locals()).summary)
 
 
 def _print(summaries: Iterable["Summary"], form: str, output: str | None, data: str) -> None:
@@ -133,16 +119,7 @@ def extractor(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Train the model that `summaries score` reads facts out of summaries with."""
-    folder = manyways.train_extractor(
-        data,
-        out=out,
-        language=language,
-        exclude=exclude or None,
-        seed=seed,
-        threads=threads,
-        encoding=encoding,
-        overwrite=overwrite,
-    )
+    folder = manyways.train_extractor(**locals())
     print(f"Use it with: manyways summaries score DATA OUTPUT --extractor {folder}")
 
 
