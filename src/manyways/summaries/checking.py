@@ -14,7 +14,7 @@ from manyways.summaries.filtering import HallucinationCues
 from manyways.summaries.plans import FACT, NAME, Plan, delexicalised, phrases_of, plan_of
 from manyways.summaries.skeletons import MARK, Marks, item_features
 from manyways.summaries.tables import Table
-from manyways.summaries.words import Sentence, key_of, number_in_words
+from manyways.summaries.words import Sentence, key_of, spelt_out
 
 _FEWEST_USES, _NEARLY_ALWAYS, _OTHERWISE_AT_MOST = 8, 0.85, 0.6
 # Among this many sentences, a wording that only one has tends to suit only that one's table.
@@ -155,7 +155,7 @@ class Checker(BaseModel):
                 text = table.value(item)
                 is_small = len(text) == 1 and text.isdecimal()
                 if is_small and _next_word(rest, self.language) in self.spelt_before:
-                    text = number_in_words(int(text), self.language) or text
+                    text = spelt_out(int(text), self.language) or text
             else:
                 form = forms.index(mark)
                 text = entity.names[form]

@@ -16,13 +16,7 @@ from manyways.errors import InputError
 from manyways.progress import counted, log, progress
 from manyways.storage import PathLike, check_format_version, folder_lock, remove, write_file
 from manyways.summaries.candidates import candidates_in, kinds_by_name
-from manyways.summaries.extractor_networks import (
-    KINDS,
-    Batches,
-    Member,
-    ensemble_probabilities,
-    train_member,
-)
+from manyways.summaries.extractor_networks import KINDS, Batches, Member, predict, train_member
 from manyways.summaries.tables import Cell, Table
 from manyways.summaries.training_data import fingerprint_of, training_tables
 from manyways.text.languages import language_tag
@@ -146,9 +140,7 @@ class Extractor:
         # Summaries that a program wrote differ mostly in the names and numbers, which are hidden.
         distinct = {each[:3]: each for _, each in found}
         batches = Batches(list(distinct.values()), settings.word_numbers)
-        confidence, likeliest = ensemble_probabilities(
-            self.members, batches, len(settings.labels)
-        ).max(1)
+        confidence, likeliest = predict(self.members, batches, len(settings.labels)).max(1)
         best = likeliest.masked_fill(confidence < LEAST_CHANCE, 0).tolist()
         labels = dict(zip(distinct, best, strict=True))
         for number, each in found:

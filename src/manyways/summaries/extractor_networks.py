@@ -94,7 +94,7 @@ def train_member(
 
 
 @torch.no_grad()
-def ensemble_probabilities(members: Sequence[Member], batches: Batches, labels: int) -> Tensor:
+def predict(members: Sequence[Member], batches: Batches, labels: int) -> Tensor:
     """The members' mean probabilities, as `[candidates, labels]`."""
     total = torch.zeros(batches.count, labels)
     for numbers, tokens, places in batches.shuffled(2 * BATCH):

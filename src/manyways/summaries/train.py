@@ -72,13 +72,8 @@ def train_summaries(
     with claiming.claim(folder):
         tables = training_tables(data, tag, exclude, encoding)
         summaries = align(tables, tag)
-        sentence_filter, pairs = (
-            SentenceFilter(summaries, avoid),
-            list(zip(summaries, tables, strict=True)),
-        )
-        examples = [
-            (each, table) for own, table in pairs for each in sentence_filter.supported(own, table)
-        ]
+        filter_, pairs = SentenceFilter(summaries, avoid), list(zip(summaries, tables, strict=True))
+        examples = [(each, table) for own, table in pairs for each in filter_.supported(own, table)]
         share = f"{len(examples):,} of {counted(sum(map(len, summaries)), 'sentence')}"
         if len(examples) < FEWEST_SENTENCES:
             raise InputError(
@@ -102,7 +97,7 @@ def train_summaries(
                 words=round(words / len(tables)),
                 fields=planner.fields,
                 marks=marks,
-                checker=Checker.learn(examples, marks, sentence_filter.cues, names),
+                checker=Checker.learn(examples, marks, filter_.cues, names),
             )
             write_part(folder, part, planner)
     return SummaryTrainingResult(
@@ -114,9 +109,7 @@ def train_summaries(
 
 def _marks(examples: Sequence[tuple[Aligned, Table]], tables: Sequence[Table]) -> Marks:
     traits = trait_fields(tables)
-    rows = (
-        row for aligned, table in examples for row in item_features(plan_of(aligned), table, traits)
-    )
+    rows = (row for each, table in examples for row in item_features(plan_of(each), table, traits))
     symbols = {symbol for row in rows for symbol in row if not symbol.startswith("name ")}
     return Marks(traits=traits, symbols=sorted(symbols))
 

@@ -11,7 +11,7 @@ from manyways.summaries.alignment import cells_by_value
 from manyways.summaries.reading import read_tables, require_summaries
 from manyways.summaries.results import Summary, SummarySentence
 from manyways.summaries.tables import Item, Table
-from manyways.summaries.words import Sentence, name_keys, number_in_words
+from manyways.summaries.words import Sentence, name_keys, spelt_out
 from manyways.text.languages import LanguagePair
 from manyways.translation.engine import Engine, TranslatorInput, segment_of
 from manyways.translation.glossary import Glossary
@@ -84,11 +84,8 @@ class _Facts:
         for span in numbers:
             if span.key in cells and not sentence.is_vague(span):
                 written = sentence.written(span)
-                wanted = (
-                    number_in_words(int(span.key), self.language)
-                    if written[0].isalpha()
-                    else written
-                )
+                is_word = written[0].isalpha()
+                wanted = spelt_out(int(span.key), self.language) if is_word else written
                 self.terms.setdefault(span.key, {})[written] = wanted or span.key
         found = (item for span in numbers for item in cells.get(span.key, ()))
         self.cells: list[Item] = [item for item in dict.fromkeys(found) if item.entity in entities]

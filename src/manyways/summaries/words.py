@@ -49,7 +49,7 @@ def key_of(text: str) -> str:
     return _NOT_LETTERS.sub("", text) if number is None else f"{number:.15g}"
 
 
-def number_in_words(number: int, language: str) -> str | None:
+def spelt_out(number: int, language: str) -> str | None:
     try:
         return num2words(number, lang=base_language(language))
     except NotImplementedError:
@@ -58,7 +58,7 @@ def number_in_words(number: int, language: str) -> str | None:
 
 @cache
 def number_words(language: str) -> dict[str, str]:
-    spellings = {n: number_in_words(n, language) for n in range(_SPELT_UP_TO)}
+    spellings = {n: spelt_out(n, language) for n in range(_SPELT_UP_TO)}
     words = {key_of(word): str(number) for number, word in spellings.items() if word}
     if base_language(language) == "en":
         words |= {word.replace("hundredand", "hundred"): n for word, n in words.items()}

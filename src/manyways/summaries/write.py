@@ -120,11 +120,9 @@ class _Writer:
         done: dict[tuple[int, ...], tuple[Plan, list[str]]] = {}
         waiting: dict[tuple[int, ...], Plan] = {(n,): plan for n, plan in enumerate(plans)}
         for attempt in range(1 + MOST_REWRITES):
-            sources = [marks.source(plan, table) for plan in waiting.values()]
+            beams = self._generate([marks.source(plan, table) for plan in waiting.values()])
             failed = {}
-            for (place, plan), wordings in zip(
-                waiting.items(), self._realised(sources), strict=True
-            ):
+            for (place, plan), wordings in zip(waiting.items(), beams, strict=True):
                 if passed := [each for each in wordings if passes(each, plan, table, marks)]:
                     done[place] = plan, passed
                     self.rewritten += attempt > 0
@@ -136,7 +134,7 @@ class _Writer:
         self.dropped += len(plans) - len({place[0] for place in done})
         return [done[place] for place in sorted(done)]
 
-    def _realised(self, sources: list[str]) -> list[list[str]]:
+    def _generate(self, sources: list[str]) -> list[list[str]]:
         if len(self.wordings) > _MOST_REMEMBERED:
             self.wordings.clear()
         new = [source for source in dict.fromkeys(sources) if source not in self.wordings]
