@@ -28,7 +28,7 @@ def text(x: float, y: float, content: str, anchor: str = "start", colour: str = 
 
 
 def _escaped(content: str) -> str:
-    """XML cannot hold control characters at all."""
+    """Escape text, and replace the control characters that XML cannot hold."""
     return escape("".join(c if c >= " " and c not in "\ufffe\uffff" else "\ufffd" for c in content))
 
 
@@ -39,7 +39,7 @@ class Series:
 
 
 class _Axes:
-    """The horizontal one starts at zero."""
+    """A chart's axes. The horizontal one starts at zero."""
 
     def __init__(self, points: Iterable[tuple[float, float]]) -> None:
         xs, ys = zip(*points, strict=True)
@@ -70,7 +70,7 @@ class Point(NamedTuple):
 
 
 def pareto_chart(title: str, across: str, points: Sequence[Point], right_is_better: bool) -> str:
-    """Higher is better. A line joins the points that no other beats in both respects."""
+    """Plot points, higher being better, and join those that no other beats in both respects."""
     axes, front = _Axes([(0, 0), *(point[1:] for point in points)]), list[Point]()
     for point in sorted(points, key=lambda p: (-p.x if right_is_better else p.x, -p.y)):
         if not front or point.y > front[-1].y:

@@ -7,9 +7,9 @@ from filelock import FileLock
 
 import manyways
 from manyways import InputError
-from manyways.experiments.data import Data
 from manyways.experiments.plan import read_plan
 from manyways.experiments.results import read_result
+from manyways.experiments.splits import Splits
 from tests.support import MICRO, PAIRS, PHRASES, UNSEEN, run, write_pairs
 
 RECIPE = ", ".join(f"{key} = {value!r}" for key, value in MICRO.items())
@@ -142,7 +142,7 @@ def test_a_run_can_be_tested_again_and_trained_further_with_chrf_as_the_headline
     plan, runs = write_plan(tmp_path, RETRAINING), tmp_path / "plan-runs"
     report = manyways.experiment(plan, only=["corrections"], threads=1)
     assert report.missing == ("phrases/all/brief/1",)
-    test = Data.read(read_plan(plan).corpora["corrections"], plan, {}).test
+    test = Splits.read(read_plan(plan).corpora["corrections"], plan, {}).test
     before, after = (read_result(runs / "corrections/30" / m / "1") for m in ("before", "after"))
     first = manyways.Translator(runs / "phrases/40/brief/1/model", threads=1)
     assert before.translations == first.translate(list(test.sources))
@@ -181,7 +181,7 @@ def test_one_failed_run_does_not_stop_the_others(tmp_path):
 
 def test_smaller_training_sets_lie_inside_larger_ones_and_apart_from_validation(tmp_path):
     plan = write_plan(tmp_path)
-    data = Data.read(read_plan(plan).corpora["phrases"], plan, {})
+    data = Splits.read(read_plan(plan).corpora["phrases"], plan, {})
     small, large, whole = (set(data.training_pairs(pairs)) for pairs in (20, 90, "all"))
     assert small < large < whole
     assert (len(small), whole & set(data.valid)) == (20, set())
@@ -211,4 +211,4 @@ def test_a_mistake_in_the_plan_is_found_before_any_training(tmp_path, old, new, 
 
 def test_the_shipped_plans_are_valid():
     plans = sorted((Path(__file__).parents[2] / "benchmarks" / "plans").glob("*.toml"))
-    assert min(len(list(read_plan(plan).cells())) for plan in plans) > 1
+    assert min(len(list(read_plan(plan).runs())) for plan in plans) > 1

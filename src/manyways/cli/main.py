@@ -49,45 +49,34 @@ def _fail(message: str) -> None:
 
 
 def _discard_output() -> None:
-    """Python flushes standard output once more at exit, and would report the failure again."""
+    """Send standard output nowhere: Python flushes it at exit, and would fail again."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 app = typer.Typer(
     cls=_Commands, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False
 )
-corpus_app = typer.Typer(no_args_is_help=True, help="Find, look at and split corpora.")
 for command in (
-    training.demo,
-    training.train,
-    decoding.translate,
-    serving.serve,
-    decoding.paraphrase,
-    scoring.score,
-    training.experiment,
-    efficiency.distill,
-    efficiency.bench,
+    *(training.demo, training.train, decoding.translate, serving.serve, decoding.paraphrase),
+    *(scoring.score, training.experiment, efficiency.distill, efficiency.bench),
 ):
     app.command()(command)
-app.add_typer(corpus_app, name="corpus")
-answers_app = typer.Typer(no_args_is_help=True, help="Every acceptable translation of a sentence.")
-app.add_typer(answers_app, name="answers")
-for answers_command in (answers.train, answers.generate, answers.score):
-    answers_app.command()(answers_command)
-summaries_app = typer.Typer(no_args_is_help=True, help="Text from tables.")
-app.add_typer(summaries_app, name="summaries")
-for summaries_command in (
-    summaries.train,
-    summaries.write,
-    summaries.translate,
-    summaries.extractor,
-    summaries.score,
-):
-    summaries_app.command()(summaries_command)
 app.command("import")(models.import_model)
 app.command()(models.export)
-for corpus_command in (corpus.show, corpus.split, corpus.search, corpus.paraphrases):
-    corpus_app.command()(corpus_command)
+
+
+def _add_group(name: str, purpose: str, commands: list[Any]) -> None:
+    app.add_typer(group := typer.Typer(no_args_is_help=True, help=purpose), name=name)
+    for command in commands:
+        group.command()(command)
+
+
+_corpus = [corpus.show, corpus.split, corpus.search, corpus.paraphrases]
+_add_group("corpus", "Find, look at and split corpora.", _corpus)
+_answers = [answers.train, answers.generate, answers.score]
+_add_group("answers", "Every acceptable translation of a sentence.", _answers)
+_summaries = [summaries.train, summaries.write, summaries.translate, summaries.extractor]
+_add_group("summaries", "Text from tables.", [*_summaries, summaries.score])
 
 
 def _print_version(wanted: bool) -> None:

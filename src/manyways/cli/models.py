@@ -22,14 +22,8 @@ def import_model(
     prompt: options.Prompt = None,
 ) -> None:
     """Make a model folder from a Hugging Face model or a fairseq checkpoint."""
-    folder = manyways.import_model(
-        source,
-        source_language=source_language,
-        target_language=target_language,
-        out=out,
-        prompt=prompt,
-    )
-    print(folder)
+    languages = {"source_language": source_language, "target_language": target_language}
+    print(manyways.import_model(source, **languages, out=out, prompt=prompt))
 
 
 def export(
@@ -43,12 +37,5 @@ def export(
     prompt: options.Prompt = None,
 ) -> None:
     """Write a model as a plain CTranslate2 folder, or as a package for Argos and LibreTranslate."""
-    path = manyways.export(
-        model,
-        format=kind,
-        out=output,
-        source_language=source_language,
-        target_language=target_language,
-        prompt=prompt,
-    )
-    print(path)
+    languages = {"source_language": source_language, "target_language": target_language}
+    print(manyways.export(model, format=kind, out=output, **languages, prompt=prompt))

@@ -30,12 +30,9 @@ Source = Annotated[
     str, Option("--from", metavar="LANGUAGE", help="Source language: id, Welsh, ...")
 ]
 Target = Annotated[str, Option("--to", metavar="LANGUAGE", help="Target language.")]
-ModelSource = Annotated[
-    str | None, Option("--from", metavar="LANGUAGE", help="Where MODEL has several.")
-]
-ModelTarget = Annotated[
-    str | None, Option("--to", metavar="LANGUAGE", help="Where MODEL has several.")
-]
+_SEVERAL = "language, where MODEL has several."
+ModelSource = Annotated[str | None, Option("--from", metavar="LANGUAGE", help=f"Source {_SEVERAL}")]
+ModelTarget = Annotated[str | None, Option("--to", metavar="LANGUAGE", help=f"Target {_SEVERAL}")]
 Context = Annotated[
     int | None, Option(min=0, metavar="N", help="Read this many earlier sentences of a document.")
 ]

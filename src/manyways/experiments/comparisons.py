@@ -6,14 +6,14 @@ from functools import lru_cache
 from itertools import groupby
 
 from manyways.corpus.pairs import Corpus
-from manyways.experiments.plan import Cell, Plan
+from manyways.experiments.plan import Plan, RunId
 from manyways.experiments.results import Result
 from manyways.scoring.metrics import Scores, SystemScore, score
 
 
 @dataclass(frozen=True)
-class Trial:
-    """`baseline` is None for the baseline itself, and while its run with this seed is not done."""
+class ScoredRun:
+    """A run with its scores, and the baseline's if that is another run and is done."""
 
     result: Result
     scores: SystemScore
@@ -26,8 +26,8 @@ class Comparison:
     pairs: int
     test: Corpus
     baseline: str
-    # For each method, a trial for each seed that is done.
-    trials: dict[str, list[Trial]]
+    # For each method, a run for each seed that is done.
+    runs: dict[str, list[ScoredRun]]
     signatures: tuple[str, str]
 
 
@@ -35,29 +35,27 @@ class Comparison:
 def _scored(
     references: tuple[str, ...], outputs: tuple[tuple[str, ...], ...], language: str
 ) -> Scores:
-    """Reports are rewritten after each run, and the bootstrap can take longer than the run."""
+    """Score with a cache: each run rewrites the reports, and the bootstrap can outlast a run."""
     return score(list(references), *map(list, outputs), target_language=language)
 
 
 def compare(
-    plan: Plan, results: Mapping[Cell, Result], test_of: Callable[[str], Corpus]
+    plan: Plan, results: Mapping[RunId, Result], test_of: Callable[[str], Corpus]
 ) -> list[Comparison]:
     comparisons = []
-    for (corpus, _), group in groupby(results, lambda cell: (cell.corpus, cell.pairs)):
+    for (corpus, _), group in groupby(results, lambda run_id: (run_id.corpus, run_id.pairs)):
         methods, test = plan.methods_of(corpus), test_of(corpus)
-        trials: dict[str, list[Trial]] = {method: [] for method in methods}
-        for _, of_one_seed in groupby(group, lambda cell: cell.seed):
-            cells = list(of_one_seed)
-            outputs = tuple(tuple(results[cell].translations) for cell in cells)
+        runs: dict[str, list[ScoredRun]] = {method: [] for method in methods}
+        for _, of_one_seed in groupby(group, lambda run_id: run_id.seed):
+            run_ids = list(of_one_seed)
+            outputs = tuple(tuple(results[run_id].translations) for run_id in run_ids)
             scores = _scored(tuple(test.targets), outputs, plan.corpora[corpus].target_language)
-            baseline = scores.systems[0] if cells[0].method == methods[0] else None
-            for cell, own in zip(cells, scores.systems, strict=True):
+            baseline = scores.systems[0] if run_ids[0].method == methods[0] else None
+            for run_id, own in zip(run_ids, scores.systems, strict=True):
                 against = None if own is baseline else baseline
-                trials[cell.method].append(Trial(results[cell], own, against))
-        done = {method: own for method, own in trials.items() if own}
-        pairs, signatures = (
-            results[cell].training_pairs,
-            (scores.bleu_signature, scores.chrf_signature),
-        )
+                runs[run_id.method].append(ScoredRun(results[run_id], own, against))
+        done = {method: own for method, own in runs.items() if own}
+        pairs = results[run_id].training_pairs
+        signatures = scores.bleu_signature, scores.chrf_signature
         comparisons.append(Comparison(corpus, pairs, test, methods[0], done, signatures))
     return comparisons

@@ -8,7 +8,7 @@ from pathlib import Path
 from manyways.errors import InputError
 from manyways.experiments.comparisons import compare
 from manyways.experiments.pages import html_report, markdown_report
-from manyways.experiments.plan import Cell, read_plan
+from manyways.experiments.plan import RunId, read_plan
 from manyways.experiments.runner import Runner
 from manyways.progress import log
 from manyways.storage import PathLike, write_file
@@ -16,7 +16,7 @@ from manyways.storage import PathLike, write_file
 
 @dataclass(frozen=True)
 class ExperimentResult:
-    """`report` is the HTML file, and `markdown` the tables. `missing` names unfinished runs."""
+    """An experiment's HTML `report`, its tables in `markdown`, and its unfinished runs."""
 
     report: Path
     markdown: str
@@ -39,41 +39,43 @@ def experiment(
     plan_file = Path(plan)
     folder = Path(out or f"{plan_file.stem}-runs")
     runner = Runner(read_plan(plan_file), plan_file, folder, threads, device, overwrite)
-    cells = _chosen(list(runner.plan.cells()), [only] if isinstance(only, str) else only)
-    done = {cell for cell in runner.plan.cells() if runner.result(cell)}
-    waiting = [cell for cell in cells if cell not in done]
-    for cell in waiting:
-        runner.data(cell.corpus).training_pairs(cell.pairs)
+    run_ids = _chosen(list(runner.plan.runs()), [only] if isinstance(only, str) else only)
+    done = {run_id for run_id in runner.plan.runs() if runner.result(run_id)}
+    waiting = [run_id for run_id in run_ids if run_id not in done]
+    for run_id in waiting:
+        runner.data(run_id.corpus).training_pairs(run_id.pairs)
     failures = []
-    for cell in waiting:
+    for run_id in waiting:
         try:
-            if runner.run(cell) and cell != waiting[-1]:
+            if runner.run(run_id) and run_id != waiting[-1]:
                 _write_reports(runner)
         except InputError as error:  # One bad run must not cost the night's other runs.
-            log.warning("%s failed, and the other runs go on.", cell)
-            failures.append(f"{cell}: {error}")
+            log.warning("%s failed, and the other runs go on.", run_id)
+            failures.append(f"{run_id}: {error}")
     result = _write_reports(runner)
     if failures:
         raise InputError("\n".join([*failures, f"The other runs are reported in {result.report}."]))
     return result
 
 
-def _chosen(cells: list[Cell], patterns: Sequence[str] | None) -> list[Cell]:
+def _chosen(run_ids: list[RunId], patterns: Sequence[str] | None) -> list[RunId]:
     if patterns is None:
-        return cells
-    chosen: list[Cell] = []
+        return run_ids
+    chosen: list[RunId] = []
     for pattern in patterns:
-        matches = [cell for cell in cells if fnmatchcase(f"{cell}/", f"{pattern.rstrip('/')}/*")]
+        matches = [
+            run_id for run_id in run_ids if fnmatchcase(f"{run_id}/", f"{pattern.rstrip('/')}/*")
+        ]
         if not matches:
-            raise InputError(f"No run matches --only {pattern}. Runs are named like {cells[0]}.")
+            raise InputError(f"No run matches --only {pattern}. Runs are named like {run_ids[0]}.")
         chosen += matches
     return list(dict.fromkeys(chosen))
 
 
 def _write_reports(runner: Runner) -> ExperimentResult:
-    results = {cell: runner.result(cell) for cell in runner.plan.cells()}
-    done = {cell: result for cell, result in results.items() if result}
-    missing = tuple(str(cell) for cell in results if cell not in done)
+    results = {run_id: runner.result(run_id) for run_id in runner.plan.runs()}
+    done = {run_id: result for run_id, result in results.items() if result}
+    missing = tuple(str(run_id) for run_id in results if run_id not in done)
     comparisons = compare(runner.plan, done, lambda corpus: runner.data(corpus).test)
     markdown = markdown_report(runner.plan, comparisons, missing)
     report = runner.out / f"{runner.plan_file.stem}.html"

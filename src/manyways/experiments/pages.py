@@ -18,7 +18,7 @@ SENTENCES_SHOWN = 12
 
 
 def markdown_report(plan: Plan, comparisons: list[Comparison], missing: Sequence[str]) -> str:
-    """It quotes no sentence, so it can be published where the corpus cannot."""
+    """Write the tables. They quote no sentence, so can be published where the corpus cannot."""
     lines = [f"# {markdown_text(plan.title)}", ""]
     for table in tables_of(comparisons, plan.metric):
         lines += [f"## {table.title}", "", markdown_table(table.header, table.rows), ""]
@@ -55,8 +55,8 @@ def _notes(
 def _curves(comparisons: list[Comparison], metric: Metric) -> list[str]:
     points: dict[str, dict[str, list[tuple[float, float]]]] = defaultdict(lambda: defaultdict(list))
     for comparison in comparisons:
-        for method, trials in comparison.trials.items():
-            mean = fmean(getattr(trial.scores, metric) for trial in trials)
+        for method, runs in comparison.runs.items():
+            mean = fmean(getattr(run.scores, metric) for run in runs)
             points[comparison.corpus][method].append((comparison.pairs, mean))
     return [
         line_chart(
@@ -70,15 +70,13 @@ def _curves(comparisons: list[Comparison], metric: Metric) -> list[str]:
 
 
 def _side_by_side(comparison: Comparison) -> list[dict[str, Any]]:
-    """Evenly spaced test sentences, so that none is picked for looking good."""
+    """Pick evenly spaced test sentences, so that none is picked for looking good."""
     test = comparison.test
     return [
         {
             "source": test.sources[line],
             "reference": test.targets[line],
-            "outputs": [
-                trials[0].result.translations[line] for trials in comparison.trials.values()
-            ],
+            "outputs": [runs[0].result.translations[line] for runs in comparison.runs.values()],
         }
         for line in range(0, len(test), -(-len(test) // SENTENCES_SHOWN))
     ]

@@ -28,7 +28,7 @@ class _Table(BaseModel):
 
 
 class _Options(_Table):
-    """Those of `train`. `paraphraser` and `init` may name a model or a run of the plan."""
+    """The options of `train`. `paraphraser` and `init` may name a model or a run of the plan."""
 
     paraphraser: str | None = None
     smrt: Literal["bank", "exact"] | None = None
@@ -45,14 +45,14 @@ class _Options(_Table):
 
 
 class Method(_Options):
-    """With `model`, that one is tested as it is. It and `back_translator` may name a run too."""
+    """A way to train, or a `model` to test as it is. That and `back_translator` may be runs."""
 
     mono: bool = False
     back_translator: str | None = None
     model: str | None = None
 
 
-class _Data(_Table):
+class _Bitext(_Table):
     train: Files
     source_language: str = Field(alias="from")
     target_language: str = Field(alias="to")
@@ -62,13 +62,13 @@ class _Data(_Table):
         return self.model_dump(include={"source_language", "target_language"})
 
 
-class PlannedModel(_Options, _Data):
-    """Such as a teacher. It is trained when a run first needs it."""
+class PlannedModel(_Options, _Bitext):
+    """A model that runs need, such as a teacher. It is trained when one first needs it."""
 
     valid: Files | None = None
 
 
-class PlannedCorpus(_Data):
+class PlannedCorpus(_Bitext):
     # An empty list leaves validation to `train`.
     valid: Annotated[list[str], _as_list] | None = None
     test: Files | None = None
@@ -80,7 +80,7 @@ class PlannedCorpus(_Data):
 
 
 @dataclass(frozen=True)
-class Cell:
+class RunId:
     corpus: str
     pairs: int | str
     method: str
@@ -99,25 +99,27 @@ class Plan(_Table):
     methods: Annotated[dict[Name, Method], Field(min_length=1)]
 
     def methods_of(self, corpus: str) -> list[str]:
-        """The first is the baseline."""
+        """List a corpus's methods. The first is the baseline."""
         return list(dict.fromkeys(self.corpora[corpus].methods or self.methods))
 
     def seeds_of(self, corpus: str) -> list[int]:
         return list(dict.fromkeys(self.corpora[corpus].seeds or self.seeds))
 
-    def cells(self) -> Iterator[Cell]:
-        """In an order that finishes one comparison before it starts the next."""
+    def runs(self) -> Iterator[RunId]:
+        """List the runs, in an order that finishes one comparison before it starts the next."""
         for name, corpus in self.corpora.items():
             for pairs in dict.fromkeys(corpus.pairs):
                 for seed in self.seeds_of(name):
-                    yield from (Cell(name, pairs, method, seed) for method in self.methods_of(name))
+                    yield from (
+                        RunId(name, pairs, method, seed) for method in self.methods_of(name)
+                    )
 
-    def cell_named(self, name: str) -> Cell | None:
-        return next((cell for cell in self.cells() if str(cell) == name), None)
+    def run_named(self, name: str) -> RunId | None:
+        return next((run_id for run_id in self.runs() if str(run_id) == name), None)
 
 
 def read_plan(path: Path) -> Plan:
-    """All mistakes are reported before anything is trained."""
+    """Read and check a plan. All mistakes are reported before anything is trained."""
     file = TomlFile(path)
     try:
         plan = Plan.model_validate(file.content)
@@ -140,10 +142,8 @@ def read_plan(path: Path) -> Plan:
     for name, corpus in plan.corpora.items():
         for method in plan.methods_of(name):
             if method not in plan.methods:
-                place, advice = (
-                    file.place("corpora", name, "methods"),
-                    nearest_name(method, plan.methods),
-                )
+                place = file.place("corpora", name, "methods")
+                advice = nearest_name(method, plan.methods)
                 raise InputError(f"{place}: there is no [methods.{method}]. {advice}")
             if plan.methods[method].mono and not corpus.mono:
                 raise InputError(
@@ -159,11 +159,7 @@ def _describe(file: TomlFile, error: Any) -> str:
         return f"{file.place(*keys)}: {'.'.join(keys)} is missing. Add it."
     if error["type"] != "extra_forbidden":
         return f"{file.place(*keys)}: {error['input']!r} is not allowed here. {error['msg']}."
-    tables: dict[str, type[_Table]] = {
-        "models": PlannedModel,
-        "corpora": PlannedCorpus,
-        "methods": Method,
-    }
+    tables: dict[str, Any] = {"models": PlannedModel, "corpora": PlannedCorpus, "methods": Method}
     fields = (tables[keys[0]] if keys[1:] else Plan).model_fields
     known = [field.alias or name for name, field in fields.items()]
     return f"{file.place(*keys)}: '{keys[-1]}' is not a key here. {nearest_name(keys[-1], known)}"

@@ -1,4 +1,4 @@
-"""Training and testing one cell of a plan."""
+"""Training and testing one run of a plan."""
 
 from dataclasses import dataclass, field
 from functools import partial
@@ -8,9 +8,9 @@ from typing import Any
 from manyways.corpus.monolingual import read_monolingual
 from manyways.corpus.pairs import Texts
 from manyways.errors import InputError
-from manyways.experiments.data import Data
-from manyways.experiments.plan import Cell, Method, Plan, PlannedModel, locate, locate_all
+from manyways.experiments.plan import Method, Plan, PlannedModel, RunId, locate, locate_all
 from manyways.experiments.results import Result, read_result, write_result
+from manyways.experiments.splits import Splits
 from manyways.machine import thread_count
 from manyways.models.folder import ModelFolder
 from manyways.models.hub import open_model
@@ -34,18 +34,18 @@ class Runner:
     threads: int | None
     device: str
     overwrite: bool
-    _data: dict[str, Data] = field(default_factory=dict)
+    _data: dict[str, Splits] = field(default_factory=dict)
     _mono: dict[str, Texts] = field(default_factory=dict)
     _trained: set[str] = field(default_factory=set)
 
-    def data(self, corpus: str, method: str | None = None) -> Data:
+    def data(self, corpus: str, method: str | None = None) -> Splits:
         weights = self._weights(self.plan.methods[method]) if method else {}
         if (key := f"{corpus} {weights}") not in self._data:
-            self._data[key] = Data.read(self.plan.corpora[corpus], self.plan_file, weights)
+            self._data[key] = Splits.read(self.plan.corpora[corpus], self.plan_file, weights)
         return self._data[key]
 
     def _monolingual(self, corpus: str) -> Texts:
-        """Without the test set's references, which back-translation would teach."""
+        """Read the monolingual text, less the test references that it would teach."""
         if corpus not in self._mono:
             text = read_monolingual(self._files(self.plan.corpora[corpus].mono), None)
             self._mono[corpus] = new_sentences(text, self.data(corpus).test.targets)
@@ -54,46 +54,46 @@ class Runner:
     def _weights(self, table: Method | PlannedModel) -> dict[str, float]:
         return {locate(name, self.plan_file): weight for name, weight in table.weights.items()}
 
-    def result(self, cell: Cell) -> Result | None:
-        """None for a run that is not done, or is to be overwritten."""
-        result = read_result(self.out / str(cell))
-        if result is None or result.definition == self._definition(cell):
+    def result(self, run_id: RunId) -> Result | None:
+        """Read a run's result, or None if it is not done or is to be overwritten."""
+        result = read_result(self.out / str(run_id))
+        if result is None or result.definition == self._definition(run_id):
             return result
         if self.overwrite:
             return None
         raise InputError(
-            f"{self.out / str(cell)} holds a run with other data or settings than the plan's. "
+            f"{self.out / str(run_id)} holds a run with other data or settings than the plan's. "
             "Give the method another name, or add --overwrite to train it again."
         )
 
-    def run(self, cell: Cell, within: tuple[str, ...] = ()) -> bool:
-        """False if it was done, or if another process is at it. Those `within` wait for it."""
-        folder = self.out / str(cell)
+    def run(self, run_id: RunId, within: tuple[str, ...] = ()) -> bool:
+        """Train and test a run, unless it is done or taken. Runs `within` need it, and wait."""
+        folder = self.out / str(run_id)
         with folder_lock(folder, wait=bool(within)) as held:
-            if not held or self.result(cell):
+            if not held or self.result(run_id):
                 return False
-            options = self._options(self.plan.methods[cell.method], (*within, str(cell)))
-            log.info("\n%s", cell)
-            write_result(folder, self._train_and_test(cell, options))
+            options = self._options(self.plan.methods[run_id.method], (*within, str(run_id)))
+            log.info("\n%s", run_id)
+            write_result(folder, self._train_and_test(run_id, options))
         return True
 
-    def _train_and_test(self, cell: Cell, options: dict[str, Any]) -> Result:
-        corpus, method = self.plan.corpora[cell.corpus], self.plan.methods[cell.method]
-        data, languages = self.data(cell.corpus, cell.method), corpus.languages
-        pairs, outcome = data.training_pairs(cell.pairs), None
+    def _train_and_test(self, run_id: RunId, options: dict[str, Any]) -> Result:
+        corpus, method = self.plan.corpora[run_id.corpus], self.plan.methods[run_id.method]
+        data, languages = self.data(run_id.corpus, run_id.method), corpus.languages
+        pairs, outcome = data.training_pairs(run_id.pairs), None
         if method.model:
             model = open_model(options["model"], **languages, prompt=method.prompt)
         else:
-            model = ModelFolder(self.out / str(cell) / "model")
-            mono = self._monolingual(cell.corpus) if method.mono else None
-            options |= {"valid": data.valid, "mono": mono, "seed": cell.seed}
+            model = ModelFolder(self.out / str(run_id) / "model")
+            mono = self._monolingual(run_id.corpus) if method.mono else None
+            options |= {"valid": data.valid, "mono": mono, "seed": run_id.seed}
             train(pairs, out=model.path, **languages, **options)
             outcome = outcome_of(model)
         engine = open_engine(model, None, None, self.threads, "cpu")
         lines = zip(data.test.sources, data.test.follows().tolist(), strict=True)
         jobs = engine.start([TranslatorInput([text], follows=follows) for text, follows in lines])()
         return Result(
-            definition=self._definition(cell),
+            definition=self._definition(run_id),
             training_pairs=len(pairs),
             epochs=outcome.history[-1].epoch if outcome else 0,
             threads=thread_count(self.threads),
@@ -108,19 +108,15 @@ class Runner:
         )
         for key in options.keys() & _MODEL_OPTIONS:
             options[key] = ",".join(self._model(name, within) for name in options[key].split(","))
-        return options | {
-            "threads": self.threads,
-            "device": self.device,
-            "overwrite": self.overwrite,
-        }
+        return dict(options, threads=self.threads, device=self.device, overwrite=self.overwrite)
 
     def _model(self, name: str, within: tuple[str, ...]) -> str:
-        """A model or a run of the plan, a folder, or else a Hugging Face name."""
+        """Resolve a name: a model or a run of the plan, a folder, or a Hugging Face name."""
         if name in within:
             raise InputError(f"In {self.plan_file}, {name} needs itself. Name another model.")
-        if cell := self.plan.cell_named(name):
-            self.run(cell, within)
-            if given := self.plan.methods[cell.method].model:
+        if run_id := self.plan.run_named(name):
+            self.run(run_id, within)
+            if given := self.plan.methods[run_id.method].model:
                 return self._model(given, (*within, name))
             return str(self.out / name / "model")
         if name not in self.plan.models:
@@ -151,17 +147,17 @@ class Runner:
     def _files(self, names: list[str] | None) -> list[str]:
         return locate_all(names, self.plan_file)
 
-    def _definition(self, cell: Cell, within: tuple[Cell, ...] = ()) -> dict[str, Any]:
-        data, method = self.data(cell.corpus), self.plan.methods[cell.method]
-        parts = data.training_pairs(cell.pairs), data.valid, data.test
+    def _definition(self, run_id: RunId, within: tuple[RunId, ...] = ()) -> dict[str, Any]:
+        data, method = self.data(run_id.corpus), self.plan.methods[run_id.method]
+        parts = data.training_pairs(run_id.pairs), data.valid, data.test
         fingerprints = [part.fingerprint() for part in parts if part]
         if method.mono:
-            fingerprints.append(self._monolingual(cell.corpus).fingerprint())
+            fingerprints.append(self._monolingual(run_id.corpus).fingerprint())
         names = ",".join(getattr(method, key) or "" for key in _MODEL_OPTIONS).split(",")
         tables = {name: self.plan.models[name] for name in names if name in self.plan.models}
         models = {name: table.model_dump(exclude_defaults=True) for name, table in tables.items()}
-        for run in filter(None, map(self.plan.cell_named, names)):
+        for run in filter(None, map(self.plan.run_named, names)):
             if run not in within:
-                models[str(run)] = self._definition(run, (*within, cell))
+                models[str(run)] = self._definition(run, (*within, run_id))
         own = method.model_dump(exclude_defaults=True)
         return {"data": fingerprints, "method": own, "models": models}

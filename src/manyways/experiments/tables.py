@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from statistics import fmean, stdev
 
-from manyways.experiments.comparisons import Comparison, Trial
+from manyways.experiments.comparisons import Comparison, ScoredRun
 from manyways.experiments.plan import Metric
 from manyways.progress import duration
 from manyways.scoring.verdicts import SIGNIFICANCE
@@ -39,66 +39,66 @@ def _scores(comparisons: list[Comparison], headline: str, other: str) -> Table:
     rows = [
         [
             *(comparison.corpus, f"{comparison.pairs:,}", method),
-            _score(trials, headline),
-            ", ".join(f"{_p_value(trial, headline):.3f}" for trial in trials if trial.baseline),
-            _score(trials, other),
-            *_training(trials),
+            _score(runs, headline),
+            ", ".join(f"{_p_value(run, headline):.3f}" for run in runs if run.baseline),
+            _score(runs, other),
+            *_training(runs),
         ]
         for comparison in comparisons
-        for method, trials in comparison.trials.items()
+        for method, runs in comparison.runs.items()
     ]
     return Table("Scores", header, rows)
 
 
-def _training(trials: list[Trial]) -> list[str]:
-    """Empty for a model that was tested as it is."""
-    results = [trial.result for trial in trials]
+def _training(runs: list[ScoredRun]) -> list[str]:
+    """The columns about training, which are empty for a model that was tested as it is."""
+    results = [run.result for run in runs]
     if not (bleu := [own.validation_bleu for own in results if own.validation_bleu is not None]):
         return ["", "", ""]
-    return [f"{fmean(bleu):.1f}", f"{fmean(own.epochs for own in results):.0f}", _time(trials)]
+    return [f"{fmean(bleu):.1f}", f"{fmean(own.epochs for own in results):.0f}", _time(runs)]
 
 
-def _score(trials: list[Trial], metric: str) -> str:
-    values = [getattr(trial.scores, metric) for trial in trials]
+def _score(runs: list[ScoredRun], metric: str) -> str:
+    values = [getattr(run.scores, metric) for run in runs]
     spread = f" ± {stdev(values):.1f}" if values[1:] else ""
-    marks = "".join(_mark(trial, metric) for trial in trials if trial.baseline)
+    marks = "".join(_mark(run, metric) for run in runs if run.baseline)
     return f"{fmean(values):.1f}{spread} {marks}".strip()
 
 
-def _gain(trial: Trial, metric: str) -> float:
-    return getattr(trial.scores, metric) - getattr(trial.baseline, metric)
+def _gain(run: ScoredRun, metric: str) -> float:
+    return getattr(run.scores, metric) - getattr(run.baseline, metric)
 
 
-def _p_value(trial: Trial, metric: str) -> float:
-    return getattr(trial.scores, _P_VALUES[metric])
+def _p_value(run: ScoredRun, metric: str) -> float:
+    return getattr(run.scores, _P_VALUES[metric])
 
 
-def _mark(trial: Trial, metric: str) -> str:
-    if _p_value(trial, metric) >= SIGNIFICANCE:
+def _mark(run: ScoredRun, metric: str) -> str:
+    if _p_value(run, metric) >= SIGNIFICANCE:
         return UNCLEAR
-    return BETTER if _gain(trial, metric) > 0 else WORSE
+    return BETTER if _gain(run, metric) > 0 else WORSE
 
 
-def _time(trials: list[Trial]) -> str:
-    times = [trial.result.stage_seconds for trial in trials]
+def _time(runs: list[ScoredRun]) -> str:
+    times = [run.result.stage_seconds for run in runs]
     stages = dict.fromkeys(stage for seconds in times for stage in seconds)
     parts = (f"{stage} {duration(fmean(own.get(stage, 0) for own in times))}" for stage in stages)
-    threads = sorted({trial.result.threads for trial in trials})
+    threads = sorted({run.result.threads for run in runs})
     return f"{', '.join(parts)} ({' or '.join(map(str, threads))} thread{'s' * (threads != [1])})"
 
 
 def _gains(comparisons: list[Comparison], metrics: list[str]) -> Table:
-    rows_of: dict[tuple[str, str], list[list[Trial]]] = defaultdict(list)
+    rows_of: dict[tuple[str, str], list[list[ScoredRun]]] = defaultdict(list)
     for comparison in comparisons:
-        for method, trials in comparison.trials.items():
-            if compared := [trial for trial in trials if trial.baseline]:
+        for method, runs in comparison.runs.items():
+            if compared := [run for run in runs if run.baseline]:
                 rows_of[method, comparison.baseline].append(compared)
     rows = []
     for (method, baseline), groups in rows_of.items():
         gains = (
             fmean(fmean(_gain(t, metric) for t in group) for group in groups) for metric in metrics
         )
-        marks = [_mark(trial, metrics[0]) for group in groups for trial in group]
+        marks = [_mark(run, metrics[0]) for group in groups for run in group]
         counts = (f"{marks.count(mark)} of {len(marks)}" for mark in (BETTER, WORSE))
         rows.append([method, baseline, *(f"{gain:+.1f}" for gain in gains), *counts])
     names = (METRIC_NAMES[metric] for metric in metrics)

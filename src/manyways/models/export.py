@@ -5,12 +5,14 @@ import os
 import shutil
 import tempfile
 import zipfile
+from collections.abc import Iterable
 from pathlib import Path
 
 from manyways.errors import InputError, nearest_name
 from manyways.models.folder import ModelFolder
 from manyways.models.hub import open_model
 from manyways.models.sentencepiece_form import as_sentencepiece
+from manyways.models.vocabulary import Vocabulary
 from manyways.storage import PathLike, new_folder, replacing
 from manyways.text.languages import english_name
 
@@ -40,33 +42,24 @@ def export(
     return Path(out)
 
 
-def _opening_pieces(folder: ModelFolder) -> list[str]:
-    source = folder.vocabularies.source
-    return [source.pieces[number] for number in source.opening]
+def _pieces(vocabulary: Vocabulary, ids: Iterable[int]) -> list[str]:
+    return [vocabulary.pieces[number] for number in ids]
 
 
 def _copy_runtime(folder: ModelFolder, path: Path) -> list[str]:
-    """The runtime adds a source's last piece, and a lone first one. Returns those it cannot add."""
+    """Copy the runtime, set to add a source's special pieces. Returns those it cannot add."""
     shutil.copytree(folder.runtime_folder, path, dirs_exist_ok=True)
-    config, opening = json.loads((path / "config.json").read_bytes()), _opening_pieces(folder)
-    config["add_source_eos"] = True
+    config = json.loads((path / "config.json").read_bytes()) | {"add_source_eos": True}
+    opening = _pieces(folder.vocabularies.source, folder.vocabularies.source.opening)
     if len(opening) == 1:
         config |= {"add_source_bos": True, "bos_token": opening.pop()}
     (path / "config.json").write_text(json.dumps(config, indent=2), encoding="utf-8")
     return opening
 
 
-def _target_prefix(folder: ModelFolder) -> list[str]:
-    target = folder.vocabularies.target
-    return [target.pieces[number] for number in target.lead]
-
-
 def _write_ctranslate2(folder: ModelFolder, path: Path) -> None:
-    opening, prefix, sides = (
-        _copy_runtime(folder, path),
-        _target_prefix(folder),
-        folder.vocabularies,
-    )
+    opening, sides = _copy_runtime(folder, path), folder.vocabularies
+    prefix = _pieces(sides.target, sides.target.lead)
     source, target = as_sentencepiece(sides.source), as_sentencepiece(sides.target)
     if source and target:
         (path / "source.spm").write_bytes(source)
@@ -97,8 +90,8 @@ def _write_ctranslate2(folder: ModelFolder, path: Path) -> None:
 
 def _write_argos(folder: ModelFolder, path: Path) -> None:
     # Argos cuts and joins with one model. Target pieces that it lacks pass through its joining.
-    tokenizer, manifest = as_sentencepiece(folder.vocabularies.source), folder.manifest
-    if tokenizer is None or len(_opening_pieces(folder)) > 1:
+    sides, manifest = folder.vocabularies, folder.manifest
+    if (tokenizer := as_sentencepiece(sides.source)) is None or len(sides.source.opening) > 1:
         need = "needs a prompt" if tokenizer else "has no SentencePiece vocabulary"
         remedy = "Distil it first, or export" if tokenizer else "Export"
         raise InputError(
@@ -107,7 +100,7 @@ def _write_argos(folder: ModelFolder, path: Path) -> None:
     metadata = {"package_version": "1.0", "argos_version": "1.9.0"}
     for side, code in (("from", manifest.source_language), ("to", manifest.target_language)):
         metadata |= {f"{side}_code": code, f"{side}_name": english_name(code)}
-    if prefix := _target_prefix(folder):
+    if prefix := _pieces(sides.target, sides.target.lead):
         metadata["target_prefix"] = prefix[0]
     top = f"translate-{manifest.source_language}_{manifest.target_language}-1_0"
     with (

@@ -15,7 +15,7 @@ from manyways.text.languages import LanguagePair, best_matches, language_tag
 
 
 def is_hugging_face(name: PathLike) -> bool:
-    """A folder that Hugging Face wrote, or a name like `owner/model` that is no path here."""
+    """Whether this is a folder that Hugging Face wrote, or a name like `owner/model`."""
     path, text = Path(name), str(name)
     if path.exists():
         return (path / "config.json").is_file() and not (path / "model.json").exists()
@@ -29,7 +29,7 @@ def open_model(
     target_language: str | None = None,
     prompt: str | None = None,
 ) -> ModelFolder:
-    """Languages are checked against a model folder's, and chosen for a Hugging Face model."""
+    """Open a model. Languages must fit a model folder's, and choose a Hugging Face model's."""
     if is_hugging_face(name):
         if not (source_language and target_language):
             raise InputError(
@@ -43,8 +43,8 @@ def open_model(
     reads, writes = folder.manifest.source_language, folder.manifest.target_language
 
     def fits(*own: str) -> bool:
-        wishes = zip((source_language, target_language), own, strict=True)
-        return all(best_matches(language_tag(wish), [tag]) for wish, tag in wishes if wish)
+        asked = zip((source_language, target_language), own, strict=True)
+        return all(best_matches(language_tag(label), [tag]) for label, tag in asked if label)
 
     if not fits(reads, writes) and fits(writes, reads) and (other := folder.other_direction):
         return other

@@ -18,7 +18,7 @@ Lines = PathLike | Sequence[str]
 
 @dataclass(frozen=True)
 class SystemScore:
-    """A `margin` is half the 95% interval. The p-values are against the first system."""
+    """One system's scores. A margin is half the 95% interval; p is against the first system."""
 
     name: str
     bleu: float
@@ -58,9 +58,10 @@ def score(
     references, systems = texts[: -len(outputs)], texts[-len(outputs) :]
     # sacreBLEU takes None, not an empty line, for a reference that a segment lacks.
     gapped = [references[0], *([line or None for line in lines] for lines in references[1:])]
+    words = BLEU(tokenize=_tokenizer(target_language), force=True, references=gapped)
     test = PairedTest(
         [(str(number), lines) for number, lines in enumerate(systems)],
-        dict(zip(("BLEU", "chrF"), _metrics(target_language, gapped), strict=True)),
+        {"BLEU": words, "chrF": CHRF(references=gapped)},
         references=None,
         test_type="bs",
     )
@@ -83,14 +84,9 @@ def score(
 
 
 def bleu(references: Sequence[str], output: Sequence[str], language: str) -> float:
-    """Alone, without the resampling that `score` spends its time on."""
+    """Compute BLEU alone, without the resampling that `score` spends its time on."""
     metric = BLEU(tokenize=_tokenizer(language), force=True)
     return metric.corpus_score([clean(line) for line in output], [references]).score
-
-
-def _metrics(language: str | None, references: Any) -> tuple[BLEU, CHRF]:
-    words = BLEU(tokenize=_tokenizer(language), force=True, references=references)
-    return words, CHRF(references=references)
 
 
 def _tokenizer(language: str | None) -> str | None:
@@ -114,7 +110,7 @@ def _read(lines: Lines, name: str, encoding: str | None) -> tuple[str, list[str]
 
 
 def _of_equal_length(named: list[tuple[str, list[str]]]) -> list[list[str]]:
-    """Blank lines past the reference's last sentence are padding."""
+    """Check that all have as many lines. Blank lines past the last sentence are padding."""
     reference_name, reference = named[0]
     if not any(reference):
         raise InputError(f"{reference_name} is empty. It needs one reference on each line.")

@@ -15,7 +15,7 @@ from manyways.translation.engine import Engine, Job, TranslatorInput
 BATCH_CHARACTERS = 10_000
 
 
-class _Waiting(NamedTuple):
+class _Submission(NamedTuple):
     orders: Sequence[TranslatorInput]
     jobs: Future[list[Job]]
 
@@ -27,15 +27,13 @@ def characters_in(segment: Segment) -> int:
 class Batcher:
     def __init__(self, engine: Engine) -> None:
         self.engine, self._is_closed = engine, False
-        self._queue: queue.SimpleQueue[_Waiting | None] = queue.SimpleQueue()
-        self._lock, self._thread = (
-            threading.Lock(),
-            threading.Thread(target=self._work, daemon=True),
-        )
+        self._queue: queue.SimpleQueue[_Submission | None] = queue.SimpleQueue()
+        self._lock = threading.Lock()
+        self._thread = threading.Thread(target=self._work, daemon=True)
         self._thread.start()
 
     def submit(self, orders: Sequence[TranslatorInput]) -> Future[list[Job]]:
-        waiting = _Waiting(orders, Future())
+        waiting = _Submission(orders, Future())
         with self._lock:
             if self._is_closed:
                 raise InputError("The server is shutting down. Try again later.")
@@ -43,7 +41,7 @@ class Batcher:
         return waiting.jobs
 
     def segments(self, segments: Sequence[Segment], in_a_row: bool = False) -> list[Segment]:
-        """A part at a time, so that other requests get in between."""
+        """Translate a document a part at a time, so that other requests get in between."""
         results: list[Segment] = []
         part, size = list[TranslatorInput](), 0
         for number, segment in enumerate(segments, 1):
@@ -71,7 +69,7 @@ class Batcher:
                 batch, size = [], 0
         self._decode(batch)
 
-    def _decode(self, batch: list[_Waiting]) -> None:
+    def _decode(self, batch: list[_Submission]) -> None:
         try:
             jobs = iter(self.engine.start([order for each in batch for order in each.orders])())
         except Exception as error:

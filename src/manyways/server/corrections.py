@@ -21,7 +21,7 @@ Pair = tuple[str, str]
 
 
 def corrected_pairs(source: str, translation: str) -> list[Pair]:
-    """A pair for each line."""
+    """Cut a correction into a pair for each line."""
     texts = (text.encode(errors="replace").decode() for text in (source, translation))
     sides = [list(filter(None, map(clean, text.split("\n")))) for text in texts]
     if not sides[0] or len(sides[0]) != len(sides[1]):
@@ -34,7 +34,7 @@ def corrected_pairs(source: str, translation: str) -> list[Pair]:
 
 
 class Corrections:
-    """Each line is like `{"en": "Hello", "sw": "Habari"}`, with the source first."""
+    """A file of lines like `{"en": "Hello", "sw": "Habari"}`, with the source first."""
 
     def __init__(self, name: PathLike) -> None:
         self.path = Path(name).resolve()
@@ -66,11 +66,9 @@ class Corrections:
                 os.truncate(self.path, len(content) - len(line))
 
     def add(self, languages: LanguagePair, pairs: list[Pair]) -> None:
-        """They are on disk when this returns. If it fails, none of them is."""
+        """Append the pairs. They are on disk when this returns; if it fails, none is."""
         records = ({languages.source: text, languages.target: new} for text, new in pairs)
-        lines = "".join(
-            json.dumps(record, ensure_ascii=False) + "\n" for record in records
-        ).encode()
+        lines = "".join(json.dumps(each, ensure_ascii=False) + "\n" for each in records).encode()
         with FileLock(self.lock_file), self.path.open("a+b", buffering=0) as file:
             size = file.seek(0, os.SEEK_END)
             if size + len(lines) > MAX_CORRECTIONS_BYTES:

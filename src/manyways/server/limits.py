@@ -25,7 +25,7 @@ BODY_SECONDS = 60
 MAX_CONNECTIONS = 1000
 
 
-class Gate:
+class RequestLimits:
     """Counts the requests that have a body, and reads each body before the routes see it."""
 
     def __init__(self, app: ASGIApp) -> None:

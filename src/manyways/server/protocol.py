@@ -16,13 +16,13 @@ Source = Annotated[str, Field(description="A code from /languages, or auto.")]
 Target = Annotated[str, Field(description="A code from /languages.")]
 
 
-class Keyed(BaseModel):
+class KeyedRequest(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True, arbitrary_types_allowed=True)
 
     api_key: str | None = Field(None, description="Needed if the server was started with one.")
 
 
-class DetectRequest(Keyed):
+class DetectRequest(KeyedRequest):
     q: str | list[str] = Field(description="A text or, in JSON, a list of texts.")
 
     def texts(self) -> list[str]:
@@ -45,14 +45,14 @@ class TranslateRequest(DetectRequest):
     )
 
 
-class SuggestRequest(Keyed):
+class SuggestRequest(KeyedRequest):
     q: str = Field(description="The text.", max_length=MAX_CHARACTERS)
     s: str = Field(description="Its right translation, line for line.", max_length=MAX_CHARACTERS)
     source: Target
     target: Target
 
 
-class FileRequest(Keyed):
+class FileRequest(KeyedRequest):
     file: Any = Field(description="A document.", json_schema_extra={"format": "binary"})
     source: Source
     target: Target
@@ -74,7 +74,7 @@ class Language(_Reply):
 
 
 class TranslateReply(_Reply):
-    """For a list of texts, each field is a list. `fromMemory` comes with an exact match."""
+    """A translation. For a list of texts, each field is a list."""
 
     translated_text: str | list[str]
     alternatives: list[str] | list[list[str]] | None = None
@@ -97,11 +97,11 @@ class Settings(_Reply):
     frontend_timeout: int = 300
 
 
-Fields = TypeVar("Fields", bound=Keyed)
+Fields = TypeVar("Fields", bound=KeyedRequest)
 
 
 async def read_fields(request: Request, kind: type[Fields]) -> Fields:
-    """From JSON, or from a form and the query."""
+    """Read a request's fields from JSON, or from a form and the query."""
     body = await request.body()
     try:
         is_form = request.headers.get("content-type", "").lower().startswith(_FORMS)
@@ -128,7 +128,7 @@ async def uploaded(fields: FileRequest) -> tuple[str, bytes]:
     return "".join(filter(str.isprintable, name))[-200:] or "document", content
 
 
-def documented(kind: type[Keyed]) -> dict[str, Any]:
+def documented(kind: type[KeyedRequest]) -> dict[str, Any]:
     """The OpenAPI description of a body that may come in several encodings."""
     types = _FORMS[1:] if kind is FileRequest else ("application/json", *_FORMS)
     content = {name: {"schema": kind.model_json_schema()} for name in types}

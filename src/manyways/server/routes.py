@@ -18,10 +18,10 @@ from manyways.documents.web_pages import translate_page
 from manyways.errors import InputError
 from manyways.formats.lines import TextFile
 from manyways.server import protocol
-from manyways.server.catalogue import Catalogue
 from manyways.server.corrections import Corrections, corrected_pairs
 from manyways.server.limits import FILE_ROUTE, MAX_CHARACTERS
 from manyways.server.protocol import Detection, Fields, documented
+from manyways.server.served_models import ServedModels
 from manyways.server.uploads import Downloads, translate_upload
 from manyways.text.languages import LanguagePair, english_name
 from manyways.text.spans import joined
@@ -33,9 +33,9 @@ AUTO = "auto"
 
 class Api:
     def __init__(
-        self, catalogue: Catalogue, api_key: str | None, corrections: Corrections | None
+        self, models: ServedModels, api_key: str | None, corrections: Corrections | None
     ) -> None:
-        self.catalogue, self.api_key, self.downloads = catalogue, api_key, Downloads()
+        self.models, self.api_key, self.downloads = models, api_key, Downloads()
         self.corrections, self.saving = corrections, threading.Lock()
 
     def router(self) -> APIRouter:
@@ -65,42 +65,38 @@ class Api:
 
     async def translate(self, request: Request) -> protocol.TranslateReply:
         """Translate a text, or a list of texts."""
-        fields, catalogue = await self._fields(request, protocol.TranslateRequest), self.catalogue
-        texts, target, detected = fields.texts(), catalogue.code(fields.target), []
+        fields, models = await self._fields(request, protocol.TranslateRequest), self.models
+        texts, target, detected = fields.texts(), models.code(fields.target), []
         if fields.source == AUTO:
-            detected = await run_in_threadpool(
-                lambda: [catalogue.source_of(t, target) for t in texts]
-            )
-        sources = [each.language for each in detected] or [catalogue.code(fields.source)] * len(
-            texts
-        )
+            detected = await run_in_threadpool(lambda: [models.source_of(t, target) for t in texts])
+        sources = [each.language for each in detected] or [models.code(fields.source)] * len(texts)
         by_source = {}
         for source in dict.fromkeys(sources):
             own = [
                 text for text, language in zip(texts, sources, strict=True) if language == source
             ]
             by_source[source] = iter(
-                await self._wordings(own, LanguagePair(source, target), fields)
+                await self._translations(own, LanguagePair(source, target), fields)
             )
-        wordings = [next(by_source[source]) for source in sources]
-        matches = [each.from_memory for each in wordings]
+        translations = [next(by_source[source]) for source in sources]
+        matches = [each.from_memory for each in translations]
 
         def shaped(values: list[Any]) -> Any:
             return values if isinstance(fields.q, list) else values[0]
 
         return protocol.TranslateReply(
-            translated_text=shaped([each.translation for each in wordings]),
-            alternatives=shaped([list(each.alternatives) for each in wordings])
+            translated_text=shaped([each.translation for each in translations]),
+            alternatives=shaped([list(each.alternatives) for each in translations])
             if fields.alternatives
             else None,
             from_memory=shaped(matches) if any(matches) else None,
             detected_language=shaped(detected) if detected else None,
         )
 
-    async def _wordings(
+    async def _translations(
         self, texts: list[str], languages: LanguagePair, fields: protocol.TranslateRequest
     ) -> list[Translation]:
-        batcher, count = self.catalogue.batcher(languages), fields.alternatives or 0
+        batcher, count = self.models.batcher(languages), fields.alternatives or 0
         if batcher is None:
             return [Translation(text, text, 1.0) for text in texts]
         if fields.format == "html":
@@ -125,14 +121,14 @@ class Api:
     async def detect(self, request: Request) -> list[Detection]:
         """Which of the served languages a text is in, the likeliest first."""
         text = " ".join((await self._fields(request, protocol.DetectRequest)).texts())
-        return await run_in_threadpool(self.catalogue.detect, text, self.catalogue.codes)
+        return await run_in_threadpool(self.models.detect, text, self.models.codes)
 
     async def translate_file(self, request: Request) -> protocol.FileReply:
         """Translate a document. The result can be fetched for half an hour."""
-        fields, catalogue = await self._fields(request, protocol.FileRequest), self.catalogue
-        source = None if fields.source == AUTO else catalogue.code(fields.source)
-        upload, target = await protocol.uploaded(fields), catalogue.code(fields.target)
-        download = await run_in_threadpool(translate_upload, catalogue, *upload, source, target)
+        fields, models = await self._fields(request, protocol.FileRequest), self.models
+        source = None if fields.source == AUTO else models.code(fields.source)
+        upload, target = await protocol.uploaded(fields), models.code(fields.target)
+        download = await run_in_threadpool(translate_upload, models, *upload, source, target)
         url = f"{request.base_url}download_file/{quote(self.downloads.add(download))}"
         return protocol.FileReply(translated_file_url=url)
 
@@ -145,7 +141,7 @@ class Api:
 
     async def languages(self) -> list[protocol.Language]:
         """The languages, each with those that it can be translated into."""
-        return self.catalogue.languages()
+        return self.models.languages()
 
     async def suggest(self, request: Request) -> dict[str, bool]:
         """Save a correction, and use it from now on. Refused unless the server takes them."""
@@ -155,9 +151,9 @@ class Api:
         origin = request.headers.get("origin")
         if origin and not self.api_key and urlsplit(origin).netloc != request.headers.get("host"):
             raise HTTPException(403, "Another site may send suggestions only with an API key.")
-        fields, catalogue = await self._fields(request, protocol.SuggestRequest), self.catalogue
-        languages = LanguagePair(catalogue.code(fields.source), catalogue.code(fields.target))
-        batcher, corrections = catalogue.batcher(languages), self.corrections
+        fields, models = await self._fields(request, protocol.SuggestRequest), self.models
+        languages = LanguagePair(models.code(fields.source), models.code(fields.target))
+        batcher, corrections = models.batcher(languages), self.corrections
         if batcher is None or languages.source == languages.target:
             raise InputError("Invalid request: source and target are the same language.")
         pairs = corrected_pairs(fields.q, fields.s)
@@ -172,7 +168,7 @@ class Api:
 
     async def settings(self) -> protocol.Settings:
         """What a client needs to know to build its page."""
-        first = next(iter(self.catalogue.batchers))
+        first = next(iter(self.models.batchers))
         sides = {"source": first.source, "target": first.target}
         return protocol.Settings(
             char_limit=MAX_CHARACTERS,

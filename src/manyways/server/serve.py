@@ -19,10 +19,10 @@ from manyways.errors import InputError
 from manyways.models.hub import open_model
 from manyways.progress import log
 from manyways.server.batching import Batcher
-from manyways.server.catalogue import Catalogue
 from manyways.server.corrections import Corrections
-from manyways.server.limits import MAX_CONNECTIONS, Gate, error_response
+from manyways.server.limits import MAX_CONNECTIONS, RequestLimits, error_response
 from manyways.server.routes import Api
+from manyways.server.served_models import ServedModels
 from manyways.storage import PathLike
 from manyways.text.languages import LanguagePair
 from manyways.translation.memory import read_memory
@@ -73,7 +73,7 @@ def serve(
             batchers[languages] = Batcher(engine)
             stack.callback(batchers[languages].close)
         config = uvicorn.Config(
-            _app(Api(Catalogue(batchers), api_key, saved)),
+            _app(Api(ServedModels(batchers), api_key, saved)),
             http="h11",  # It bounds the size of headers.
             ws="none",
             log_level="warning",
@@ -128,6 +128,6 @@ def _app(api: Api) -> FastAPI:
         return HTMLResponse(text, headers=_OWN_ASSETS_ONLY)
 
     app.mount("/page", StaticFiles(directory=PAGE))
-    app.add_middleware(Gate)
+    app.add_middleware(RequestLimits)
     app.add_middleware(CORSMiddleware, allow_origins="*", allow_methods="*", allow_headers="*")
     return app

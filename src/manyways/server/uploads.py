@@ -11,8 +11,8 @@ from manyways.documents.task import Task
 from manyways.errors import InputError
 from manyways.formats.lines import TextFile
 from manyways.server.batching import characters_in
-from manyways.server.catalogue import Catalogue
 from manyways.server.limits import MAX_FILE_CHARACTERS, MAX_FILE_TAGS, MAX_UNPACKED_BYTES
+from manyways.server.served_models import ServedModels
 from manyways.text.languages import LanguagePair
 from manyways.text.spans import Segment, joined
 from manyways.translation.engine import segment_of
@@ -28,9 +28,9 @@ class Download(NamedTuple):
 
 
 def translate_upload(
-    catalogue: Catalogue, name: str, content: bytes, source: str | None, target: str
+    models: ServedModels, name: str, content: bytes, source: str | None, target: str
 ) -> Download:
-    """With no `source`, the text itself decides."""
+    """Translate an uploaded file. With no `source`, the text itself decides."""
     file = TextFile(None, shown_as=name, data=content)
 
     def translate(segments: Sequence[Segment]) -> list[Segment]:
@@ -41,11 +41,11 @@ def translate_upload(
         text = " ".join(
             part for segment in segments[:200] for part in segment if isinstance(part, str)
         )
-        languages = LanguagePair(source or catalogue.source_of(text, target).language, target)
-        batcher = catalogue.batcher(languages)
+        languages = LanguagePair(source or models.source_of(text, target).language, target)
+        batcher = models.batcher(languages)
         return batcher.segments(segments, in_a_row=kind != "po") if batcher else list(segments)
 
-    likely = source or catalogue.source_of("", target).language
+    likely = source or models.source_of("", target).language
     task = Task(file, LanguagePair(likely, target), translate, MAX_UNPACKED_BYTES, MAX_FILE_TAGS)
     if (kind := format_of(file)) == "text":
         task.check_size()
@@ -59,7 +59,7 @@ def translate_upload(
 
 
 class Downloads:
-    """A name cannot be guessed, so it is all that a download needs."""
+    """Translated files, under names that cannot be guessed and so need no key."""
 
     def __init__(self) -> None:
         self._kept: dict[str, Download] = {}

@@ -18,7 +18,7 @@ from manyways.text.languages import (
 _CHARACTERS_TO_DETECT_BY = 1000
 
 
-class Catalogue:
+class ServedModels:
     def __init__(self, batchers: Mapping[LanguagePair, Batcher]) -> None:
         self.batchers = batchers
         sources, targets = [pair.source for pair in batchers], [pair.target for pair in batchers]
@@ -42,14 +42,14 @@ class Catalogue:
         raise InputError(f"'{label[:40]}' is not supported. Choose from: {', '.join(self.codes)}.")
 
     def batcher(self, languages: LanguagePair) -> Batcher | None:
-        """None for text that is in the target language already."""
+        """Find a pair's model, or None for text that is in the target language already."""
         if languages not in self.batchers and languages.source != languages.target:
             pairs = "; ".join(map(str, self.batchers))
             raise InputError(f"No model translates {languages}. There are: {pairs}.")
         return self.batchers.get(languages)
 
     def source_of(self, text: str, target: str) -> Detection:
-        """Among the languages that can be translated into `target`."""
+        """Detect a text's language among those that can be translated into `target`."""
         candidates = [pair.source for pair in self.batchers if pair.target == target]
         if not candidates:
             raise InputError(f"No model translates into {target}. See /languages.")
@@ -58,7 +58,7 @@ class Catalogue:
         return self.detect(text, candidates)[0]
 
     def detect(self, text: str, candidates: Iterable[str]) -> list[Detection]:
-        """The likeliest first. Confidence is a share among the candidates."""
+        """Rank the candidates, the likeliest first. Confidence is a share among them."""
         ranking = dict(self._identifier.rank(text[:_CHARACTERS_TO_DETECT_BY]))
         chances = {code: ranking.get(base_language(code)) for code in candidates}
         if unknown := [code for code, chance in chances.items() if chance is None]:

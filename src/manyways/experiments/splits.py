@@ -15,14 +15,14 @@ from manyways.experiments.plan import PlannedCorpus, locate_all
 
 
 @dataclass(frozen=True)
-class Data:
+class Splits:
     train: Corpus
     valid: Corpus | None
     test: Corpus
 
     @classmethod
     def read(cls, planned: PlannedCorpus, plan_file: Path, weights: Mapping[str, float]) -> Self:
-        """What the plan does not give is held out, the same for all methods and seeds."""
+        """Read the splits. Those that the plan lacks are held out, the same for all runs."""
 
         def read(names: list[str], weights: Mapping[str, float] | None = None) -> Corpus:
             return read_corpus(locate_all(names, plan_file), **planned.languages, weights=weights)
@@ -40,7 +40,7 @@ class Data:
         return cls(train, valid, test)
 
     def training_pairs(self, pairs: int | str) -> Corpus:
-        """A random part of the training set, which holds every smaller one."""
+        """Take a random part of the training set, which holds every smaller one."""
         if not isinstance(pairs, int):
             return self.train
         if pairs > len(self.train):
