@@ -1,8 +1,9 @@
 """Writing files so that a crash or a full disk never leaves half of one."""
 
+import glob
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -11,22 +12,41 @@ from manyways.errors import InputError
 PathLike = str | os.PathLike[str]
 PARTIAL_SUFFIX = ".partial"
 LOCK = ".lock"
+# The permissions of a file that holds users' text.
+OWNER_ONLY = 0o600
+
+
+def partial_path(path: Path) -> Path:
+    """A hidden name to write `path` under. It removes what killed processes left of that file."""
+    for stale in path.parent.glob(f".{glob.escape(path.name)}.*{PARTIAL_SUFFIX}"):
+        import psutil  # noqa: PLC0415 (rarely needed)
+
+        with suppress(OSError, ValueError, OverflowError):
+            if not psutil.pid_exists(int(stale.stem.rpartition(".")[2])):
+                remove(stale)
+    return path.with_name(f".{path.name}.{os.getpid()}{PARTIAL_SUFFIX}")
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a path to write to. It takes the place of `path` only once it is whole and on disk."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}{PARTIAL_SUFFIX}")
+def replacing(path: Path, most_mode: int = 0o777) -> Iterator[Path]:
+    """Yield a path to write to. It takes the place of `path` only once it is whole and on disk.
+
+    It has the permissions of the file that it replaces, but at no time more than `most_mode`.
+    """
+    partial = partial_path(path)
     try:
-        partial.touch()
-        mode = (path if path.exists() else partial).stat().st_mode
+        most_mode &= path.stat().st_mode if path.exists() else 0o666
+        partial.touch(most_mode | OWNER_ONLY)
+        mode = (path if path.exists() else partial).stat().st_mode & most_mode
         yield partial
+        _flush(partial)
         partial.chmod(mode)  # Some libraries write files that only their owner can read.
-        move_into_place(partial, path)
+        partial.replace(path)
     except OSError as error:
         raise OSError(error.errno, error.strerror or str(error), str(path)) from error
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(FileNotFoundError, NotADirectoryError):
+            partial.unlink()
 
 
 @contextmanager
@@ -35,10 +55,12 @@ def new_folder(path: Path) -> Iterator[Path]:
     if path.exists() and not (path.is_dir() and not any(path.iterdir())):
         raise InputError(f"{path} already exists. Choose another name.")
     path = path.resolve()
-    staging = path.with_name(f".{path.name}.{os.getpid()}{PARTIAL_SUFFIX}")
+    staging = partial_path(path)
     staging.mkdir(parents=True)
     try:
         yield staging
+        for file in filter(Path.is_file, staging.rglob("*")):
+            _flush(file)
         if path.exists():
             path.rmdir()
         staging.rename(path)
@@ -46,14 +68,27 @@ def new_folder(path: Path) -> Iterator[Path]:
         remove(staging)
 
 
-def move_into_place(written: Path, path: Path) -> None:
-    with written.open("r+b") as file:
+def private_folder(path: Path) -> Path:
+    """Make or close a folder that only its owner can open, for users' text."""
+    path.mkdir(0o700, parents=True, exist_ok=True)
+    with suppress(PermissionError):  # Another user's folder, or a disk without permissions.
+        path.chmod(0o700)
+    return path
+
+
+def _flush(path: Path) -> None:
+    # Windows flushes only what is open for writing, which elsewhere a read-only file cannot be.
+    with path.open("r+b" if os.name == "nt" else "rb") as file:
         os.fsync(file.fileno())
+
+
+def move_into_place(written: Path, path: Path) -> None:
+    _flush(written)
     written.replace(path)
 
 
-def write_file(path: Path, content: str | bytes) -> None:
-    with replacing(path) as partial:
+def write_file(path: Path, content: str | bytes, most_mode: int = 0o777) -> None:
+    with replacing(path, most_mode) as partial:
         partial.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
@@ -64,25 +99,49 @@ def remove(path: Path) -> None:
         path.unlink(missing_ok=True)
 
 
-def remove_partial_files(folder: Path) -> None:
-    """Clear what killed processes left. The caller must hold the folder's lock."""
-    for path in list(folder.rglob(f".*{PARTIAL_SUFFIX}")):
-        remove(path)
-
-
 @contextmanager
-def folder_lock(folder: Path, wait: bool) -> Iterator[bool]:
-    """Yields whether it is held, which without `wait` it may not be."""
+def folder_lock(
+    folder: Path, wait: bool, before_waiting: Callable[[], None] = lambda: None
+) -> Iterator[bool]:
+    """Lock a folder against other processes, and yield whether that worked. `wait` ensures it."""
     from filelock import FileLock  # noqa: PLC0415 (only training needs it)
 
     folder.mkdir(parents=True, exist_ok=True)
     lock = FileLock(folder / LOCK)
     try:
         with suppress(TimeoutError):
-            lock.acquire(blocking=wait)
+            lock.acquire(blocking=False)
+        if wait and not lock.is_locked:
+            before_waiting()
+            lock.acquire()
         yield lock.is_locked
     finally:
         lock.release()
+
+
+@contextmanager
+def output_folder(path: Path, is_ours: bool, kind: str) -> Iterator[None]:
+    """Lock an --out folder, which must be new, empty, or hold `kind` as `is_ours` says.
+
+    A new folder that is left empty is removed again.
+    """
+    existed = path.exists()
+    if existed and not is_ours and (path.is_file() or any(path.glob("[!.]*"))):
+        raise InputError(f"{path} exists and is not {kind}. Choose another --out.")
+    held = False
+    try:
+        with folder_lock(path, wait=False) as held:
+            if not held:
+                raise InputError(
+                    f"Another process is training into {path}. Wait for it, or choose another "
+                    "--out."
+                )
+            for partial in list(path.rglob(f".*{PARTIAL_SUFFIX}")):  # Left by a killed process.
+                remove(partial)
+            yield
+    finally:
+        if held and not existed and {each.name for each in path.iterdir()} <= {LOCK}:
+            remove(path)
 
 
 def check_format_version(where: object, stored: int, known: int) -> None:

@@ -1,13 +1,13 @@
 """Who may write to an `--out` folder: one process, for one run."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any
 
 from manyways.errors import InputError
 from manyways.models.folder import VOCABULARY_FILES, ModelFolder
-from manyways.storage import LOCK, PathLike, folder_lock, remove, remove_partial_files
+from manyways.storage import PathLike, output_folder, remove
 from manyways.training.checkpoints import Checkpoints
 
 _FINGERPRINTED = (
@@ -24,27 +24,8 @@ _FINGERPRINTED = (
 )
 
 
-@contextmanager
-def claim(folder: ModelFolder) -> Iterator[None]:
-    path = folder.path
-    existed = path.exists()
-    if existed and not folder.manifest_file.exists():
-        is_empty = path.is_dir() and all(entry.name.startswith(".") for entry in path.iterdir())
-        if not is_empty:
-            raise InputError(f"{folder} exists and is not a model folder. Choose another --out.")
-    held = False
-    try:
-        with folder_lock(path, wait=False) as held:
-            if not held:
-                raise InputError(
-                    f"Another process is training into {folder}. Wait for it, or choose another "
-                    "--out."
-                )
-            remove_partial_files(path)
-            yield
-    finally:
-        if held and not existed and {each.name for each in path.iterdir()} <= {LOCK}:
-            remove(path)
+def claim(folder: ModelFolder) -> AbstractContextManager[None]:
+    return output_folder(folder.path, folder.manifest_file.exists(), "a model folder")
 
 
 def check_apart(folder: ModelFolder, models: Mapping[str, PathLike | None]) -> None:
