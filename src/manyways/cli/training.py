@@ -66,6 +66,10 @@ def train(
     encoding: options.Encoding = None,
     columns: options.Columns = None,
     overwrite: options.Overwrite = False,
+    events: Annotated[
+        str | None,
+        Option(metavar="FILE", help="Add the run's events to FILE as JSON Lines, or print them: -"),
+    ] = None,
 ) -> None:
     """Train a translator or a paraphraser. After an interruption, the same command goes on."""
     result = manyways.train(
@@ -95,8 +99,9 @@ def train(
         encoding=encoding,
         columns=columns,
         overwrite=overwrite,
+        events=events,
     )
-    if is_first_process():
+    if is_first_process() and events != "-":
         print(result.summary)
 
 

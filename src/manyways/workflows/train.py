@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +14,14 @@ from manyways.models.folder import ModelFolder
 from manyways.models.hub import is_hugging_face, open_model
 from manyways.models.recipe import merged_settings
 from manyways.paraphrasing.teacher import open_teacher
-from manyways.progress import counted, log
+from manyways.progress import Listener, counted, emit, log
 from manyways.storage import PathLike
 from manyways.text.languages import LanguagePair
 from manyways.training.distributed import join_process_group
 from manyways.training.hardware import Hardware
 from manyways.workflows import claiming, report
 from manyways.workflows.documents import complete_with_context
+from manyways.workflows.events import reporting
 from manyways.workflows.run import Run, file_names
 from manyways.workflows.stages import complete
 
@@ -63,11 +64,13 @@ def train(
     encoding: str | None = None,
     columns: str | None = None,
     overwrite: bool = False,
+    events: PathLike | Listener | None = None,
 ) -> TrainingResult:
     """Train a model into the folder `out`, or go on with the same run if it was interrupted.
 
     `recipe` is a TOML file or a mapping of recipe keys; the other arguments take precedence.
     `weights` says for some of the corpus names how often an epoch uses their pairs.
+    `events` is a callback for each event of the run, or a file to add them to as JSON Lines.
     """
     started = time.monotonic()
     settings = merged_settings(
@@ -111,6 +114,7 @@ def train(
 
     hardware = Hardware.choose(device, threads)
     with (
+        reporting(events),
         join_process_group(hardware.device) as processes,
         processes.held_by_main(claiming.claim(folder)),
     ):
@@ -144,7 +148,9 @@ def train(
         _check_use_of_teacher(run)
         stages = complete_with_context if settings.get("context") else complete
         stages(run, folder, overwrite, started)
-        return processes.on_main(lambda: _result(folder))
+        result = processes.on_main(lambda: _result(folder))
+        emit("finished", **asdict(result) | {"model": str(result.model)})
+        return result
 
 
 def _check_models(models: Mapping[str, Any], folder: ModelFolder, prompt: str | None) -> None:
