@@ -16,20 +16,22 @@ import atheris
 
 with atheris.instrument_imports(include=["manyways"], enable_loader_override=False):
     from manyways.answers.sets import read_sets
-    from manyways.corpus import formats, spreadsheets  # noqa: F401 (instrumented only if loaded here)
-    from manyways.documents import po, sgml, subtitles, web_pages, word, xliff  # noqa: F401
-    from manyways.documents.formats import format_of, translate_document
-    from manyways.documents.task import Task
     from manyways.errors import InputError
+    from manyways.formats import table
+    from manyways.formats.document import Target
     from manyways.formats.lines import TextFile
+    from manyways.formats.rows import ReadOptions
     from manyways.summaries import reading, tuples
     from manyways.text.languages import LanguagePair
     from tests.decoders import careless, engine_with
 
+    # A format's module is instrumented only if it is loaded here.
+    MODULES = {each.name: each.code for each in table.FORMATS if each.module}
+
 LANGUAGES = LanguagePair("en", "es")
 ENGINE = engine_with(careless)
 PART = re.compile(rb'(?=(<[^<>]*/>|<([\w:-]+)[^<>]*>(?s:.*?)</\2>| [\w:-]+="[^"]*"|(?<=\n).*\n))')
-WORD_TYPES = '<Types><Override PartName="/d.xml" ContentType="wordprocessingml.main+xml"/></Types>'
+WORD_TYPES = '<Types><Override PartName="/word/d.xml" ContentType="word.main+xml"/></Types>'
 
 
 def in_word_file(part: bytes) -> bytes:
@@ -37,7 +39,7 @@ def in_word_file(part: bytes) -> bytes:
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
         archive.writestr("[Content_Types].xml", WORD_TYPES)
-        archive.writestr("d.xml", part)
+        archive.writestr("word/d.xml", part)
     return content.getvalue()
 
 
@@ -47,9 +49,8 @@ def read(data: bytes) -> None:
     )
     with contextlib.suppress(InputError):
         if b"<srcset" in data[:99]:
-            list(formats.wmt.read_sgml((file, file), LANGUAGES))
-        for _, rows in formats.Reader(LANGUAGES, None, None).parts_of(file):
-            list(rows)
+            list(MODULES["sgml"].read_two_files((file, file), ReadOptions(LANGUAGES)))
+        list(table.read_rows(file, ReadOptions(LANGUAGES)))
     with contextlib.suppress(InputError):
         read_sets([file])
     with contextlib.suppress(InputError):
@@ -57,10 +58,8 @@ def read(data: bytes) -> None:
     with contextlib.suppress(InputError):
         tuples.read_tuples(file)
     with contextlib.suppress(InputError):
-        if (kind := format_of(file)) == "text":
-            ENGINE.texts(list(file)[:5])
-        else:
-            translate_document(Task(file, LANGUAGES, ENGINE.segments), kind)
+        document = table.open_document(file, LANGUAGES)
+        document.translated(lambda *asked: list(map(Target, ENGINE.segments(*asked))))
 
 
 def mutate(data: bytes, most_bytes: int, seed: int) -> bytes:

@@ -1,6 +1,5 @@
 """`corpus show`, `split`, `search` and `paraphrases`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -9,8 +8,9 @@ from typer import Option
 import manyways
 from manyways.cli import options
 from manyways.formats.lines import TextFile
-from manyways.formats.output import line_writer
+from manyways.formats.output import line_writer, tsv_lines
 from manyways.progress import log
+from manyways.terminal import terminal_table
 
 
 def show(
@@ -28,7 +28,8 @@ def show(
         encoding=encoding,
         columns=columns,
     )
-    sys.stdout.writelines(f"{source}\t{target}\n" for source, target in pairs)
+    with line_writer(None) as write:
+        write(tsv_lines(pairs))
 
 
 def split(
@@ -66,11 +67,16 @@ def search(source_language: options.Source, target_language: options.Target) -> 
     )
     if not found:
         log.info("OPUS has nothing for %s and %s.", source_language, target_language)
-    width = max((len(corpus.name) for corpus in found), default=0)
-    for corpus in found:
-        pairs = "?" if corpus.pairs is None else f"{corpus.pairs:,}"
-        size = "?" if corpus.megabytes is None else f"{corpus.megabytes:,.1f}"
-        print(f"{corpus.name:{width}}  {pairs:>12} pairs  {size:>8} MB")
+        return
+    rows = [
+        (
+            corpus.name,
+            "? pairs" if corpus.pairs is None else f"{corpus.pairs:,} pairs",
+            "? MB" if corpus.megabytes is None else f"{corpus.megabytes:,.1f} MB",
+        )
+        for corpus in found
+    ]
+    print(terminal_table(rows, "<>>"))
 
 
 def paraphrases(
@@ -96,4 +102,4 @@ def paraphrases(
         path for name in named for path in ([name] if name.exists() else files_of_prefix(name))
     ]
     with line_writer(output, *map(TextFile, inputs)) as write:
-        write(map("\t".join, pairs))
+        write(tsv_lines(pairs))

@@ -74,7 +74,7 @@ def files_named_for(first: Path, second: Path, languages: LanguagePair) -> tuple
 
 
 def document_ids_beside(source: Path) -> TextFile | None:
-    """As `train.docids` is beside `train.en`."""
+    """The file of document ids, if there is one, as `train.docids` is beside `train.en`."""
     path = source.with_name(Path(_PLAIN_ENDING.sub("", source.name)).stem + ".docids")
     return TextFile(path) if path.is_file() else None
 
@@ -82,7 +82,7 @@ def document_ids_beside(source: Path) -> TextFile | None:
 def read_aligned(
     source_file: TextFile, target_file: TextFile, ids_file: TextFile | None = None
 ) -> Iterator[Row]:
-    """Documents are told by their ids or, without those, by lines that are blank on both sides."""
+    """A row for each line. Ids part documents or, without those, lines blank on both sides."""
     lengths, ids, document = (array("i"), array("i")), iter(ids_file or ()), ""
     for number, sides in enumerate(zip_longest(source_file, target_file), 1):
         for side_lengths, text in zip(lengths, sides, strict=True):

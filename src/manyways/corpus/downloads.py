@@ -34,7 +34,7 @@ def check_status(url: str, response: Any) -> None:
 
 
 def download(url: str, path: Path) -> None:
-    """The caller must hold a lock on `path`."""
+    """Fetch a file, or the rest of one. The caller must hold a lock on `path`."""
     partial, version = (path.with_name(path.name + ending) for ending in (".part", ".version"))
     try:
         for _ in range(ATTEMPTS - 1):
@@ -53,7 +53,7 @@ def download(url: str, path: Path) -> None:
 
 
 def _go_on(url: str, partial: Path, version: Path) -> None:
-    """`version` names the file's state on the server, so that two states are never joined."""
+    """Add to `partial`. `version` names the server's file, so that two are never joined."""
     headers, have = {"Accept-Encoding": "identity"}, 0
     if partial.exists() and version.exists() and (state := version.read_text(encoding="utf-8")):
         have = partial.stat().st_size

@@ -10,7 +10,7 @@ from manyways.progress import counted, log
 
 
 def read_monolingual(names: Sequence[str], encoding: str | None) -> Texts:
-    """What was left out is logged."""
+    """The sentences of some files. What was left out is logged."""
     files = (TextFile.named(name, encoding) for name in names)
     return Texts.of(sentence for file in files for sentence in _sentences(file))
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from manyways.corpus.archives import opened_archive
 from manyways.corpus.downloads import check_status, download, requested
 from manyways.errors import InputError, nearest_name
+from manyways.formats.archives import opened_archive
 from manyways.formats.lines import TextFile
 from manyways.progress import log
 from manyways.storage import cache_folder, replacing
@@ -23,7 +23,7 @@ _NAME = re.compile(r"(\w[\w.+-]*)(?:@(\w[\w.+-]*))?")
 
 @dataclass(frozen=True)
 class OpusCorpus:
-    """`name` is what `train` takes as a corpus. OPUS does not know every corpus's counts."""
+    """A corpus that OPUS has, with its counts where known. `train` takes its `name`."""
 
     name: str
     pairs: int | None
@@ -54,7 +54,7 @@ def search_corpora(*, source_language: str, target_language: str) -> list[OpusCo
 
 
 def fetch(name: str, languages: LanguagePair) -> Path:
-    """The prefix of the two line-aligned files."""
+    """Download a corpus unless it is cached, and return the prefix of its two files."""
     from filelock import FileLock  # noqa: PLC0415 (only downloads need it)
 
     if not (parsed := _NAME.fullmatch(name.removeprefix(SCHEME))):

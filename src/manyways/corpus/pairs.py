@@ -12,6 +12,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from manyways.corpus.stratified import stratified_draw
 from manyways.ragged import Integers
 
 
@@ -61,7 +62,7 @@ class Documents:
     places: Integers
 
     def before(self, index: int, most: int) -> list[tuple[str, str]]:
-        """The nearest first."""
+        """The pairs before this one in its document, the nearest first."""
         place, pairs = self.places[index], list[tuple[str, str]]()
         while len(pairs) < most and self.follows[place]:
             place -= 1
@@ -74,7 +75,7 @@ class Documents:
 
 @dataclass(frozen=True)
 class Corpus:
-    """A pair's weight is how often an epoch uses it, on average. Without `weights`, once."""
+    """Sentence pairs. A weight is how often an epoch uses its pair, and 1 without `weights`."""
 
     sources: Texts
     targets: Texts
@@ -154,8 +155,8 @@ class Corpus:
         if self.weights is not None:
             ends, count = np.cumsum(self.weights.clip(max=1)), min(most, len(self))
             count = min(count, math.ceil(ends[-1]))
-            places = (np.arange(count) + random.random(count)) * ends[-1] / max(count, 1)
-            return replace(self, weights=None).take(np.unique(ends.searchsorted(places)))
+            drawn = stratified_draw(ends, count, np.arange(count) + random.random(count))
+            return replace(self, weights=None).take(np.unique(drawn))
         if len(self) <= most:
             return self
         return self.take(np.sort(random.choice(len(self), most, replace=False)))

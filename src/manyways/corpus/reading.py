@@ -8,13 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from manyways.corpus.columns import parse_columns
-from manyways.corpus.formats import Reader
+from manyways.corpus.files import read_parts
 from manyways.corpus.opus import SCHEME, fetch
 from manyways.corpus.pairs import Corpus, stable_hash
 from manyways.errors import InputError
+from manyways.formats.columns import parse_columns
 from manyways.formats.lines import clean
-from manyways.formats.rows import Row
+from manyways.formats.rows import ReadOptions, Row
 from manyways.progress import counted, log
 from manyways.storage import PathLike
 from manyways.text.languages import LanguagePair
@@ -40,14 +40,14 @@ def read_corpus(
     `weights` says for some of the names how often an epoch uses their pairs.
     """
     languages = LanguagePair.of(source_language, target_language)
-    reader = Reader(languages, encoding, parse_columns(columns))
+    options = ReadOptions(languages, parse_columns(columns))
     names = corpus_names(corpus)
     factors, uses, follows = _checked(weights or {}, names), array("f"), array("b")
 
     def pairs() -> Iterator[tuple[str, str]]:
         for factor, group in groupby(names, lambda name: factors.get(name, 1)):
             paths = [fetch(n, languages) if n.startswith(SCHEME) else Path(n) for n in group]
-            for name, rows in reader.parts(paths):
+            for name, rows in read_parts(paths, options, encoding):
                 first, last = len(follows), None
                 for row in _usable_rows(name, rows):
                     uses.append(factor * row.weight)

@@ -9,6 +9,7 @@ import regex
 from manyways.corpus.pairs import Corpus, Texts, stable_hash
 from manyways.corpus.reading import CorpusNames, read_corpus
 from manyways.errors import InputError
+from manyways.formats.output import tsv_lines
 from manyways.progress import counted, log
 from manyways.ragged import Integers
 from manyways.storage import PathLike, replacing
@@ -59,7 +60,7 @@ def split_corpus(
 
     Path(out).mkdir(parents=True, exist_ok=True)
     for name, part in parts.items():
-        sides = [map("\t".join, part)] if one_language else [iter(part.sources), iter(part.targets)]
+        sides = [tsv_lines(part)] if one_language else [iter(part.sources), iter(part.targets)]
         for path, lines in zip(files[name], sides, strict=True):
             with (
                 replacing(path) as partial,
@@ -129,7 +130,7 @@ def without_leaks(held_out: Corpus, training: Corpus) -> Corpus:
 
 
 def sentence_keys(texts: Texts) -> Integers:
-    """Equal for sentences that differ only in case, spaces and punctuation."""
+    """A hash of each sentence, which ignores case, spaces and punctuation."""
     keys = (stable_hash(_IGNORED_IN_COMPARISON.sub("", text.casefold())) for text in texts)
     return np.fromiter(keys, np.int64, len(texts))
 

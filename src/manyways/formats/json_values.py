@@ -12,7 +12,7 @@ _NOT_SPACE = re.compile(r"[^\s\ufeff]")
 
 
 def json_values(file: TextFile) -> Iterator[tuple[int, Any]]:
-    """Each with the number of its first line."""
+    """The values in a file, each with the number of its first line."""
     text, decoder = file.text(), json.JSONDecoder(strict=False)
     line, start, end = 1, 0, 0
     while found := _NOT_SPACE.search(text, end):

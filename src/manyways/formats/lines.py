@@ -9,9 +9,10 @@ import stat
 import sys
 import unicodedata
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
@@ -37,7 +38,7 @@ _SPACES_AND_CONTROLS = re.compile("[\x00-\x20\x7f-\x9f\u2028\u2029]+")
 
 
 def clean(text: str) -> str:
-    """NFC on one line, with single spaces. Joiners, `m²` and no-break spaces stay as they are."""
+    """Put text in NFC, on one line, with single spaces. Joiners, `m²` and no-break spaces stay."""
     if "  " in text or not text.isprintable():
         text = _SPACES_AND_CONTROLS.sub(" ", _NOT_TEXT.sub("", text))
     return unicodedata.normalize("NFC", text.strip())
@@ -47,7 +48,7 @@ def clean(text: str) -> str:
 class TextFile:
     """A plain or gzipped text file, `data` in memory, or else standard input.
 
-    `encoding` is for files that are not in a Unicode encoding, so one value serves a mixed set.
+    It is decoded as its byte order mark says, or else as `encoding`, or else as UTF-8.
     """
 
     path: Path | None
@@ -57,7 +58,7 @@ class TextFile:
 
     @classmethod
     def named(cls, name: PathLike, encoding: str | None = None) -> "TextFile":
-        """As users name one, with `-` for standard input."""
+        """The file that a user named, with `-` for standard input."""
         return cls(None if str(name) == "-" else Path(name), encoding)
 
     @property
@@ -66,20 +67,23 @@ class TextFile:
 
     @property
     def size(self) -> int | None:
-        """In bytes, where it is known before the file is read: not for a pipe or gzip."""
+        """Its size in bytes, where that is known before it is read: not for a pipe or gzip."""
         with suppress(OSError):
             status = self.path.stat() if self.path else os.fstat(sys.stdin.fileno())
             if stat.S_ISREG(status.st_mode) and not str(self).endswith(".gz"):
                 return status.st_size
         return None
 
+    @cached_property
+    def first_bytes(self) -> bytes:
+        return next(self._chunks(), b"")
+
     def head(self) -> str:
-        """The start, decoded well enough to tell a format by, whatever the encoding."""
-        start = next(self._chunks(), b"")
-        return start.decode(_marked(start) or _unmarked_utf16(start) or "utf-8", errors="replace")
+        """The start, decoded well enough to tell a format by."""
+        return self.first_bytes.decode(self._encoding(self.first_bytes), errors="replace")
 
     def declaring(self, declaration: re.Pattern[str]) -> "TextFile":
-        """With the legacy encoding that the file names in itself, unless the user named one."""
+        """The file in the legacy encoding that it names itself, unless the user named one."""
         if not self.encoding and (found := declaration.match(self.head()[:8192])):
             with suppress(LookupError, ValueError):
                 name = codecs.lookup(found[1]).name
@@ -92,17 +96,17 @@ class TextFile:
     @property
     def utf8_mark(self) -> bytes:
         """What a UTF-8 copy should start with: a byte order mark if this file has one."""
-        return codecs.BOM_UTF8 if _marked(next(self._chunks(), b"")) else b""
+        return codecs.BOM_UTF8 if _marked(self.first_bytes) else b""
 
     def text(self) -> str:
-        """Whole, with its line ends as they are."""
+        """The whole text, with its line ends as they are."""
         text = "".join(self.texts())
         if "\x00" in text:
             raise self._not_text(text.count("\n", 0, text.index("\x00")) + 1)
         return text
 
     def rereadable(self, most_bytes: int) -> "TextFile":
-        """A pipe is read into memory."""
+        """The file itself, or what a pipe holds, in memory."""
         if self.can_be_reread:
             return self
         return replace(self, data=b"".join(self.chunks_within(most_bytes)))
@@ -150,7 +154,7 @@ class TextFile:
     def _not_text(self, line: int) -> InputError:
         return InputError(
             f"{self}, line {line}: this holds NUL bytes, so it is not plain text. "
-            "Save it as UTF-8 text, or name its encoding with --encoding."
+            "Save it as UTF-8 text, or name its encoding, as in --encoding utf-16-le."
         )
 
     def _check_length(self, line: str, number: int) -> None:
@@ -161,10 +165,15 @@ class TextFile:
             )
 
     def texts(self) -> Iterator[str]:
-        """Decoded, in chunks."""
+        """The decoded text, in chunks."""
         chunks = self._chunks()
         first = next(chunks, b"")
-        encoding = self._choose_encoding(first)
+        if first.startswith(ZIP_MARK):
+            raise InputError(
+                f"{self} is a zip archive or an Office file, not text. "
+                "Unpack it, or save it as CSV or plain text."
+            )
+        encoding = self._encoding(first)
         decoder = codecs.getincrementaldecoder(encoding)()
         line = 1
         try:
@@ -173,32 +182,24 @@ class TextFile:
                 line += text.count("\n")
                 yield text
             yield decoder.decode(b"", final=True)
-        except UnicodeDecodeError as error:
-            line += error.object[: error.start].count(b"\n")
+        except UnicodeError as error:
+            if isinstance(error, UnicodeDecodeError):
+                line += error.object[: error.start].count(b"\n")
             raise InputError(
                 f"{self}, line {line}: this is not valid {encoding.upper()} text. Save the file "
                 "as UTF-8, or name its encoding, as in --encoding windows-1252."
             ) from None
 
-    def _choose_encoding(self, head: bytes) -> str:
-        if head.startswith(ZIP_MARK):
-            raise InputError(
-                f"{self} is a zip archive or an Office file, not text. "
-                "Unpack it, or save it as CSV or plain text."
-            )
-        if encoding := _marked(head):
-            return encoding
-        if self.encoding is None:
-            return _unmarked_utf16(head) or "utf-8"
+    def _encoding(self, start: bytes) -> str:
+        encoding = _marked(start) or self.encoding or "utf-8"
         try:
-            b"a".decode(self.encoding, errors="ignore")
-        except LookupError:
+            b"a".decode(encoding, errors="replace")
+        except (LookupError, UnicodeError):
             raise InputError(
-                f"'{self.encoding}' is not a known encoding. "
+                f"'{encoding}' is not a known encoding. "
                 "Try a name such as utf-8, windows-1252 or shift_jis."
             ) from None
-        is_utf8 = _is_utf8(self._chunks() if self.can_be_reread else [head])
-        return "utf-8" if is_utf8 else self.encoding
+        return encoding
 
     def _chunks(self) -> Iterator[bytes]:
         with self.opened() as stream:
@@ -229,22 +230,3 @@ class TextFile:
 
 def _marked(head: bytes) -> str | None:
     return next((encoding for mark, encoding in _BYTE_ORDER_MARKS if head.startswith(mark)), None)
-
-
-def _unmarked_utf16(head: bytes) -> str | None:
-    """Spaces and line ends give UTF-16 a zero in every other byte, whatever the script."""
-    even, odd = head[0::2].count(0), head[1::2].count(0)
-    if max(even, odd) > max(len(head) // 50, 4 * min(even, odd), 1):
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
-
-
-def _is_utf8(chunks: Iterable[bytes]) -> bool:
-    """Whether the text is UTF-8 beyond ASCII, which other encodings practically never mimic."""
-    decoder, beyond_ascii = codecs.getincrementaldecoder("utf-8")(), False
-    try:
-        for chunk in chunks:
-            beyond_ascii |= not decoder.decode(chunk).isascii()
-    except UnicodeDecodeError:
-        return False
-    return beyond_ascii

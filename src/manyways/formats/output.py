@@ -14,7 +14,7 @@ from manyways.storage import replacing
 
 @contextmanager
 def output_stream(name: str | None, *sources: TextFile) -> Iterator[BinaryIO]:
-    """A file takes its place only when complete, so a failed run leaves an earlier one alone."""
+    """Open the output. A file takes its place only when whole, so a failed run spoils none."""
     if name in (None, "-", "/dev/stdout"):
         sys.stdout.flush()
         yield sys.stdout.buffer
@@ -49,3 +49,12 @@ def _is_the_input(path: Path, source: TextFile) -> bool:
         return path.is_file() and os.path.samestat(path.stat(), read)
     except OSError:
         return False
+
+
+def tsv_lines(pairs: Iterable[tuple[str, str]]) -> Iterator[str]:
+    """A line for each pair of clean texts, without its end."""
+    return map("\t".join, pairs)
+
+
+def tsv_bytes(pairs: Iterable[tuple[str, str]]) -> bytes:
+    return "".join(f"{line}\n" for line in tsv_lines(pairs)).encode()

@@ -8,7 +8,7 @@ from itertools import groupby
 
 from manyways.errors import InputError
 from manyways.formats.lines import TextFile
-from manyways.formats.rows import Row
+from manyways.formats.rows import ReadOptions, Row
 
 # A set teaches more than a pair does, so an epoch draws this many of its answers.
 MOST_USES_OF_A_SET = 3
@@ -62,7 +62,7 @@ def read_blocks(file: TextFile) -> Iterator[Block]:
 
 
 def _is_next_prompt(last_id: str, line: str) -> bool:
-    """Its id differs from the last only in digits, as `p1` and `p2` do."""
+    """Whether a line's id differs from the last only in digits, as `p1` and `p2` do."""
     name, bar, _ = map(str.strip, line.partition("|"))
     is_alike = _DIGITS.sub("0", name) == _DIGITS.sub("0", last_id) and name != last_id
     return bool(bar) and is_alike and not name.isdigit() and _weight(line) is None
@@ -87,7 +87,7 @@ def has_weights(block: Block) -> bool:
 
 
 def weighted_lines(file: TextFile, block: Block) -> Iterator[tuple[int, str, float]]:
-    """In a set without weights, all answers weigh the same."""
+    """Each answer's line number, text and weight. Without weights, all weigh the same."""
     is_weighted = has_weights(block)
     for number, text in block.lines:
         if not is_weighted and "|" not in text:
@@ -114,7 +114,7 @@ def uses_in_an_epoch(weights: Sequence[float]) -> list[float]:
     return [uses * (weight / total if total else 1 / len(weights)) for weight in weights]
 
 
-def read_staple(file: TextFile) -> Iterator[Row]:
+def read_pairs(file: TextFile, options: ReadOptions) -> Iterator[Row]:
     for block in read_blocks(file):
         answers = list(weighted_lines(file, block))
         if not answers:

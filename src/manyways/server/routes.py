@@ -3,7 +3,6 @@
 import asyncio
 import secrets
 import threading
-from functools import partial
 from itertools import islice
 from typing import Any
 from urllib.parse import quote, urlsplit
@@ -12,11 +11,10 @@ from fastapi import APIRouter, Request, Response
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
-from manyways.documents.formats import ENDINGS
-from manyways.documents.task import Task
-from manyways.documents.web_pages import translate_page
 from manyways.errors import InputError
+from manyways.formats.document import Target
 from manyways.formats.lines import TextFile
+from manyways.formats.table import DOCUMENT_ENDINGS, open_document
 from manyways.server import protocol
 from manyways.server.corrections import Corrections, corrected_pairs
 from manyways.server.limits import FILE_ROUTE, MAX_CHARACTERS
@@ -100,14 +98,16 @@ class Api:
         if batcher is None:
             return [Translation(text, text, 1.0) for text in texts]
         if fields.format == "html":
-            task = Task(
-                TextFile(None, shown_as="q"), languages, partial(batcher.segments, in_a_row=True)
-            )
+
+            def page(text: str) -> str:
+                file = TextFile(None, shown_as="q", data=text.encode("utf-8-sig", "replace"))
+                document = open_document(file, languages, "html")
+                new = document.translated(lambda *own: list(map(Target, batcher.segments(*own))))
+                return new.decode("utf-8-sig")
+
             pages, remaining = [], iter(texts)
             while some := list(islice(remaining, 16)):
-                pages += await asyncio.gather(
-                    *(run_in_threadpool(translate_page, t, task) for t in some)
-                )
+                pages += await asyncio.gather(*(run_in_threadpool(page, t) for t in some))
             return [Translation(*pair, 1.0) for pair in zip(texts, pages, strict=True)]
         orders = [TranslatorInput(segment_of(text), count, scores=count > 0) for text in texts]
         jobs = await asyncio.wrap_future(batcher.submit(orders))
@@ -175,7 +175,7 @@ class Api:
             key_required=bool(self.api_key),
             suggestions=self.corrections is not None,
             api_keys=bool(self.api_key),
-            supported_files_format=[ending for endings in ENDINGS.values() for ending in endings],
+            supported_files_format=list(DOCUMENT_ENDINGS),
             language={
                 side: {"code": code, "name": english_name(code)} for side, code in sides.items()
             },

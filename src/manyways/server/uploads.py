@@ -6,16 +6,15 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from manyways.documents.formats import format_of, translate_document
-from manyways.documents.task import Task
 from manyways.errors import InputError
+from manyways.formats.document import Limits, Target, text_of
 from manyways.formats.lines import TextFile
+from manyways.formats.table import open_document
 from manyways.server.batching import characters_in
 from manyways.server.limits import MAX_FILE_CHARACTERS, MAX_FILE_TAGS, MAX_UNPACKED_BYTES
 from manyways.server.served_models import ServedModels
 from manyways.text.languages import LanguagePair
-from manyways.text.spans import Segment, joined
-from manyways.translation.engine import segment_of
+from manyways.text.spans import Segment
 
 KEPT_SECONDS = 30 * 60
 MOST_KEPT_FILES, MOST_KEPT_BYTES = 100, 200 << 20
@@ -33,26 +32,19 @@ def translate_upload(
     """Translate an uploaded file. With no `source`, the text itself decides."""
     file = TextFile(None, shown_as=name, data=content)
 
-    def translate(segments: Sequence[Segment]) -> list[Segment]:
+    def translate(segments: Sequence[Segment], in_a_row: bool) -> list[Target]:
         if sum(map(characters_in, segments)) > MAX_FILE_CHARACTERS:
             raise InputError(
                 f"{name} is over the limit of {MAX_FILE_CHARACTERS:,} characters. Divide it."
             )
-        text = " ".join(
-            part for segment in segments[:200] for part in segment if isinstance(part, str)
-        )
+        text = " ".join(map(text_of, segments[:200]))
         languages = LanguagePair(source or models.source_of(text, target).language, target)
         batcher = models.batcher(languages)
-        return batcher.segments(segments, in_a_row=kind != "po") if batcher else list(segments)
+        return list(map(Target, batcher.segments(segments, in_a_row) if batcher else segments))
 
-    likely = source or models.source_of("", target).language
-    task = Task(file, LanguagePair(likely, target), translate, MAX_UNPACKED_BYTES, MAX_FILE_TAGS)
-    if (kind := format_of(file)) == "text":
-        task.check_size()
-        lines = translate([segment_of(line) for line in file])
-        translated = "".join(f"{joined(line)}\n" for line in lines).encode()
-    else:
-        translated = translate_document(task, kind)
+    likely = LanguagePair(source or models.source_of("", target).language, target)
+    document = open_document(file, likely, limits=Limits(MAX_UNPACKED_BYTES, MAX_FILE_TAGS))
+    translated = document.translated(translate)
     path = PurePosixPath(name.removesuffix(".gz"))
     ending = ".po" if path.suffix == ".pot" else path.suffix
     return Download(f"{path.stem}.{target}{ending}", translated, time.monotonic())

@@ -6,11 +6,12 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import repeat
 
 from manyways.corpus.aligned import ids_misfit
-from manyways.documents.formats import translate_document
-from manyways.documents.task import MAX_DOCUMENT_BYTES, Task
+from manyways.errors import InputError
+from manyways.formats.document import Target
 from manyways.formats.lines import TextFile
-from manyways.formats.output import line_writer, output_stream
-from manyways.progress import counted, progress
+from manyways.formats.output import check_is_no_input, line_writer, output_stream
+from manyways.formats.table import TEXT, format_of, open_document
+from manyways.progress import counted, log, progress
 from manyways.text.languages import LanguagePair
 from manyways.text.spans import Segment, joined
 from manyways.translation.engine import Engine, Job, TranslatorInput, segment_of
@@ -20,6 +21,31 @@ from manyways.translation.results import translation_of
 WINDOW_LINES = 2048
 
 
+def translate_file(
+    engine: Engine,
+    languages: LanguagePair,
+    source: TextFile,
+    output: str | None,
+    *,
+    format: str | None = None,
+    alternatives: int | None = None,
+    ids: TextFile | None = None,
+    also_read: Sequence[TextFile] = (),
+) -> None:
+    """Translate into the file `output`, or to standard output. It may be none of those read."""
+    if output:
+        check_is_no_input(output, *also_read, *filter(None, [ids]))
+    if (found := format_of(source, format)) is TEXT:
+        translate_lines(engine, source, output, alternatives, ids)
+    elif alternatives is not None:
+        raise InputError(
+            f"{source} is a document, which has no place for alternatives or confidences. "
+            "Leave out --json and --alternatives."
+        )
+    else:
+        translate_whole(engine, languages, source, output, found.name)
+
+
 def translate_lines(
     engine: Engine,
     source: TextFile,
@@ -27,7 +53,7 @@ def translate_lines(
     alternatives: int | None,
     ids: TextFile | None = None,
 ) -> None:
-    """With `alternatives`, even 0, each line is written as JSON.
+    """Translate line by line. With `alternatives`, even 0, each line is written as JSON.
 
     This thread reads and cuts the next window while another waits for the last and writes it, so
     a pipe that has nothing more to say still gets its answers.
@@ -86,7 +112,7 @@ def _following(source: TextFile, names: Iterator[str], ids: TextFile | None) -> 
 
 
 def _windows(batches: Iterable[list[str]], first_alone: bool) -> Iterator[list[str]]:
-    """Someone who watches the output gets the first line at once."""
+    """Cut batches into even windows. Someone who watches gets the first line at once."""
     for batch in batches:
         start = int(first_alone)
         if first_alone:
@@ -100,17 +126,20 @@ def _windows(batches: Iterable[list[str]], first_alone: bool) -> Iterator[list[s
 def translate_whole(
     engine: Engine, languages: LanguagePair, source: TextFile, output: str | None, kind: str
 ) -> None:
-    def translate(segments: Sequence[Segment]) -> list[Segment]:
-        results: list[Segment] = []
+    def translate(segments: Sequence[Segment], in_a_row: bool) -> list[Target]:
+        targets: list[Target] = []
         with progress("Translating") as show:
             for start in range(0, len(segments), WINDOW_LINES // 4):
                 again = min(start, engine.context)
                 window = segments[start - again : start + WINDOW_LINES // 4]
-                # The messages of a catalogue have nothing to do with their neighbours.
-                results += engine.segments(window, in_a_row=kind != "po")[again:]
-                show(len(results) / len(segments), counted(len(results), "segment"))
-        return results
+                targets += map(Target, engine.segments(window, in_a_row)[again:])
+                show(len(targets) / len(segments), counted(len(targets), "segment"))
+        return targets
 
     with output_stream(output, source) as stream:
-        source = source.rereadable(MAX_DOCUMENT_BYTES)
-        stream.write(translate_document(Task(source, languages, translate), kind))
+        document = open_document(source, languages, kind)
+        for notice in document.notices:
+            log.warning("%s", notice)
+        if kept := sum(unit.target is not None for unit in document.units):
+            log.info("%s: kept %s that it had already.", source, counted(kept, "translation"))
+        stream.write(document.translated(translate))

@@ -4,9 +4,11 @@ import html
 import re
 from dataclasses import dataclass, field
 
-from manyways.documents.task import Task
-from manyways.documents.wraps import runs_on
 from manyways.errors import InputError
+from manyways.formats.document import Document, Limits, Targets, Unit, changed
+from manyways.formats.lines import TextFile
+from manyways.formats.wraps import runs_on
+from manyways.text.languages import LanguagePair
 from manyways.text.spans import Code, Segment, joined, with_codes
 
 _TIME = r"(?:(\d{1,4}):)?(\d{1,2}):(\d{1,2})(?:[.,:](\d{1,3}))?"
@@ -79,20 +81,26 @@ def _segment(lines: list[str], is_vtt: bool) -> Segment:
     return parts
 
 
-def translate(task: Task) -> bytes:
-    text = task.file.text()
+def open_document(file: TextFile, languages: LanguagePair, limits: Limits) -> Document:
+    text = file.text()
     line_end = next(iter(re.findall(r"\r\n|\n|\r", text[:4096])), "\n")
     lines = re.split(r"\r*\n" if "\n" in line_end else "\r", text)
-    cues, is_vtt = _cues(lines, str(task.file)), text.startswith("WEBVTT")
-    passages = _passages(cues, lines)
-    segments = [_segment([lines[number] for number in passage], is_vtt) for passage in passages]
-    written: list[str | None] = list(lines)
-    for passage, segment, result in zip(passages, segments, task.translate(segments), strict=True):
-        if result != segment:
-            for number, line in zip(passage, joined(result).split("\n"), strict=True):
-                # A blank line would end the cue, and an arrow would start one.
-                written[number] = line.strip().replace("-->", "->") or None
-    for cue in cues:
-        if all(written[number] is None for number in cue.lines):
-            written[cue.lines[0]] = "…"
-    return task.file.utf8_mark + line_end.join(x for x in written if x is not None).encode()
+    cues, is_vtt = _cues(lines, str(file)), text.startswith("WEBVTT")
+    passages = {
+        Unit(_segment([lines[number] for number in passage], is_vtt)): passage
+        for passage in _passages(cues, lines)
+    }
+
+    def write(targets: Targets) -> bytes:
+        written: list[str | None] = list(lines)
+        for unit, passage in passages.items():
+            if segment := changed(targets, unit):
+                for number, line in zip(passage, joined(segment).split("\n"), strict=True):
+                    # A blank line would end the cue, and an arrow would start one.
+                    written[number] = line.strip().replace("-->", "->") or None
+        for cue in cues:
+            if all(written[number] is None for number in cue.lines):
+                written[cue.lines[0]] = "…"
+        return file.utf8_mark + line_end.join(x for x in written if x is not None).encode()
+
+    return Document(list(passages), write)

@@ -7,7 +7,7 @@ import pytest
 
 import manyways
 from manyways import InputError
-from manyways.corpus import po
+from manyways.formats import po
 from tests.support import SHARED_DATA, needs_real_data
 
 PAIRS = [("Save & close", "Guardar y cerrar"), ("Good day", "Buen día")]
@@ -106,7 +106,7 @@ SAMPLES = {
     "xliff 2.0": XLIFF_2,
     "po": PO.encode("latin-1"),
     "po saved again": PO.replace("\n", "\r\n").encode("utf-8-sig"),
-    "po from an old Mac": PO.replace("\n", "\r"),
+    "po from an old Mac": PO.replace("\n", "\r").encode("latin-1"),
     "wmt": WMT,
     "xlsx": workbook(
         Notes=[["Made by", "Somebody"]],
@@ -207,9 +207,12 @@ LAUGHS = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(10))
         (zipped({"a.tmx": " " * (60 << 20)}), "unpacks to more than the limit"),
         (SAMPLES["xlsx"][:-99], "damaged zip"),
         (zipped({"[Content_Types].xml": "", "xl/a": ""}), "damaged workbook"),
-        (zipped({"[Content_Types].xml": "", "word/document.xml": ""}), "Office file with no"),
+        (
+            zipped({"[Content_Types].xml": "", "word/document.xml": ""}),
+            "is Word, which gives no",
+        ),
         (PO.replace('msgstr "Buen', 'msgst "Buen'), "line 17: this is not gettext's"),
-        ("1\n00:00:01,000 --> 00:00:02,000\nYes, sir\n", "subtitles in one language"),
+        ("1\n00:00:01,000 --> 00:00:02,000\nYes, sir\n", "subtitles, which gives no pairs"),
         (b"\xd0\xcf\x11\xe0\0\0", "old Office file"),
     ],
     ids=lambda value: value[:20] if len(value) < 50 else "",

@@ -1,4 +1,4 @@
-"""XML, read as a stream. Nothing is ever fetched from outside the file."""
+"""XML, read as a stream and written back. Nothing is ever fetched from outside the file."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -9,33 +9,25 @@ from lxml import etree
 
 from manyways.errors import InputError
 from manyways.formats.lines import TextFile
+from manyways.formats.recognition import root_name
 
 MAX_DEPTH = 200
 XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 
 _ENCODING = re.compile(r"""\s*<\?xml[^>]*?encoding\s*=\s*["']([\w.:-]+)""")
 _DECLARATION = re.compile(r"(\s*)<\?xml\s[^>]*\?>")
-_ROOT = re.compile(
-    r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\]\s*)?>)*+<(?:[\w.-]+:)?([\w.-]+)[\s/>]",
-    re.DOTALL | re.IGNORECASE,
-)
 # XML forbids these, and translation tools write them all the same.
 _CONTROLS = re.compile(
     r"[\x01-\x08\x0b\x0c\x0e-\x1f]|&#x0*(?:[1-8BbCcEeFf]|1[0-9A-Fa-f]);|&#0*(?:[1-8]|1[124-9]|2\d|3[01]);"
 )
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _LONGEST_REFERENCE = len("&#x0000001F;")
 
 Element = Any
 
 
-def root_name(file: TextFile) -> str | None:
-    """In lower case, or None for a file that does not start as markup."""
-    found = _ROOT.match(file.head())
-    return found[1].lower() if found else None
-
-
 def name_of(element: Element) -> str:
-    """Without its namespace. A comment has none."""
+    """An element's name without its namespace. A comment has none."""
     return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
 
 
@@ -49,7 +41,7 @@ def parse(file: TextFile) -> Element:
 
 
 def elements(file: TextFile, names: Collection[str]) -> Iterator[Element]:
-    """Each is whole, and has its ancestors, until the next is asked for."""
+    """Stream the elements of these names. Each is whole, with its ancestors, until the next."""
     for element in _closed_elements(file):
         if name_of(element) in names:
             yield element
@@ -87,7 +79,7 @@ def _closed_elements(file: TextFile) -> Iterator[Element]:
 
 
 def _texts(file: TextFile) -> Iterator[str]:
-    """Decoded as all our text is, since a file that was saved again may belie its declaration."""
+    """Decode as all our text is, since a file that was saved again may belie its declaration."""
     held = ""
     for number, text in enumerate(file.declaring(_ENCODING).texts()):
         held += text
@@ -98,3 +90,16 @@ def _texts(file: TextFile) -> Iterator[str]:
         if ready:
             yield _CONTROLS.sub(" ", ready)
     yield _CONTROLS.sub(" ", held) + " "
+
+
+def writable(text: str) -> str:
+    return _NOT_IN_XML.sub("", text)
+
+
+def empty_copy(element: Element, parent: Element) -> Element:
+    """Add an element of the same name and attributes as the last child of `parent`."""
+    return etree.SubElement(parent, element.tag, element.attrib)
+
+
+def serialised(root: Element) -> bytes:
+    return etree.tostring(root.getroottree(), encoding="UTF-8", xml_declaration=True)

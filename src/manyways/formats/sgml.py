@@ -1,4 +1,4 @@
-"""WMT's test sets: one XML file, or a source and a reference in SGML."""
+"""WMT's test sets in SGML, which has a file for the source and one for each reference."""
 
 import html
 import re
@@ -6,44 +6,21 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from pathlib import Path
 
-from manyways.corpus.xml_files import Element, elements, name_of
 from manyways.errors import InputError
-from manyways.formats.lines import TextFile
-from manyways.formats.rows import Row
+from manyways.formats.document import Document, Limits, Targets, Unit, changed
+from manyways.formats.lines import TextFile, clean
+from manyways.formats.rows import ReadOptions, Row
 from manyways.text.languages import LanguagePair, LanguagesSeen, known_tag
+from manyways.text.spans import joined
 
-SGML_ROOTS = ("srcset", "refset", "tstset")
+_SEGMENT = re.compile(r"(<seg\b[^<>]*>)(.*?)(?=</seg\b)|<doc\b", re.IGNORECASE | re.DOTALL)
 _TAG = re.compile(r"<(/?)(doc|seg)\b([^<>]*)>", re.IGNORECASE)
 # The files are not XML: a bare ampersand is text.
 _REFERENCE = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d{1,7}|#x[0-9A-Fa-f]{1,6});")
 _ROLE_AND_LANGUAGE = re.compile(r"(.*[-.])(src|ref)\.([\w-]+)(\.sgml?(?:\.gz)?)")
 
 
-def read_wmt_xml(file: TextFile, languages: LanguagePair) -> Iterator[Row]:
-    seen = LanguagesSeen(languages)
-    for number, document in enumerate(elements(file, ["doc"])):
-        sources = [side for side in document if name_of(side) == "src"]
-        references = [side for side in document if name_of(side) == "ref"]
-        for source in sources:
-            if not references:
-                yield Row(source.sourceline, "", "", "the document has no reference")
-            for version, reference in enumerate(references):
-                if sides := seen.sides([source.get("lang"), reference.get("lang")]):
-                    translations = {
-                        each.get("id"): _text(each) for each in reference.iter("{*}seg")
-                    }
-                    for segment in source.iter("{*}seg"):
-                        texts = _text(segment), translations.get(segment.get("id"), "")
-                        pair, name = (texts[sides[0]], texts[sides[1]]), f"{number} {version}"
-                        yield Row(segment.sourceline, *pair, document=name)
-    seen.check(str(file))
-
-
-def _text(segment: Element) -> str:
-    return "".join(segment.itertext())
-
-
-def sgml_partner(path: Path) -> Path:
+def partner_of(path: Path) -> Path:
     """The reference beside a source, or the source beside a reference."""
     partners = []
     if own := _ROLE_AND_LANGUAGE.fullmatch(path.name):
@@ -58,14 +35,14 @@ def sgml_partner(path: Path) -> Path:
     return path.with_name(partners[0])
 
 
-def read_sgml(files: tuple[TextFile, TextFile], languages: LanguagePair) -> Iterator[Row]:
-    seen = LanguagesSeen(languages)
+def read_two_files(files: tuple[TextFile, TextFile], options: ReadOptions) -> Iterator[Row]:
+    seen = LanguagesSeen(options.languages)
     sides = seen.sides([_language(file) for file in files])
     seen.check(f"{files[0]} with {files[1]}")
     source, target = (files[side] for side in sides or (0, 1))
     # Documents may come in another order, so those that are early wait for their partners.
     waiting: tuple[dict[tuple[str, str], tuple[int, str]], ...] = ({}, {})
-    for both in zip_longest(segments_of(source), segments_of(target)):
+    for both in zip_longest(_segments(source), _segments(target)):
         for side, found in enumerate(both):
             if found:
                 key, line, text = found
@@ -94,7 +71,7 @@ def _language(file: TextFile) -> str | None:
     return next(filter(known_tag, labels), None)
 
 
-def segments_of(file: TextFile) -> Iterator[tuple[tuple[str, str], int, str]]:
+def _segments(file: TextFile) -> Iterator[tuple[tuple[str, str], int, str]]:
     document, segment, first_line = "", "", 0
     texts: list[str] | None = None
     for number, line in enumerate(file, 1):
@@ -105,7 +82,7 @@ def segments_of(file: TextFile) -> Iterator[tuple[tuple[str, str], int, str]]:
             if texts is not None:
                 text = " ".join([*texts, line[done : tag.start()]])
                 texts = None
-                yield (document, segment), first_line, unescaped(text)
+                yield (document, segment), first_line, _unescaped(text)
             elif not tag[1] and tag[2].lower() == "doc":
                 document = _attribute("docid", tag[3])
             elif not tag[1]:
@@ -117,9 +94,28 @@ def segments_of(file: TextFile) -> Iterator[tuple[tuple[str, str], int, str]]:
         raise _unclosed(file, first_line)
 
 
-def unescaped(text: str) -> str:
+def _unescaped(text: str) -> str:
     return _REFERENCE.sub(lambda reference: html.unescape(reference[0]), text)
 
 
 def _unclosed(file: TextFile, line: int) -> InputError:
     return InputError(f"{file}, line {line}: this <seg> is never closed. Add its </seg>.")
+
+
+def open_document(file: TextFile, languages: LanguagePair, limits: Limits) -> Document:
+    for _ in _segments(file):  # It reports a segment that is not closed.
+        pass
+    text = file.text()
+    # A document's start is a blank unit, which ends the context.
+    units = [Unit([clean(_unescaped(each[2] or ""))]) for each in _SEGMENT.finditer(text)]
+
+    def write(targets: Targets) -> bytes:
+        segments = (changed(targets, unit) for unit in units)
+
+        def replaced(old: re.Match[str]) -> str:
+            new = next(segments)
+            return old[1] + html.escape(joined(new), quote=False) if new and old[1] else old[0]
+
+        return _SEGMENT.sub(replaced, text).encode()
+
+    return Document(units, write)

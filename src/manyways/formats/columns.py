@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 
-from manyways.corpus.delimited import HEADER_WITHIN_ROWS, SAMPLE_ROWS, Cells
 from manyways.errors import InputError, nearest_name
 from manyways.formats.lines import clean
-from manyways.formats.rows import Row
+from manyways.formats.rows import ReadOptions, Row
 from manyways.progress import log
-from manyways.text.languages import LanguagePair, best_matches, is_surely_a_language
+from manyways.text.languages import best_matches, is_surely_a_language
 
+SAMPLE_ROWS = 1000
+HEADER_WITHIN_ROWS = 10
 _SOURCE_NAME = re.compile(
     r"(source|src|input|original)(text|sentence)?|text|sentence|(text|sentence|question)[1a]"
 )
@@ -22,10 +23,10 @@ _TARGET_NAME = re.compile(
 )
 _COMMON_ENGLISH = re.compile(r"\b(the|you|and|that|with|this|what|have|are|it|of)\b", re.IGNORECASE)
 
-ColumnChoice = tuple[str, str] | None
+Cells = tuple[int, list[str]]
 
 
-def parse_columns(columns: str | None) -> ColumnChoice:
+def parse_columns(columns: str | None) -> tuple[str, str] | None:
     if columns is None:
         return None
     source, _, target = (part.strip() for part in columns.partition(","))
@@ -40,8 +41,7 @@ def parse_columns(columns: str | None) -> ColumnChoice:
 @dataclass(frozen=True)
 class ColumnFinder:
     file: str
-    languages: LanguagePair
-    choice: ColumnChoice
+    options: ReadOptions
 
     def rows(self, table: Iterator[Cells]) -> Iterator[Row]:
         sample = list(islice(table, SAMPLE_ROWS))
@@ -69,7 +69,7 @@ class ColumnFinder:
             yield Row(number, padded[source], padded[target], fault, document=document)
 
     def has_header(self, sample: list[Cells]) -> bool:
-        """One that names both sides."""
+        """Whether the table has a header that names both sides."""
         cells = [[clean(cell) for cell in row] for _, row in sample]
         tops = enumerate(cells[:HEADER_WITHIN_ROWS])
         return any(self._by_both_names(row, cells[index + 1 :]) for index, row in tops)
@@ -82,7 +82,9 @@ class ColumnFinder:
         first = next((n for n, row in enumerate(cells) if sum(map(bool, row)) > 1), 0)
         row, body = cells[first], cells[first + 1 :]
         if chosen := self._chosen(row, _commonest_width(cells)):
-            is_header = not all(map(str.isdigit, self.choice or ())) or self._has_languages(row)
+            is_header = not all(
+                map(str.isdigit, self.options.columns or ())
+            ) or self._has_languages(row)
             return first + 1 if is_header else 0, *chosen
         if found := self._by_one_name(row, body):
             return first + 1, *found
@@ -91,7 +93,7 @@ class ColumnFinder:
         return 0, *self._by_position(cells)
 
     def by_names(self, names: list[str], body: list[list[str]]) -> tuple[int, int]:
-        """For formats whose columns always have names."""
+        """The source and target columns of a format whose columns always have names."""
         found = (
             self._chosen(names, len(names))
             or self._by_both_names(names, body)
@@ -111,7 +113,8 @@ class ColumnFinder:
             known = [*filter(None, names), *map(str, range(1, width + 1))]
             raise InputError(f"{self.file} has no column '{wanted}'. {nearest_name(wanted, known)}")
 
-        return self.choice and (column(self.choice[0]), column(self.choice[1]))
+        choice = self.options.columns
+        return choice and (column(choice[0]), column(choice[1]))
 
     def _matches(self, names: list[str], body: list[list[str]]) -> tuple[list[int], list[int]]:
         # A column headed `id` is Indonesian unless it numbers the rows of other columns.
@@ -119,7 +122,7 @@ class ColumnFinder:
         for index in (index for index, name in enumerate(names) if name.lower() == "id"):
             if sum(map(bool, names)) > 2 and _is_identifier(_column(body, index)):
                 labels[index] = ""
-        source, target = self.languages.source, self.languages.target
+        source, target = self.options.languages.source, self.options.languages.target
         return best_matches(source, labels), best_matches(target, labels)
 
     def _by_both_names(self, names: list[str], body: list[list[str]]) -> tuple[int, int] | None:
@@ -127,7 +130,7 @@ class ColumnFinder:
         if sources == targets and len(sources) == 2:
             return sources[0], sources[1]
         if sources and targets and sources != targets:
-            if (len(sources) > 1 or len(targets) > 1) and not self.choice:
+            if (len(sources) > 1 or len(targets) > 1) and not self.options.columns:
                 rivals = ", ".join(names[index] for index in sorted({*sources, *targets}))
                 raise InputError(
                     f"{self.file} has several columns for one language: {rivals}. "
@@ -158,8 +161,8 @@ class ColumnFinder:
 
     def _missing_language(self, names: list[str]) -> InputError:
         return InputError(
-            f"{self.file} does not have columns for both '{self.languages.source}' and "
-            f"'{self.languages.target}'. It has: {', '.join(filter(None, names))}. "
+            f"{self.file} does not have columns for both '{self.options.languages.source}' and "
+            f"'{self.options.languages.target}'. It has: {', '.join(filter(None, names))}. "
             "Choose --from and --to among these, or name two with --columns."
         )
 
@@ -172,12 +175,12 @@ class ColumnFinder:
             )
         source, target = columns
         seems = [_seems_english(_column(cells, index)) for index in columns]
-        should = [self.languages.source == "en", self.languages.target == "en"]
+        should = [self.options.languages.source == "en", self.options.languages.target == "en"]
         if should[0] != should[1] and seems == should[::-1]:
             log.warning(
                 "%s has no header, so column %d is read as '%s', but the English seems to be on "
                 "the other side. If it is, add --columns %d,%d.",
-                *(self.file, source + 1, self.languages.source, target + 1, source + 1),
+                *(self.file, source + 1, self.options.languages.source, target + 1, source + 1),
             )
         return source, target
 

@@ -2,25 +2,24 @@
 
 import warnings
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
 import openpyxl
 from openpyxl.utils.escape import unescape
 
-from manyways.corpus.columns import ColumnFinder
-from manyways.corpus.delimited import SAMPLE_ROWS, Cells
 from manyways.errors import InputError
+from manyways.formats.columns import SAMPLE_ROWS, Cells, ColumnFinder
 from manyways.formats.lines import TextFile
-from manyways.formats.rows import Row
+from manyways.formats.rows import ReadOptions, Row
 from manyways.progress import log
 
 _MOST_ROWS = 1 << 20
 
 
-def read_workbook(file: TextFile, finder: ColumnFinder) -> Iterator[tuple[str, Iterator[Row]]]:
-    """The sheets whose header names both languages or, if none does, the first with a table."""
+def read_pairs(file: TextFile, options: ReadOptions) -> Iterator[Row]:
+    """Read the sheets whose header names both languages or, if none does, the first table."""
+    finder = ColumnFinder(str(file), options)
     with file.opened() as stream, warnings.catch_warnings(action="ignore"):
         try:
             workbook = openpyxl.load_workbook(stream, read_only=True, data_only=True)
@@ -38,7 +37,8 @@ def read_workbook(file: TextFile, finder: ColumnFinder) -> Iterator[tuple[str, I
             )
         for sheet in chosen:
             name = f"{file}, sheet {sheet.title}"
-            yield name, replace(finder, file=name).rows(_padded(_cells(file, sheet)))
+            rows = ColumnFinder(name, options).rows(_padded(_cells(file, sheet)))
+            yield from (row._replace(part=name) for row in rows)
 
 
 def _cells(file: TextFile, sheet: Any) -> Iterator[Cells]:

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from manyways.corpus.inline_codes import plain_text
-from manyways.corpus.xml_files import XML_LANG, child, elements, name_of
+from manyways.formats.inline_codes import plain_text
 from manyways.formats.lines import TextFile
-from manyways.formats.rows import Row
-from manyways.text.languages import LanguagePair, LanguagesSeen
+from manyways.formats.rows import ReadOptions, Row
+from manyways.formats.xml_files import XML_LANG, child, elements, name_of
+from manyways.text.languages import LanguagesSeen
 
 
-def read_tmx(file: TextFile, languages: LanguagePair) -> Iterator[Row]:
-    seen = LanguagesSeen(languages)
+def read_pairs(file: TextFile, options: ReadOptions) -> Iterator[Row]:
+    seen = LanguagesSeen(options.languages)
     for unit in elements(file, ["tu"]):
         variants = [variant for variant in unit if name_of(variant) == "tuv"]
         labels = [variant.get(XML_LANG) or variant.get("lang") or "" for variant in variants]

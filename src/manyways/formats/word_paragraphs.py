@@ -13,21 +13,10 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from manyways.corpus.xml_files import Element, child, name_of
-from manyways.documents.trees import empty_copy, writable
+from manyways.formats.xml_files import Element, child, empty_copy, name_of, writable
 from manyways.text.spans import Code, Segment
 
-_CONTAINERS = (
-    "hyperlink",
-    "ins",
-    "moveTo",
-    "smartTag",
-    "sdt",
-    "sdtContent",
-    "customXml",
-    "dir",
-    "bdo",
-)
+_CONTAINERS = "hyperlink ins moveTo smartTag sdt sdtContent customXml dir bdo".split()  # noqa: SIM905
 _PROPERTIES = ("pPr", "rPr", "sdtPr", "sdtEndPr", "smartTagPr", "customXmlPr")
 # These do not show, so they do not make a format differ.
 _UNSEEN = ("lang", "noProof")
@@ -96,7 +85,7 @@ def _usual_run(items: list[_Item]) -> Element | None:
 
 
 def _with_fields_whole(items: list[_Item]) -> Iterator[_Item | Code]:
-    """Word computes a field's text, such as a page number. Only a link's is the author's."""
+    """Make a code of each field, whose text Word computes. Only a link's is the author's."""
     number = 0
     while number < len(items):
         places = _field_places(items, number)
@@ -169,7 +158,7 @@ class Paragraph:
         self.usual_run = _usual_run(_items(element))
 
     def rewrite(self, segment: Segment) -> None:
-        """Elements are moved, not copied, since a text box has paragraphs of its own."""
+        """Put a segment in the paragraph. Elements are moved, since text boxes hold paragraphs."""
         self.element[:] = [each for each in self.element if name_of(each) in _PROPERTIES]
         open_pairs = [(self.element, self.usual_run)]
         for part in segment:

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from html.parser import HTMLParser
 from itertools import groupby, pairwise
 
-from manyways.documents.task import Task
 from manyways.errors import InputError
-from manyways.text.languages import is_right_to_left
+from manyways.formats.document import Document, Limits, Targets, Unit, changed
+from manyways.formats.lines import TextFile
+from manyways.text.languages import LanguagePair, is_right_to_left
 from manyways.text.spans import BLOCK_TAGS, Code, Segment, joined
 
 _CHARSET = re.compile(
@@ -19,20 +20,7 @@ _HEAD = re.compile(r"(?i)<head(?:\s[^<>]*)?>")
 _NEVER_TEXT = ("script", "style", "pre", "textarea", "xmp")
 # Each stands in its sentence as a word.
 _KEPT_AS_WORDS = ("code", "kbd", "samp", "var", "tt", "math")
-_EMPTY = (
-    "area",
-    "base",
-    "br",
-    "col",
-    "embed",
-    "hr",
-    "img",
-    "input",
-    "link",
-    "meta",
-    "source",
-    "wbr",
-)
+_EMPTY = "area base br col embed hr img input link meta source wbr".split()  # noqa: SIM905
 # In tokens, of a raised number such as that of a footnote.
 _LONGEST_MARK = 9
 _TEXT_ATTRIBUTES = ("alt", "title", "placeholder", "aria-label", "label")
@@ -42,7 +30,7 @@ _ATTRIBUTE = re.compile(r"""(?<=[\s"'])([^\s"'=<>/]+)(\s*=\s*)("[^"]*"|'[^']*'|[
 
 @dataclass
 class _Token:
-    """`kind` is text, start, end, empty, or other. `raw` is what will be written."""
+    """A piece of a page, of the `kind` text, start, end, empty or other. `raw` is written."""
 
     kind: str
     name: str = ""
@@ -186,45 +174,47 @@ def _text_attributes(token: _Token) -> Iterator[str]:
         yield from attributes.keys() & {"value"}
 
 
-def translate_page(page: str, task: Task) -> str:
-    tokens = list(_with_kept_parts_whole(_tokens(page, str(task.file))))
-    groups = [list(group) for _, group in groupby(tokens, lambda token: token.name in BLOCK_TAGS)]
-    segments = [[] if group[0].name in BLOCK_TAGS else _segment(group) for group in groups]
-    places = [(token, key) for token in tokens for key in _text_attributes(token)]
-    values: list[Segment] = [[token.attributes[key]] for token, key in places]
-    results = task.translate(segments + values)
-    for (token, key), result in zip(places, results[len(segments) :], strict=True):
-        if (value := joined(result)) != token.attributes[key]:
-            token.set(key, value)
-    for root in (token for token in tokens if (token.kind, token.name) == ("start", "html")):
-        _set_language(root, task)
-    written = []
-    for group, segment, result in zip(groups, segments, results, strict=False):
-        if result == segment:
-            written += [token.raw for token in group]
-        else:
-            written += [_escaped(p) if isinstance(p, str) else p.content.raw for p in result]
-    return "".join(written)
+def open_document(file: TextFile, languages: LanguagePair, limits: Limits) -> Document:
+    page = file.declaring(_CHARSET).text()
+    tokens = list(_with_kept_parts_whole(_tokens(page, str(file))))
+    groups = (list(group) for _, group in groupby(tokens, lambda token: token.name in BLOCK_TAGS))
+    texts = {Unit([] if own[0].name in BLOCK_TAGS else _segment(own)): own for own in groups}
+    values = {Unit([t.attributes[key]]): (t, key) for t in tokens for key in _text_attributes(t)}
+
+    def write(targets: Targets) -> bytes:
+        for unit, (token, key) in values.items():
+            if segment := changed(targets, unit):
+                token.set(key, joined(segment))
+        for root in (token for token in tokens if (token.kind, token.name) == ("start", "html")):
+            _set_language(root, languages)
+        written = []
+        for unit, group in texts.items():
+            if segment := changed(targets, unit):
+                written += [_escaped(p) if isinstance(p, str) else p.content.raw for p in segment]
+            else:
+                written += [token.raw for token in group]
+        return _encoded("".join(written), file, page.isascii())
+
+    return Document([*texts, *values], write)
 
 
 def _escaped(text: str) -> str:
     return html.escape(text, quote=False).replace("\xa0", "&#160;")
 
 
-def _set_language(root: _Token, task: Task) -> None:
-    source, target = task.languages.source, task.languages.target
+def _set_language(root: _Token, languages: LanguagePair) -> None:
+    source, target = languages.source, languages.target
     for key in root.attributes.keys() & {"lang", "xml:lang"}:
         root.set(key, target)
     if is_right_to_left(source) != is_right_to_left(target):
         root.set("dir", "rtl" if is_right_to_left(target) else "ltr")
 
 
-def translate(task: Task) -> bytes:
-    original = task.file.declaring(_CHARSET).text()
-    page = translate_page(original, task)
-    declared, mark = _CHARSET.match(page[:4096]), task.file.utf8_mark
+def _encoded(page: str, file: TextFile, was_ascii: bool) -> bytes:
+    """The page in UTF-8, which it is made to declare."""
+    declared, mark = _CHARSET.match(page[:4096]), file.utf8_mark
     if declared and declared[1].lower() != "utf-8":
         page = page[: declared.start(1)] + "utf-8" + page[declared.end(1) :]
-    elif not (declared or mark or page.isascii()) and (original.isascii() or task.file.encoding):
+    elif not (declared or mark or page.isascii()) and (was_ascii or file.encoding):
         page = _HEAD.sub(r'\g<0><meta charset="utf-8">', page, count=1)
     return mark + page.encode()

@@ -17,13 +17,12 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplemen
 
 
 def is_archive(file: TextFile) -> bool:
-    with file.opened() as stream:
-        return stream.read(len(ZIP_MARK)) == ZIP_MARK
+    return file.first_bytes.startswith(ZIP_MARK)
 
 
 @contextmanager
 def opened_archive(file: TextFile, most_bytes: int | None = None) -> Iterator[zipfile.ZipFile]:
-    """No member unpacks to more than its stated size, so those sizes can be trusted."""
+    """Open an archive within the limits. No member unpacks to more than its stated size."""
     with file.opened() as stream:
         try:
             with _listed(file, stream) as archive:

@@ -28,13 +28,12 @@ def read(tmp_path, content, encoding=None):
         TEXT.replace("\n", "\r").encode(),
         TEXT.encode("utf-8-sig"),
         TEXT.encode("utf-16"),
-        TEXT.encode("utf-16-le"),
-        TEXT.encode("utf-16-be"),
+        ("\ufeff" + TEXT).encode("utf-16-be"),
         TEXT.encode("utf-32"),
         gzip.compress(TEXT.encode("utf-16")),
         unicodedata.normalize("NFD", TEXT).encode(),
     ],
-    ids=range(11),
+    ids=range(10),
 )
 def test_every_way_to_save_a_file_gives_the_same_lines(tmp_path, monkeypatch, content, chunk_bytes):
     monkeypatch.setattr(lines, "CHUNK_BYTES", chunk_bytes)
@@ -53,8 +52,15 @@ def test_a_legacy_encoding_is_refused_with_its_line_and_the_remedy(tmp_path):
     assert read(tmp_path, content, "windows-1252")[2] == "Café"
 
 
-def test_naming_an_encoding_does_not_garble_a_utf8_file(tmp_path):
-    assert read(tmp_path, TEXT.encode(), "windows-1252") == LINES
+def test_a_byte_order_mark_wins_over_a_named_encoding(tmp_path):
+    assert read(tmp_path, TEXT.encode("utf-8-sig"), "windows-1252") == LINES
+
+
+def test_utf16_without_a_mark_needs_its_name(tmp_path):
+    content = b"".join(line.encode("utf-16-le") for line in ("one\n", "two\n"))
+    with pytest.raises(InputError, match="--encoding utf-16-le"):
+        read(tmp_path, content)
+    assert read(tmp_path, content, "utf-16-le") == ["one", "two"]
 
 
 @pytest.mark.parametrize(

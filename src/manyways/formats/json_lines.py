@@ -5,25 +5,14 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
-from manyways.corpus.columns import ColumnFinder
-from manyways.corpus.delimited import SAMPLE_ROWS
 from manyways.errors import InputError
+from manyways.formats.columns import SAMPLE_ROWS, ColumnFinder
 from manyways.formats.lines import TextFile
-from manyways.formats.rows import Row
+from manyways.formats.rows import ReadOptions, Row
 
 
-def is_json_lines(file: TextFile) -> bool:
-    name = str(file).lower().removesuffix(".gz")
-    if name.endswith((".jsonl", ".ndjson", ".json")):
-        return True
-    try:
-        return isinstance(json.loads(next(filter(str.strip, file), "")), dict | list)
-    except (ValueError, RecursionError):
-        return False
-
-
-def read_json_lines(file: TextFile, finder: ColumnFinder) -> Iterator[Row]:
-    records = _records(file)
+def read_pairs(file: TextFile, options: ReadOptions) -> Iterator[Row]:
+    finder, records = ColumnFinder(str(file), options), _records(file)
     sample = list(islice(records, SAMPLE_ROWS))
     if not sample:
         return

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from manyways.corpus.xml_files import Element, name_of
+from manyways.formats.xml_files import Element, name_of
 from manyways.text.spans import Code, with_codes
 
 _ALONE = ("ph", "x")
@@ -10,7 +10,7 @@ _CODES = (*_ALONE, "bpt", "ept", "it", "ut", "bx", "ex", "sc", "ec", "sm", "em",
 
 
 def is_deleted(element: Element) -> bool:
-    """A tracked deletion, as Trados or memoQ writes it."""
+    """Whether this is a tracked deletion, as Trados or memoQ writes it."""
     return element.get("mtype") == "x-sdl-deleted" or any(
         key.endswith("}tctype") and value == "del" for key, value in element.items()
     )
@@ -38,7 +38,7 @@ def _parts(element: Element) -> Iterator[str | None]:
 
 
 def _format_field(code: Element) -> str | None:
-    """A code that stands for a field such as %s or {name} is part of its sentence."""
+    """The field, such as %s or {name}, that a code stands for. It is part of its sentence."""
     shown = code.get("equiv-text") or code.get("equiv") or code.get("disp") or code.text or ""
     first, *others = with_codes(shown.strip()) or [""]
     is_field = isinstance(first, Code) and first.kind == "word" and first.content[0] in "%{$"

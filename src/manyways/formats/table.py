@@ -1,0 +1,143 @@
+"""The table of file formats, from which every list of them and every choice among them derives."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import PurePath
+from types import ModuleType
+
+from manyways.errors import InputError, nearest_name
+from manyways.formats.archives import is_archive
+from manyways.formats.dgt import is_dgt
+from manyways.formats.document import Document, Limits
+from manyways.formats.lines import TextFile
+from manyways.formats.recognition import Test, has_root, has_start, is_html, is_json, is_office_file
+from manyways.formats.rows import ReadOptions, Row
+from manyways.formats.staple import is_staple
+from manyways.text.languages import LanguagePair
+
+
+@dataclass(frozen=True)
+class Format:
+    """A row of the table. One without a module is known only so that it can be refused.
+
+    What the format can do is what its module defines:
+    - `pairs`: `read_pairs(file, options)`, which yields `Row`s;
+    - `two_files`: `partner_of(path)` and `read_two_files(files, options)`, likewise;
+    - `document`: `open_document(file, languages, limits)`, which returns a `Document`.
+    """
+
+    name: str
+    title: str
+    endings: str = ""
+    recognises: Test | None = None
+    module: str = ""
+    pairs: bool = False
+    two_files: bool = False
+    document: bool = False
+
+    @property
+    def code(self) -> ModuleType:
+        """The module, which is loaded only when a file needs it."""
+        return import_module(f"manyways.formats.{self.module}")
+
+
+TEXT = Format("text", "plain text", ".txt", None, "plain_text", document=True)
+TABLE = Format("table", "TSV or CSV", ".tsv .csv", None, "delimited", pairs=True)
+# The first row that recognises a file's content decides.
+# fmt: off
+FORMATS = [
+    TEXT,
+    TABLE,
+    Format("xlsx", "Excel", ".xlsx", is_office_file("xl/"), "spreadsheets", pairs=True),
+    Format("docx", "Word", ".docx .docm .dotx", is_office_file("word/"), "word", document=True),
+    Format("zip", "a zip archive", ".zip", is_archive, "zipped_files", pairs=True),
+    Format("html", "HTML", ".html .htm .xhtml", is_html, "web_pages", document=True),
+    Format("srt", "SubRip subtitles", ".srt", has_start(r"\s*\d+\s+\d+:\d+:[\d.,:]+ *-->"),
+           "subtitles", document=True),
+    Format("vtt", "WebVTT subtitles", ".vtt", has_start(r"\s*WEBVTT"), "subtitles", document=True),
+    Format("po", "gettext PO", ".po .pot", has_start(r'(?:\s|#[^\r\n]*)*+msg(?:id|ctxt)\s+"'),
+           "po", pairs=True, document=True),
+    Format("xliff", "XLIFF", ".xlf .xliff .sdlxliff .mqxliff .mxliff .txlf", has_root("xliff"),
+           "xliff", pairs=True, document=True),
+    Format("tmx", "TMX", ".tmx", has_root("tmx"), "tmx", pairs=True),
+    Format("wmt", "WMT's XML", "", has_root("dataset"), "wmt", pairs=True),
+    Format("sgml", "WMT's SGML", ".sgm .sgml", has_root("srcset", "refset", "tstset"), "sgml",
+           two_files=True, document=True),
+    Format("dgt", "the DGT task's JSON", "", is_dgt, "dgt", pairs=True),
+    Format("staple", "sets of translations", "", is_staple, "staple", pairs=True),
+    Format("json", "JSON", ".jsonl .ndjson .json", is_json, "json_lines", pairs=True),
+    Format("xml", "XML", "", has_start(r"\s*(<\?xml|<txml\b)")),
+    Format("doc", "an old Office file, or one with a password", ".doc .xls .ppt",
+           has_start(b"\xd0\xcf\x11\xe0")),
+    Format("other", "a kind of document", ".pptx .odt .pdf .rtf .epub"),
+]
+# fmt: on
+DOCUMENT_FORMATS = tuple(each.name for each in FORMATS if each.document)
+DOCUMENT_ENDINGS = tuple(end for each in FORMATS if each.document for end in each.endings.split())
+CORPUS_TITLES = ", ".join(each.title for each in FORMATS if each.pairs or each.two_files)
+
+
+def by_ending(name: object) -> Format | None:
+    ending = PurePath(str(name).lower().removesuffix(".gz")).suffix
+    return next((each for each in FORMATS if ending in each.endings.split()), None)
+
+
+def by_content(file: TextFile) -> Format | None:
+    """The format that the file's start shows, which a pipe cannot be asked for."""
+    known = FORMATS if file.can_be_reread else ()
+    return next((each for each in known if each.recognises and each.recognises(file)), None)
+
+
+def format_of(file: TextFile, chosen: str | None = None) -> Format:
+    """The format in which to translate a file: as chosen, or by its name, or by its content."""
+    documents = {each.name: each for each in FORMATS if each.document}
+    if chosen is not None:
+        if chosen not in documents:
+            raise InputError(f"'{chosen}' is not a format. {nearest_name(chosen, documents)}")
+        return documents[chosen]
+    found = by_ending(file) or by_content(file) or TEXT
+    if not found.document:
+        raise InputError(
+            f"{file} is {found.title}, which cannot be translated. Save it as one of these: "
+            f"{', '.join(documents)}. Or add --format text to translate it line by line."
+        )
+    return found
+
+
+def open_document(
+    file: TextFile, languages: LanguagePair, format: str | None = None, limits: Limits | None = None
+) -> Document:
+    """Read a file's units of text, translating nothing."""
+    found, limits = format_of(file, format), limits or Limits()
+    file = file.rereadable(limits.most_bytes)
+    if not is_archive(file):
+        limits.check(file, file.chunks_within(limits.most_bytes))
+    return found.code.open_document(file, languages, limits)
+
+
+def read_rows(file: TextFile, options: ReadOptions) -> Iterator[Row]:
+    """Read a file that can be reread as a corpus. Its content decides how, before its name."""
+    named = by_ending(file)
+    found = by_content(file) or (named if named and named.name == "json" else TABLE)
+    if found.two_files:
+        raise InputError(f"{file} is {found.title}, which holds one language. Name its two files.")
+    if not found.pairs:
+        raise InputError(
+            f"{file} is {found.title}, which gives no pairs. Save its pairs as one of these: "
+            f"{CORPUS_TITLES}."
+        )
+    return found.code.read_pairs(file, options)
+
+
+def translations_in(file: TextFile) -> list[tuple[str, str]] | None:
+    """The key and text of each translation in a document, for scoring. None for plain text."""
+    if format_of(file) is TEXT:
+        return None
+    document = open_document(file, LanguagePair("und", "und"))
+    return [
+        (f"{unit.key} {unit.variant}".strip(), unit.target or "")
+        if document.is_bilingual
+        else (str(number), unit.text)
+        for number, unit in enumerate(filter(lambda unit: unit.text, document.units), 1)
+    ]
