@@ -6,134 +6,90 @@ The names in `__all__` are the public API. Every module below this one is intern
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0.dev0"
 
 if TYPE_CHECKING:
-    from manyways.answers.generate import AnswerGenerator
-    from manyways.answers.output import Answer
-    from manyways.answers.scoring import AnswerScores, score_answers
-    from manyways.answers.train import AnswerTrainingResult, train_answers
-    from manyways.benchmarking.bench import bench
-    from manyways.benchmarking.results import BenchResult, Measurement
-    from manyways.corpus.opus import OpusCorpus, search_corpora
-    from manyways.corpus.reading import read_corpus
-    from manyways.corpus.shared_translations import find_paraphrases
-    from manyways.corpus.splitting import split_corpus
-    from manyways.distillation.distill import DistillationResult, distill
-    from manyways.errors import InputError
-    from manyways.experiments.grid import ExperimentResult, experiment
-    from manyways.models.export import export
-    from manyways.paraphrasing.inspection import ParaphraserReport, judge_paraphraser
-    from manyways.paraphrasing.paraphrase import paraphrase
-    from manyways.scoring.metrics import Scores, SystemScore, score
-    from manyways.server.serve import serve
-    from manyways.summaries.extractor import train_extractor
-    from manyways.summaries.results import Summary
-    from manyways.summaries.scoring import SummaryScores, score_summaries
-    from manyways.summaries.train import SummaryTrainingResult, train_summaries
-    from manyways.summaries.translating import translate_summaries
-    from manyways.summaries.tuples import ContentScores, score_tuples
-    from manyways.summaries.write import write_summaries
-    from manyways.translation.results import Translation
-    from manyways.translation.translator import Translator
-    from manyways.workflows.demo import demo
-    from manyways.workflows.importing import import_model
-    from manyways.workflows.train import TrainingResult, train
-
-__all__ = [
-    "Answer",
-    "AnswerGenerator",
-    "AnswerScores",
-    "AnswerTrainingResult",
-    "BenchResult",
-    "ContentScores",
-    "DistillationResult",
-    "ExperimentResult",
-    "InputError",
-    "Measurement",
-    "OpusCorpus",
-    "ParaphraserReport",
-    "Scores",
-    "Summary",
-    "SummaryScores",
-    "SummaryTrainingResult",
-    "SystemScore",
-    "TrainingResult",
-    "Translation",
-    "Translator",
-    "bench",
-    "demo",
-    "distill",
-    "experiment",
-    "export",
-    "find_paraphrases",
-    "import_model",
-    "judge_paraphraser",
-    "paraphrase",
-    "read_corpus",
-    "score",
-    "score_answers",
-    "score_summaries",
-    "score_tuples",
-    "search_corpora",
-    "serve",
-    "split_corpus",
-    "train",
-    "train_answers",
-    "train_extractor",
-    "train_summaries",
-    "translate_summaries",
-    "write_summaries",
-]
+    from manyways.answers.generate import AnswerGenerator as AnswerGenerator
+    from manyways.answers.output import Answer as Answer
+    from manyways.answers.scoring import AnswerScores as AnswerScores
+    from manyways.answers.scoring import score_answers as score_answers
+    from manyways.answers.train import AnswerTrainingResult as AnswerTrainingResult
+    from manyways.answers.train import train_answers as train_answers
+    from manyways.benchmarking.bench import bench as bench
+    from manyways.benchmarking.results import BenchResult as BenchResult
+    from manyways.benchmarking.results import Measurement as Measurement
+    from manyways.corpus.opus import OpusCorpus as OpusCorpus
+    from manyways.corpus.opus import search_corpora as search_corpora
+    from manyways.corpus.reading import read_corpus as read_corpus
+    from manyways.corpus.shared_translations import find_paraphrases as find_paraphrases
+    from manyways.corpus.splitting import split_corpus as split_corpus
+    from manyways.distillation.distill import DistillationResult as DistillationResult
+    from manyways.distillation.distill import distill as distill
+    from manyways.errors import InputError as InputError
+    from manyways.experiments.grid import ExperimentResult as ExperimentResult
+    from manyways.experiments.grid import experiment as experiment
+    from manyways.models.export import export as export
+    from manyways.paraphrasing.inspection import ParaphraserReport as ParaphraserReport
+    from manyways.paraphrasing.inspection import judge_paraphraser as judge_paraphraser
+    from manyways.paraphrasing.paraphrase import paraphrase as paraphrase
+    from manyways.scoring.metrics import Scores as Scores
+    from manyways.scoring.metrics import SystemScore as SystemScore
+    from manyways.scoring.metrics import score as score
+    from manyways.server.serve import serve as serve
+    from manyways.summaries.extractor import train_extractor as train_extractor
+    from manyways.summaries.results import Summary as Summary
+    from manyways.summaries.scoring import SummaryScores as SummaryScores
+    from manyways.summaries.scoring import score_summaries as score_summaries
+    from manyways.summaries.train import SummaryTrainingResult as SummaryTrainingResult
+    from manyways.summaries.train import train_summaries as train_summaries
+    from manyways.summaries.translating import translate_summaries as translate_summaries
+    from manyways.summaries.tuples import ContentScores as ContentScores
+    from manyways.summaries.tuples import score_tuples as score_tuples
+    from manyways.summaries.write import write_summaries as write_summaries
+    from manyways.translation.results import Translation as Translation
+    from manyways.translation.translator import Translator as Translator
+    from manyways.workflows.demo import demo as demo
+    from manyways.workflows.importing import import_model as import_model
+    from manyways.workflows.train import TrainingResult as TrainingResult
+    from manyways.workflows.train import train as train
 
 # Imported on first use, so that translating never loads PyTorch.
-_MODULES = {
-    "ContentScores": "summaries.tuples",
-    "score_tuples": "summaries.tuples",
-    "SummaryScores": "summaries.scoring",
-    "score_summaries": "summaries.scoring",
-    "train_extractor": "summaries.extractor",
-    "Summary": "summaries.results",
-    "translate_summaries": "summaries.translating",
-    "write_summaries": "summaries.write",
-    "SummaryTrainingResult": "summaries.train",
-    "train_summaries": "summaries.train",
-    "AnswerTrainingResult": "answers.train",
-    "train_answers": "answers.train",
-    "AnswerScores": "answers.scoring",
-    "score_answers": "answers.scoring",
-    "Answer": "answers.output",
-    "AnswerGenerator": "answers.generate",
-    "BenchResult": "benchmarking.results",
-    "Measurement": "benchmarking.results",
-    "bench": "benchmarking.bench",
-    "DistillationResult": "distillation.distill",
-    "distill": "distillation.distill",
-    "export": "models.export",
-    "serve": "server.serve",
-    "ExperimentResult": "experiments.grid",
-    "experiment": "experiments.grid",
-    "import_model": "workflows.importing",
-    "ParaphraserReport": "paraphrasing.inspection",
-    "judge_paraphraser": "paraphrasing.inspection",
-    "find_paraphrases": "corpus.shared_translations",
-    "OpusCorpus": "corpus.opus",
-    "search_corpora": "corpus.opus",
-    "InputError": "errors",
-    "Scores": "scoring.metrics",
-    "SystemScore": "scoring.metrics",
-    "TrainingResult": "workflows.train",
-    "Translation": "translation.results",
-    "Translator": "translation.translator",
-    "demo": "workflows.demo",
-    "paraphrase": "paraphrasing.paraphrase",
-    "read_corpus": "corpus.reading",
-    "score": "scoring.metrics",
-    "split_corpus": "corpus.splitting",
-    "train": "workflows.train",
+_NAMES = {
+    "answers.generate": "AnswerGenerator",
+    "answers.output": "Answer",
+    "answers.scoring": "AnswerScores score_answers",
+    "answers.train": "AnswerTrainingResult train_answers",
+    "benchmarking.bench": "bench",
+    "benchmarking.results": "BenchResult Measurement",
+    "corpus.opus": "OpusCorpus search_corpora",
+    "corpus.reading": "read_corpus",
+    "corpus.shared_translations": "find_paraphrases",
+    "corpus.splitting": "split_corpus",
+    "distillation.distill": "DistillationResult distill",
+    "errors": "InputError",
+    "experiments.grid": "ExperimentResult experiment",
+    "models.export": "export",
+    "paraphrasing.inspection": "ParaphraserReport judge_paraphraser",
+    "paraphrasing.paraphrase": "paraphrase",
+    "scoring.metrics": "Scores SystemScore score",
+    "server.serve": "serve",
+    "summaries.extractor": "train_extractor",
+    "summaries.results": "Summary",
+    "summaries.scoring": "SummaryScores score_summaries",
+    "summaries.train": "SummaryTrainingResult train_summaries",
+    "summaries.translating": "translate_summaries",
+    "summaries.tuples": "ContentScores score_tuples",
+    "summaries.write": "write_summaries",
+    "translation.results": "Translation",
+    "translation.translator": "Translator",
+    "workflows.demo": "demo",
+    "workflows.importing": "import_model",
+    "workflows.train": "TrainingResult train",
 }
+_MODULES = {name: module for module, names in _NAMES.items() for name in names.split()}
 
 if not TYPE_CHECKING:
+    __all__ = list(_MODULES)
 
     def __getattr__(name: str) -> Any:
         if name not in _MODULES:
@@ -145,4 +101,4 @@ if not TYPE_CHECKING:
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+    return [*_MODULES, "__version__"]

@@ -37,7 +37,7 @@ class LanguagePair:
 
 
 def language_tag(label: str) -> str:
-    """The standard tag. A language that has none keeps the name that its speakers typed."""
+    """The standard tag of a language. One without keeps the name that its speakers typed."""
     if not re.fullmatch(r"[^\s/\\.:]([^/\\.:\n]*)", label.strip()):
         raise InputError(f"'{label}' is not a language. Give a code or name, such as id or Welsh.")
     return known_tag(label) or "-".join(label.lower().split())
@@ -114,7 +114,7 @@ class LanguagesSeen:
         self._fitting: list[set[str]] = [set(), set()]
 
     def sides(self, labels: Sequence[str | None]) -> tuple[int, int] | None:
-        """None stands for a language that the file does not state, and fits either side."""
+        """The places of source and target. None is an unstated language, and fits either."""
         new = [label for label in labels if label is not None and label not in self._labels]
         if new and len(self._labels) < _MOST_LABELS:
             self._labels |= dict.fromkeys(new[:_MOST_LABELS])
@@ -145,7 +145,7 @@ class LanguagesSeen:
 
 
 def is_surely_a_language(label: str) -> bool:
-    """Stricter than `known_tag`, since words such as `Hi` and `Run` are also codes."""
+    """Whether a label cannot be a mere word, as `Hi` and `Run` are, which are also codes."""
     tag = known_tag(label)
     if tag is None or len(base_language(tag)) > len("en"):
         return False

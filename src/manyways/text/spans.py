@@ -93,12 +93,12 @@ def _code(found: regex.Match[str]) -> Code:
 
 
 def joined(segment: Segment) -> str:
-    """Of a segment whose codes all hold text."""
+    """The text of a segment whose codes all hold text."""
     return "".join(part if isinstance(part, str) else part.content for part in segment)
 
 
 def masked_pair(source: str, target: str) -> tuple[str, str]:
-    """As translating shows text to a model: with placeholders for words, and without the rest."""
+    """A pair as translating shows text to a model: fields as placeholders, and no other codes."""
     in_source = [part for part in with_codes(source) if isinstance(part, Code)]
     if not in_source:
         return source, target

@@ -9,7 +9,7 @@ LONGEST_CONTEXT = 80
 
 
 def with_context(source: list[int], earlier: Sequence[list[int]], side: Vocabulary) -> list[int]:
-    """The earlier sentences go last, the nearest first, so the sentence keeps its positions."""
+    """A sentence and then the earlier ones, the nearest first, so that it keeps its positions."""
     separator, opening = side.ids.get("<separator>", side.end), len(side.opening)
     tails = ([separator, *each[opening:-1][:LONGEST_CONTEXT]] for each in earlier)
     return [*source, *(piece for tail in tails for piece in tail)]

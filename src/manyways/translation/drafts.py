@@ -11,15 +11,15 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from manyways.formats.lines import clean
 from manyways.models.folder import ModelFolder
+from manyways.text import capitals
 from manyways.text.languages import base_language
+from manyways.text.layout import SLOT
 from manyways.text.sentences import count_words, first_words, token_spans
 from manyways.text.spans import PLACEHOLDERS, Code, joined, with_codes
-from manyways.translation import capitals
+from manyways.text.typography import clean
 from manyways.translation.alignment import alignment, by_row, cut_scores, overlaps
 from manyways.translation.glossary import Term
-from manyways.translation.layout import SLOT
 from manyways.translation.runtime import Hypothesis
 from manyways.translation.spacing import Token, spaced_around_fields
 
@@ -122,7 +122,9 @@ class MaskedSentence:
             start, end = sentence.spans[slot.first][0], sentence.spans[slot.end - 1][1]
             text = text[:start] + slot.placeholder + text[end:]
         if capitals.has_capitals_to_lower(text):
-            text = capitals.in_normal_case(text, model.source_language, model.source)
+            text = capitals.in_normal_case(
+                text, model.source_language, model.source.with_prefix().encode
+            )
         self.masked = text
         if self.slots and not model.knows_placeholders:
             letter = next((c for c in "XZQW" if not regex.search(rf"(?i){c} ?\d", text)), "Y")

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from manyways.formats.lines import clean
 from manyways.models.folder import ModelFolder
+from manyways.text.layout import SLOT, Layout
 from manyways.text.sentences import halves, has_letters, sentence_spans
 from manyways.text.spans import Code, Segment, joined
+from manyways.text.typography import clean
 from manyways.translation.drafts import Draft, MaskedSentence, Model, Sentence
 from manyways.translation.glossary import Glossary, has_terms
-from manyways.translation.layout import SLOT, Layout
 from manyways.translation.memory import Memory
 from manyways.translation.projection import assemble
 from manyways.translation.runtime import Decoder, Request, SearchOptions

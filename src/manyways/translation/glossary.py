@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from manyways.errors import InputError
-from manyways.formats.lines import clean
 from manyways.progress import log
 from manyways.storage import PathLike
+from manyways.text.capitals import is_in_capitals
 from manyways.text.languages import LanguagePair
 from manyways.text.sentences import token_spans
-from manyways.translation.capitals import is_in_capitals
+from manyways.text.typography import clean
 
 
 class Term(NamedTuple):

@@ -24,7 +24,7 @@ def open_engine(
     encoding: str | None = None,
     context: int | None = None,
 ) -> Engine:
-    """Each thread decodes batches of its own, and all share one copy of the weights."""
+    """Load a model. Each thread decodes batches of its own, with one copy of the weights."""
     if beam is not None and not 1 <= beam <= MAX_BEAM:
         raise InputError(f"A beam of {beam} is not possible. Choose from 1 to {MAX_BEAM}.")
     terms = None if glossary is None else Glossary.read(glossary, folder.languages, encoding)

@@ -11,11 +11,11 @@ from itertools import accumulate
 
 import numpy as np
 
+from manyways.text.layout import Layout, Mark, merged
 from manyways.text.sentences import takes_no_space
 from manyways.text.spans import Code, Segment
 from manyways.translation.alignment import cut_scores
 from manyways.translation.drafts import Draft, Sentence
-from manyways.translation.layout import Layout, Mark, merged
 from manyways.translation.spacing import Token, spaced_marks
 
 Range = tuple[int, int]
@@ -53,7 +53,7 @@ def assemble(layout: Layout, sentences: Sequence[Sentence], drafts: Sequence[Dra
 
 
 class _Projection:
-    """Places count the tokens before them: `places` in the source, and cuts in the target."""
+    """Maps marks from `places` in the source to cuts in the target. Both count tokens."""
 
     def __init__(
         self,

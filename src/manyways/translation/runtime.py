@@ -20,7 +20,7 @@ FEWEST_FOR_A_SHORTLIST = 8
 
 
 class SearchOptions(NamedTuple):
-    """With `nbest`, the whole beam comes back. `confidence` is 1 unless `scores`."""
+    """What a search returns. With `nbest`, the whole beam, which is at least that wide."""
 
     nbest: int = 0
     scores: bool = False
@@ -28,7 +28,7 @@ class SearchOptions(NamedTuple):
 
 
 class Request(NamedTuple):
-    """It `follows` if the request before it is the sentence before it in a document."""
+    """A sentence to decode. It `follows` the request before it if they are of one document."""
 
     source: list[int]
     most_pieces: int
@@ -37,7 +37,7 @@ class Request(NamedTuple):
 
 
 class Hypothesis(NamedTuple):
-    """`confidence` is the geometric mean of the pieces' probabilities."""
+    """A decoded sentence. With scores, `confidence` is the geometric mean of its probabilities."""
 
     pieces: list[int]
     confidence: float = 1.0
@@ -67,7 +67,7 @@ def load_runtime(folder: ModelFolder, device: str, workers: int, threads_each: i
 
 
 def seed_sampling(seed: int) -> None:
-    """The seed is process-wide. Each runtime loaded after this samples from its start."""
+    """Seed every runtime that this process loads from now on."""
     ctranslate2.set_random_seed(seed)
 
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from manyways.text.layout import SLOT, Mark
 from manyways.text.sentences import takes_no_space
 from manyways.text.spans import Code, Segment
-from manyways.translation.layout import SLOT, Mark
 
 _OPENING = "([{„«‹¿¡「『（"
 _CLOSING = ".,;:!?…)]}\"'’“”»›،؟।、。，！？）」』"
@@ -23,7 +23,7 @@ class Token(NamedTuple):
 def spaced_around_fields(
     tokens: list[Token], surroundings: Mapping[Code, tuple[str, str]]
 ) -> list[Token]:
-    """A field touches only punctuation, or what it touched in the source, where it had these."""
+    """Set the spaces so that a field touches only punctuation, or what it did in the source."""
     result = []
     for number, (content, spaced) in enumerate(tokens):
         previous = tokens[number - 1].content if number else ""
@@ -52,7 +52,7 @@ def spaced_around_fields(
 
 
 def _opening(code: Code, before: str) -> Code:
-    """A required term that opens a sentence takes a capital, unless it has some of its own."""
+    """Capitalise a required term that opens a sentence, unless it has capitals of its own."""
     if code.name == "term" and code.content.islower() and not before[:1].islower():
         return replace(code, content=code.content[0].upper() + code.content[1:])
     return code

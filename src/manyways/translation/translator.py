@@ -118,7 +118,7 @@ class Translator:
     def _jobs(
         self, texts: Iterable[str], window: int, alternatives: int = 0, scores: bool = False
     ) -> Iterator[Job]:
-        """One half of the window is cut into pieces while the other is decoded."""
+        """Translate in order. One half of the window is tokenized while the other is decoded."""
         remaining, started = iter([texts] if isinstance(texts, str) else texts), []
         while half := list(islice(remaining, max(window // 2, 1))):
             inputs = [TranslatorInput(segment_of(text), alternatives, scores) for text in half]

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from manyways.formats.lines import clean
 from manyways.text.sentences import joins_a_word
 from manyways.text.spans import PLACEHOLDERS, Code, Segment, with_codes
+from manyways.text.typography import clean
 
 # Stands in the text for a code that is a word.
 SLOT = PLACEHOLDERS[0]
@@ -27,7 +27,7 @@ class Mark:
 
 @dataclass
 class Layout:
-    """`marks` are in their order, and `outermost` are those of them that no pair encloses."""
+    """A segment's text, fields and marks, in order. No pair encloses the `outermost` marks."""
 
     text: str
     fields: list[Code]
@@ -71,7 +71,7 @@ def _is_space(character: str) -> bool:
 
 
 def merged(segment: Segment) -> Segment:
-    """With one string, or none, between codes."""
+    """The segment with one string, or none, between codes."""
     parts: Segment = []
     texts: list[str] = []
     for part in (*segment, None):

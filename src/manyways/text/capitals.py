@@ -1,8 +1,8 @@
 """TEXT IN CAPITALS, which a model has seldom seen, as the same text in normal case."""
 
-import regex
+from collections.abc import Callable
 
-from manyways.models.vocabulary import Vocabulary
+import regex
 
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*(?:['’]\p{L}+)?")
 _RUN = regex.compile(r"(?<![\p{L}\p{M}])\p{Lu}[\p{Lu}\p{M}'’]++(?:,? \p{Lu}[\p{Lu}\p{M}'’]*+\b)++")
@@ -15,15 +15,15 @@ def is_in_capitals(text: str) -> bool:
     return text.isupper() and sum(map(str.isupper, text)) > 1
 
 
-def in_normal_case(text: str, language: str, vocabulary: Vocabulary) -> str:
-    """Each word gets the case in which the vocabulary knows it best, so names keep a capital."""
-    bare, first = vocabulary.with_prefix(), _WORD.search(text)
+def in_normal_case(text: str, language: str, encode: Callable[[list[str]], list[list[int]]]) -> str:
+    """Give each word the case that `encode` knows best, so that names keep a capital."""
+    first = _WORD.search(text)
 
     def recased(word: str, start: int) -> str:
         lower = (word.replace("I", "ı") if language in _DOTLESS_I else word).replace("İ", "i")
         forms = [lower.lower(), word[0] + lower[1:].lower(), word]
         # A lower number is a more frequent piece.
-        costs = [(len(pieces), sum(pieces)) for pieces in bare.encode(forms)]
+        costs = [(len(pieces), sum(pieces)) for pieces in encode(forms)]
         best = min((0, 1), key=costs.__getitem__)
         if costs[2][0] < costs[best][0]:
             return word
