@@ -48,6 +48,7 @@ if TYPE_CHECKING:
     from manyways.summaries.write import write_summaries as write_summaries
     from manyways.translation.results import Translation as Translation
     from manyways.translation.translator import Translator as Translator
+    from manyways.translation.warnings import TranslationWarning as TranslationWarning
     from manyways.workflows.demo import demo as demo
     from manyways.workflows.importing import import_model as import_model
     from manyways.workflows.train import TrainingResult as TrainingResult
@@ -82,6 +83,7 @@ _NAMES = {
     "summaries.write": "write_summaries",
     "translation.results": "Translation",
     "translation.translator": "Translator",
+    "translation.warnings": "TranslationWarning",
     "workflows.demo": "demo",
     "workflows.importing": "import_model",
     "workflows.train": "TrainingResult train",

@@ -1,18 +1,22 @@
 """Cutting text into sentences that a model can translate, and into words."""
 
-from collections.abc import Container, Iterator
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator
 
 import regex
 import sentencex
 
 from manyways.text.spans import PLACEHOLDERS
+from manyways.text.typography import APOSTROPHES
 
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 _WORD = regex.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
 _SPACED_LETTER = rf"(?:(?![{UNSPACED}])[\p{{L}}\p{{N}}])"
+# An apostrophe is part of its word, but for those of "Siobhan's" and "l'eau".
+_INSIDE = rf"(?<!\b[DLdl]|\b[Qq]u)[{APOSTROPHES}´`′](?=\p{{L}})(?![Ss]\b)"
 _TOKEN = regex.compile(
     rf"""[{PLACEHOLDERS}]
-    |{_SPACED_LETTER}(?:{_SPACED_LETTER}|[\p{{M}}\u200c\u200d]|['’](?=\p{{L}})|[.,:](?=\d))*+
+    |{_SPACED_LETTER}(?:{_SPACED_LETTER}|[\p{{M}}\u200c\u200d]|{_INSIDE}|[.,:](?=\d))*+
     |[^ ]\p{{M}}*+""",
     regex.VERBOSE,
 )
@@ -23,7 +27,20 @@ _CUTS = tuple(
     regex.compile(pattern)
     for pattern in (r"[.!?;:,\u060c\u0964] |[\u3001\u3002\uff0c\uff1b]", r" ", r"\X", r"(?s).")
 )
-_MAY_END_INSIDE = regex.compile(r"[\p{Sentence_Terminal}…;\u037e].")
+# Unicode's terminators and the ways that people type them, with the marks that close after them.
+_END = regex.compile(
+    r"""(?P<stop>(?:[\p{Sentence_Terminal}…\u037e\u0f0d\u0f0e]|(?<=\p{Greek});
+        |(?<=[\u0900-\u0b7f]\ ?)[|৷]++|(?<=\p{Armenian}[»)]?):|(?<=\p{Ethiopic}\ ?)(?:::|፡፡))++)
+    (?:[)\]」』）”’]|\ ?[»›](?!\w)|["'“‘«](?!\w)(?<!\ .))*+
+    |(?<=[\p{Thai}\p{Lao}]{12})(?<!ๆ)(?=\ [\p{Thai}\p{Lao}]{10})""",
+    regex.VERBOSE,
+)
+_MAY_END_INSIDE = regex.compile(r"[\p{Sentence_Terminal}…;:|৷፡\u037e\u0f0d\u0f0e\p{Thai}\p{Lao}].")
+_LAST_WORD = regex.compile(r"[\w.]{0,20}", regex.REVERSE)
+_NEXT_WORD = regex.compile(r"\W{0,5}+(\w{0,20})")
+# No language is likely to have such a word, as "Jl", "Rp" and "Mrs" are.
+_CONSONANTS = regex.compile(r"[B-DF-HJ-NP-TV-Z](?:[b-df-hj-np-tvxz]{1,2})")
+_SHORT_WORD = regex.compile(r"(?<![\w'’.])(\p{L}[\p{L}\p{M}]{0,5})\b(\. (?=\w))?")
 
 
 def has_letters(text: str) -> bool:
@@ -40,7 +57,7 @@ def takes_no_space(character: str) -> bool:
 
 
 def count_words(text: str) -> int:
-    """In scripts written without spaces, each character counts as a word."""
+    """The number of words. In scripts written without spaces, each character counts as a word."""
     return len(_WORD.findall(text))
 
 
@@ -55,19 +72,48 @@ def token_spans(text: str) -> list[tuple[int, int]]:
     return [found.span() for found in _TOKEN.finditer(text)]
 
 
-def sentence_spans(text: str, language: str) -> Iterator[tuple[int, int]]:
-    """Of text with single spaces. Only spaces lie outside them."""
-    sentences = sentencex.segment(language, text) if _MAY_END_INSIDE.search(text) else [text]
-    if "".join(sentences).replace(" ", "") != text.replace(" ", ""):
-        sentences = [text]
-    end = 0
-    for sentence in filter(None, (sentence.strip(" ") for sentence in sentences)):
-        start = end + text.startswith(" ", end)
-        if not text.startswith(sentence, start):
-            yield start, len(text.rstrip(" "))
-            return
-        end = start + len(sentence)
-        yield start, end
+def sentence_spans(
+    text: str, language: str, abbreviations: Container[str] = ()
+) -> Iterator[tuple[int, int]]:
+    """The sentences of a text with single spaces. Only spaces lie outside them."""
+    start, last = len(text) - len(text.lstrip(" ")), len(text.rstrip(" "))
+    for found in _END.finditer(text) if _MAY_END_INSIDE.search(text) else ():
+        if start < found.start() and found.end() < last and _ends(found, language, abbreviations):
+            yield start, found.end()
+            start = found.end() + text.startswith(" ", found.end())
+    if start < last:
+        yield start, last
+
+
+def _ends(found: regex.Match[str], language: str, abbreviations: Container[str]) -> bool:
+    """Whether a possible end is one. Only its neighbours count, so a long line takes no longer."""
+    text, stop = found.string, found["stop"] or ""
+    following = _NEXT_WORD.match(text, found.end())
+    after = following[1] if following else ""
+    if not (stop.isascii() or stop == "…") or not stop:
+        return bool(after)
+    if text[found.end()] != " ":  # As in 2.5, a.m. and the click of !Xun.
+        return takes_no_space(text[found.end()]) and stop != "."
+    goes_on = after[:1].islower()
+    if stop in ("…", "...") or found.end() > found.end("stop"):
+        return not goes_on
+    if stop != ".":
+        return True
+    preceding = _LAST_WORD.match(text, 0, found.start())
+    word = preceding[0] if preceding else ""
+    if word in abbreviations or _CONSONANTS.fullmatch(word):
+        return False
+    # It has lists of abbreviations, and rules for initials and ordinals, for many languages.
+    return not word or len(sentencex.segment(language, f"Aaa {word}. {after or 'Aaa'} aaa")) > 1
+
+
+def learn_abbreviations(texts: Iterable[str]) -> frozenset[str]:
+    """The short words that nearly always have a full stop, with more of their text after it."""
+    evidence: Counter[str] = Counter()
+    for text in texts:
+        for word, stop in _SHORT_WORD.findall(text):
+            evidence[word] += 1 if stop else -4
+    return frozenset(word for word, count in evidence.items() if count >= max(2, len(word) - 1))
 
 
 def halves(text: str, avoided: Container[int] = ()) -> list[tuple[int, int]]:

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import starmap
 from typing import NamedTuple
@@ -12,6 +12,7 @@ import numpy as np
 import regex
 
 from manyways.models.folder import ModelFolder
+from manyways.models.text_profile import profile_of
 from manyways.text import capitals
 from manyways.text.languages import base_language
 from manyways.text.layout import SLOT
@@ -22,6 +23,7 @@ from manyways.translation.alignment import alignment, by_row, cut_scores, overla
 from manyways.translation.glossary import Term
 from manyways.translation.runtime import Hypothesis
 from manyways.translation.spacing import Token, spaced_around_fields
+from manyways.translation.warnings import TranslationWarning
 
 # An output may be this many times its expected length, plus a little for very short sentences.
 LENGTH_FACTOR = 2
@@ -38,6 +40,7 @@ class Draft:
     alignment: np.ndarray | None
     confidence: float
     is_remembered: bool = False
+    warnings: tuple[TranslationWarning, ...] = ()
 
     @property
     def text(self) -> str:
@@ -87,6 +90,7 @@ class Model:
     def __init__(self, folder: ModelFolder) -> None:
         manifest = folder.manifest
         self.source, self.target = folder.vocabularies.source, folder.vocabularies.target
+        self.profile = profile_of(folder)
         self.source_language = base_language(manifest.source_language)
         self.target_language = base_language(manifest.target_language)
         self.lengths, self.prompt_pieces = manifest.lengths, len(self.source.opening)
@@ -172,7 +176,8 @@ class MaskedSentence:
         # A model with nothing to say must not lose a sentence. Required terms are something.
         has_no_terms = len(self.slots) == len(self.sentence.fields)
         if not text and has_no_terms:
-            return self.sentence.unchanged(0.0)
+            warning = TranslationWarning("untranslated", "The model wrote nothing for this.")
+            return replace(self.sentence.unchanged(0.0), warnings=(warning,))
         if output == self.masked and has_no_terms:  # A copy keeps the capitals that it came with.
             return self.sentence.unchanged(hypothesis.confidence)
         if not (self.slots or self.sentence.has_marks):

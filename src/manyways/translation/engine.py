@@ -18,6 +18,7 @@ from manyways.translation.memory import Memory
 from manyways.translation.projection import assemble
 from manyways.translation.runtime import Decoder, Request, SearchOptions
 from manyways.translation.spacing import Token
+from manyways.translation.warnings import TranslationWarning
 
 # No vocabulary has pieces this long on average, so such text is cut without counting them.
 _MOST_CHARACTERS_IN_A_PIECE = 20
@@ -69,6 +70,10 @@ class Job:
     def is_remembered(self) -> bool:
         sentences = [drafts[0].is_remembered for drafts in self.drafts]
         return all(sentences) if sentences else self.remembered is not None
+
+    @property
+    def warnings(self) -> tuple[TranslationWarning, ...]:
+        return tuple(warning for drafts in self.drafts for warning in drafts[0].warnings)
 
     def alternatives(self) -> Iterator[Segment]:
         """Each changes one sentence, and those that cost the least confidence come first."""

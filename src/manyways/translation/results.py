@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from manyways.text.spans import joined
 from manyways.translation.engine import Job
+from manyways.translation.warnings import TranslationWarning
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class Translation:
     alternatives: tuple[str, ...] = ()
     sentences: tuple["Translation", ...] = ()
     from_memory: bool = False
+    warnings: tuple[TranslationWarning, ...] = ()
 
     def as_dict(self) -> dict[str, object]:
         return self._own_fields() | {"sentences": [each._own_fields() for each in self.sentences]}
@@ -30,6 +32,7 @@ class Translation:
             "confidence": round(self.confidence, 4),
             "alternatives": list(self.alternatives),
             "from_memory": self.from_memory,
+            "warnings": [warning.as_dict() for warning in self.warnings],
         }
 
 
@@ -41,7 +44,13 @@ def translation_of(job: Job) -> Translation:
         source = sentence.unchanged(1.0).text
         sentences.append(
             Translation(
-                source, texts[0], best.confidence, texts[1 : most + 1], (), best.is_remembered
+                source,
+                texts[0],
+                best.confidence,
+                texts[1 : most + 1],
+                (),
+                best.is_remembered,
+                best.warnings,
             )
         )
     whole = dict.fromkeys([joined(job.best())])
@@ -53,5 +62,11 @@ def translation_of(job: Job) -> Translation:
     confidence = min((sentence.confidence for sentence in sentences), default=1.0)
     source = joined(job.input.segment)
     return Translation(
-        source, translation, confidence, tuple(alternatives), tuple(sentences), job.is_remembered
+        source,
+        translation,
+        confidence,
+        tuple(alternatives),
+        tuple(sentences),
+        job.is_remembered,
+        job.warnings,
     )
