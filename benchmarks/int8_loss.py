@@ -8,13 +8,14 @@ from pathlib import Path
 import manyways
 from manyways.formats.lines import TextFile
 from manyways.models.folder import ModelFolder
+from manyways.networks.conversion import write_runtime
 from manyways.networks.storage import load_network
 
 model, source, reference = sys.argv[1:]
 lines = list(TextFile(Path(source)))
 with tempfile.TemporaryDirectory() as scratch:
     in_float = ModelFolder(shutil.copytree(model, Path(scratch, "model")))
-    load_network(in_float).write_runtime(in_float.runtime_folder, "float32")
+    write_runtime(load_network(in_float), in_float.runtime_folder, "float32")
     outputs = [manyways.Translator(path).translate(lines) for path in (in_float.path, model)]
 for name, system in zip(
     ("float32", "int8"), manyways.score(reference, *outputs).systems, strict=True

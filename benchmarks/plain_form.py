@@ -51,7 +51,7 @@ def plain_loss(network: Transformer, batch: Batch) -> Tensor:
 
     def stack(layers: torch.nn.ModuleList, tokens: Tensor, memory: Tensor | None) -> Tensor:
         embedded = network.target_embeddings(tokens.clamp(min=0)) * RECIPE.width**0.5
-        x = drop(embedded + sinusoids(tokens.shape[1], RECIPE))
+        x = drop(embedded + sinusoids(tokens.shape[1], network.shape))
         for layer in layers:
             own, feed = layer.self_attention, layer.feed_forward
             x = x + attend(own, own.query_key_value(own.norm(x)).chunk(3, 2), memory is not None)
@@ -110,6 +110,7 @@ def main() -> None:
     )
     with Hardware.choose("cpu", 1).in_use():
         network = new_network(train, RECIPE, None)
+        network.set_dropout(RECIPE)
         training, validation = (
             references_of(part, network.vocabularies, RECIPE) for part in (train, valid)
         )

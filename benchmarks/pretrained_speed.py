@@ -23,6 +23,13 @@ from manyways.workflows.preparation import references_of
 WARMUP_UPDATES = 3
 
 
+def padded(sequences: Ragged) -> tuple[torch.Tensor, torch.Tensor]:
+    real = np.arange(sequences.lengths.max()) < sequences.lengths[:, None]
+    tokens = np.zeros(real.shape, np.int64)
+    tokens[real] = sequences.tokens
+    return torch.from_numpy(tokens), torch.from_numpy(real)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", help="English paraphrases")
@@ -48,9 +55,9 @@ def main() -> None:
 
     def usual(indices: Integers) -> int:
         batch = references.batch(indices, random)
-        tokens, real = network.padded(batch.source)
+        tokens, real = padded(batch.source)
         targets = Ragged(batch.targets[0].pieces[:, 0].numpy(), batch.prefix.lengths)
-        labels, labelled = network.padded(targets)
+        labels, labelled = padded(targets)
         model(tokens, real, labels=labels.masked_fill(~labelled, -100)).loss.backward()
         adam.step()
         adam.zero_grad()

@@ -43,6 +43,7 @@ def measure(run: Run) -> None:
         )
         for mode, own in runs.items()
     }
+    network.set_dropout(recipe)
     optimiser = Optimiser(network, recipe, getattr(torch, recipe.precision))
     learner, random = Learner(optimiser.worker, SINGLE_PROCESS), np.random.default_rng(0)
 

@@ -1,16 +1,29 @@
-"""Hugging Face models that need no download."""
+"""Small random models of Hugging Face's real classes, and real ones where they can be had."""
 
 import json
 import warnings
 
+import pytest
 import sentencepiece
 import torch
 import transformers
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
 
+from manyways import InputError
+from manyways.networks.hugging_face import load_hugging_face
+from manyways.text.languages import LanguagePair
 from tests.support import PAIRS
 
 TEXTS = [text for pair in PAIRS[:500] for text in pair]
+
+
+def load_or_skip(name):
+    try:
+        return load_hugging_face(name, LanguagePair("es", "en"))
+    except InputError as error:
+        if "could not be loaded from Hugging Face" not in str(error):
+            raise
+        pytest.skip(f"{name} cannot be downloaded")
 
 
 def t5_tokenizer():
@@ -100,20 +113,24 @@ def model_of(kind, size):
     elif kind in ("m2m100", "nllb"):
         config = transformers.M2M100Config(vocab_size=size + 108, **sides)
     else:
-        config = transformers.T5Config(
+        config = (transformers.MT5Config if kind == "mt5" else transformers.T5Config)(
             vocab_size=size + 3,
             d_model=32,
             d_kv=8,
             d_ff=64,
             num_layers=2,
+            num_decoder_layers=2,
             num_heads=2,
             decoder_start_token_id=0,
-            feed_forward_proj="gated-gelu" if kind == "t5-untied" else "relu",
+            feed_forward_proj="relu" if kind == "t5" else "gated-gelu",
             tie_word_embeddings=kind == "t5",
         )
     model = transformers.AutoModelForSeq2SeqLM.from_config(config)
-    if kind == "t5-untied":
+    if kind in ("t5-untied", "mt5"):
         model.lm_head.weight = torch.nn.Parameter(torch.randn(size + 3, 32) * 0.2)
+    with torch.no_grad():  # So that no norm or bias can be mistaken for another.
+        for weight in (weight for weight in model.parameters() if weight.ndim == 1):
+            weight.add_(0.1 * torch.randn_like(weight))
     if kind in ("bart", "marian"):
         model.final_logits_bias.normal_()
     return model

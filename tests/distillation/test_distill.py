@@ -8,16 +8,16 @@ import manyways
 from manyways import InputError, Translator, score
 from manyways.corpus.pairs import Corpus
 from manyways.distillation import shortlist
-from manyways.distillation.student import Shape, first_student, fitting_batch
+from manyways.distillation.student import Limits, first_student, fitting_batch
 from manyways.models.folder import ModelFolder
 from manyways.models.trimmed_vocabulary import TrimmedVocabulary
-from manyways.networks import shrinking
 from manyways.networks.hugging_face import load_hugging_face
-from manyways.networks.refitting import narrowed
+from manyways.networks.layers import FeedForward, SelfAttention
+from manyways.networks.pruning import branches_of, pruned
 from manyways.networks.storage import load_network
 from manyways.text.languages import LanguagePair
 from manyways.workflows import machine_translations
-from tests.hugging_face import write_random_model
+from tests.networks.test_networks import check_runtime
 from tests.support import PAIRS, UNSEEN, interrupt_call, run, write_pairs, write_recipe
 
 LANGUAGES = {"source_language": "es", "target_language": "en"}
@@ -54,7 +54,7 @@ def test_the_command_makes_a_smaller_student_that_translates(translator_folder, 
     ("place", "call"),
     [
         ("workflows.machine_translations.write_file", 2),
-        ("distillation.distill.write_tensors", 1),
+        ("distillation.distill.write_weights", 1),
         ("training.optimiser.Optimiser.step", 3),
         ("distillation.distill.write_shortlist", 1),
     ],
@@ -107,7 +107,7 @@ def test_trimming_changes_no_logit_of_the_pieces_that_stay(hugging_face_folder):
     whole = load_hugging_face(str(hugging_face_folder), LanguagePair("es", "en"), prompt="").eval()
     few = Corpus.of(PAIRS[:3])
     trimmed = first_student(
-        copy.deepcopy(whole), Shape(9, 9, 999, 99, 999), few, few.sources
+        copy.deepcopy(whole), Limits(9, 9, 999, 99, 999), few, few.sources
     ).eval()
     logits = [network.logits(network(*fitting_batch(network, few))) for network in (whole, trimmed)]
     kept = trimmed.vocabularies.target.kept
@@ -131,11 +131,11 @@ def test_a_trimmed_vocabulary_still_spells_what_it_dropped(hugging_face_folder):
 @torch.no_grad()
 def test_refitting_loses_far_less_than_dropping_the_same_neurons(translator_folder):
     teacher = load_network(ModelFolder(translator_folder)).eval()
-    refitted = narrowed(copy.deepcopy(teacher), 48, 99, fitting_batch(teacher, CORPUS)).eval()
+    refitted = pruned(copy.deepcopy(teacher), 48, 99, fitting_batch(teacher, CORPUS)).eval()
     dropped = copy.deepcopy(teacher)
-    for old, new in zip(*map(shrinking.branches_of, (dropped, refitted)), strict=True):
-        if old.expand:
-            stays = (old.expand[0].weight[:, None] == new.expand[0].weight).all(2).any(1)
+    for old, new in zip(*map(branches_of, (dropped, refitted)), strict=True):
+        if isinstance(old.module, FeedForward):
+            stays = (old.first[0].weight[:, None] == new.first[0].weight).all(2).any(1)
             assert stays.sum() == 48
             old.last.weight[:, ~stays] = 0
     unseen = fitting_batch(teacher, Corpus.of(UNSEEN))
@@ -144,23 +144,18 @@ def test_refitting_loses_far_less_than_dropping_the_same_neurons(translator_fold
 
 
 @torch.no_grad()
-def test_the_heads_that_add_nothing_are_the_ones_to_go(tmp_path):
-    folder = write_random_model("t5", tmp_path / "t5")
-    whole = load_hugging_face(str(folder), LanguagePair("es", "en"), prompt="").eval()
-    for branch in shrinking.branches_of(whole):
-        if branch.heads:
-            idle = branch.stack == "encoder" if branch.is_self_attention else branch.layer
+def test_the_heads_that_add_nothing_are_the_ones_to_go(hugging_face_folder, tmp_path):
+    whole = load_hugging_face(str(hugging_face_folder), LanguagePair("es", "en"), prompt="").eval()
+    for number, branch in enumerate(branches_of(whole)):
+        if not isinstance(branch.module, FeedForward):
+            is_self = isinstance(branch.module, SelfAttention)
+            idle = branch.stack == "encoder" if is_self else number % 2
             branch.last.weight.unflatten(1, (2, -1))[:, int(idle)] = 0
-    halved = narrowed(copy.deepcopy(whole), 999, 1, fitting_batch(whole, CORPUS)).eval()
-    assert halved.model.config.num_heads == 1
+    halved = pruned(copy.deepcopy(whole), 999, 1, fitting_batch(whole, CORPUS)).eval()
+    assert halved.shape.heads == 1
     unseen = fitting_batch(whole, Corpus.of(UNSEEN))
     torch.testing.assert_close(halved(*unseen), whole(*unseen), atol=1e-3, rtol=1e-3)
-
-
-def test_fewer_heads_are_refused_where_they_must_fill_the_width(translator_folder, tmp_path):
-    text, out = write_text(tmp_path / "text", 50), tmp_path / "student"
-    with pytest.raises(InputError, match="Only T5 can do with fewer heads"):
-        manyways.distill(translator_folder, text, **LANGUAGES, out=out, recipe={"heads": 1})
+    check_runtime(halved, halved.vocabularies, tmp_path)
 
 
 def test_a_shortlist_narrows_the_choice_and_keeps_the_quality(

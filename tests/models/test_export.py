@@ -9,7 +9,7 @@ import sentencepiece
 import manyways
 from manyways import InputError, Translator
 from manyways.corpus.pairs import Corpus
-from manyways.distillation.student import Shape, first_student
+from manyways.distillation.student import Limits, first_student
 from manyways.models.folder import ModelFolder
 from manyways.models.sentencepiece_form import as_sentencepiece
 from manyways.networks.hugging_face import load_hugging_face
@@ -61,7 +61,7 @@ def test_a_students_sentencepiece_model_cuts_into_its_own_pieces(tmp_path):
     )
     few = Corpus.of(PAIRS[:5])
     vocabulary = first_student(
-        teacher, Shape(1, 1, 999, 99, 400), few, few.sources
+        teacher, Limits(1, 1, 999, 99, 400), few, few.sources
     ).vocabularies.source
     model = sentencepiece.SentencePieceProcessor(model_proto=as_sentencepiece(vocabulary))
     for source, _ in [*PAIRS[:5], *UNSEEN]:

@@ -9,15 +9,19 @@ import torch
 import transformers
 
 from manyways.models.recipe import Recipe
+from manyways.models.shape import Shape
 from manyways.models.vocabulary import Vocabularies, learn_vocabulary
+from manyways.networks.conversion import write_runtime
+from manyways.networks.decoding import CachedDecoding
 from manyways.networks.dropout import Dropout
 from manyways.networks.hugging_face import load_hugging_face
 from manyways.networks.positions import sinusoids
-from manyways.networks.pretrained import restore_pretrained
-from manyways.networks.storage import weights_of
 from manyways.networks.transformer import Transformer
+from manyways.networks.weight_names import renamed
 from manyways.ragged import Ragged
 from manyways.text.languages import LanguagePair
+from manyways.training.objective import Targets, cross_entropy
+from tests.hugging_face import load_or_skip, write_random_model
 from tests.support import MICRO, PAIRS
 
 SOURCES, TARGETS = (list(side) for side in zip(*PAIRS[:9], strict=True))
@@ -29,7 +33,8 @@ def native(request):
     if request.param == "separate":
         target = learn_vocabulary(TARGETS, 500)
     torch.manual_seed(0)
-    network = Transformer(Recipe(**MICRO), Vocabularies(source, target)).eval()
+    shape = Shape.of_recipe(Recipe(**MICRO), joint_vocabulary=source is target)
+    network = Transformer(shape, Vocabularies(source, target)).eval()
     with torch.no_grad():
         for weight in network.parameters():
             weight.add_(0.05 * torch.randn_like(weight))
@@ -50,10 +55,10 @@ def encoded(vocabularies):
 
 def plain_transformer(network, source, prefix):
     """One sentence through PyTorch's own attention, with no packing."""
-    width, heads = network.recipe.width, network.recipe.heads
+    width, heads = network.shape.width, network.shape.heads
 
     def embed(table, tokens):
-        return table(torch.tensor(tokens)) * width**0.5 + sinusoids(len(tokens), network.recipe)
+        return table(torch.tensor(tokens)) * width**0.5 + sinusoids(len(tokens), network.shape)
 
     def attend(module, parts, causal=False):
         split = [part.unflatten(1, (heads, -1)).transpose(0, 1) for part in parts]
@@ -94,7 +99,7 @@ def test_packed_batches_equal_single_sentences_in_values_and_gradients(native, d
 def check_cached_decoding(network, vocabularies):
     """Rows fork, change places and end at random, and each must still see only its own path."""
     source, chance = encoded(vocabularies)[0], np.random.default_rng(0)
-    decoding, rows = network.start_decoding(source), np.arange(len(source))
+    decoding, rows = CachedDecoding.start(network, source), np.arange(len(source))
     prefixes = np.full((len(rows), 1), vocabularies.target.start)
     for count in (14, 40, 35, 20, 20, 12, 12, 12, 12, 6, 3, 1, 1):
         whole = network(source.take(rows), Ragged.of(prefixes.tolist()))
@@ -110,11 +115,11 @@ def check_cached_decoding(network, vocabularies):
 @torch.no_grad()
 def check_runtime(network, vocabularies, folder):
     source, prefix, target = encoded(vocabularies)
-    before = copy.deepcopy(weights_of(network))
+    before = copy.deepcopy(network.weights())
     for quantization in ("int8", "float32"):
         (folder / quantization).mkdir()
-        network.write_runtime(folder / quantization, quantization)
-    torch.testing.assert_close(weights_of(network), before, atol=0, rtol=0)
+        write_runtime(network, folder / quantization, quantization)
+    torch.testing.assert_close(network.weights(), before, atol=0, rtol=0)
     results = ctranslate2.Translator(str(folder / "float32")).score_batch(
         [[vocabularies.source.pieces[piece] for piece in row] for row in source.lists()],
         [[vocabularies.target.pieces[piece] for piece in row[:-1]] for row in target.lists()],
@@ -140,32 +145,55 @@ def test_the_pretrained_runtime_gives_the_same_log_probabilities(pretrained, tmp
     check_runtime(*pretrained, tmp_path)
 
 
-@torch.no_grad()
-def test_a_wrapped_and_restored_network_gives_hugging_faces_logits(pretrained, hugging_face_folder):
-    network, vocabularies = pretrained
-    weights = {name: weight.clone() for name, weight in weights_of(network).items()}
-    restored = restore_pretrained(network.config_text(), weights, vocabularies, 0.0).eval()
-    original = transformers.AutoModelForSeq2SeqLM.from_pretrained(hugging_face_folder).eval()
-    source, prefix, _ = encoded(vocabularies)
-    expected = [
-        original(torch.tensor([one]), decoder_input_ids=torch.tensor([other])).logits[0]
-        for one, other in zip(source.lists(), prefix.lists(), strict=True)
-    ]
-    actual = restored.logits(restored(source, prefix))
-    # The last piece is Marian's padding, which Hugging Face bans only while it generates.
-    torch.testing.assert_close(actual[:, :-1], torch.cat(expected)[:, :-1], atol=1e-4, rtol=1e-4)
-    assert weights_of(restored).keys() == weights.keys()
+def check_against_hugging_face(network, name):
+    """Logits, loss and gradients of one packed batch, against its sentences one at a time."""
+    original = transformers.AutoModelForSeq2SeqLM.from_pretrained(name).eval()
+    if original.config.model_type == "marian":  # Hugging Face bans padding only as it generates.
+        original.final_logits_bias[0, -1] = network.output_bias[-1]
+    source, prefix, target = encoded(network.vocabularies)
+    expected = torch.cat(
+        [
+            original(torch.tensor([one]), decoder_input_ids=torch.tensor([other])).logits[0]
+            for one, other in zip(source.lists(), prefix.lists(), strict=True)
+        ]
+    )
+    expected_loss = torch.nn.functional.cross_entropy(
+        expected, torch.from_numpy(target.tokens), reduction="sum"
+    )
+    states = network(source, prefix)
+    loss = cross_entropy(states, *network.output_layer(), [Targets.smoothed(target.tokens, 0)])
+    torch.testing.assert_close(network.logits(states), expected, atol=2e-4, rtol=1e-4)
+    torch.testing.assert_close(loss, expected_loss, atol=0, rtol=1e-5)
+    (loss + expected_loss).backward()
+    wanted = renamed({n: p.grad for n, p in original.named_parameters() if p.requires_grad})
+    assert len(wanted) > 20
+    if original.config.model_type == "marian":  # Its start piece is the padding, and not trained.
+        network.target_embeddings.weight.grad[-1] = wanted["target_embeddings.weight"][-1]
+    for key, gradient in wanted.items():
+        assert (network.get_parameter(key).grad - gradient).norm() <= 1e-3 * gradient.norm(), key
+    return expected_loss.item()
 
 
-def test_a_padded_batch_gives_the_gradients_of_its_sentences_alone(pretrained):
-    network, vocabularies = pretrained
-    source, prefix, _ = encoded(vocabularies)
-    together = network(source, prefix)
-    alone = torch.cat([network(source.take([row]), prefix.take([row])) for row in range(9)])
-    direction, weights = torch.randn_like(alone), network.hidden_matrices()
-    gradients = (torch.autograd.grad(states, weights, direction) for states in (together, alone))
-    for found, wanted in zip(*gradients, strict=True):
-        assert (found - wanted).norm() <= 1e-3 * wanted.norm()
+def test_logits_loss_and_gradients_equal_hugging_faces(pretrained, hugging_face_folder):
+    check_against_hugging_face(copy.deepcopy(pretrained[0]), hugging_face_folder)
+
+
+def test_mt5_does_not_scale_its_logits(tmp_path):
+    folder = write_random_model("mt5", tmp_path / "mt5")
+    network = load_hugging_face(str(folder), LanguagePair("es", "en")).eval()
+    check_against_hugging_face(network, folder)
+    check_runtime(network, network.vocabularies, tmp_path)
+
+
+@pytest.mark.parametrize("name", ["google-t5/t5-small", "google/flan-t5-small"])
+def test_real_t5_equals_hugging_faces_and_keeps_its_loss_in_bfloat16(name):
+    network = load_or_skip(name).eval()
+    expected = check_against_hugging_face(network, name)
+    source, prefix, target = encoded(network.vocabularies)
+    with torch.no_grad():
+        states = network.bfloat16()(source, prefix)
+        loss = cross_entropy(states, *network.output_layer(), [Targets.smoothed(target.tokens, 0)])
+    assert loss.item() == pytest.approx(expected, rel=0.02)
 
 
 @pytest.mark.filterwarnings("ignore:Recommended")

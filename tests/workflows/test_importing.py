@@ -11,6 +11,7 @@ import torch
 import manyways
 from manyways import InputError, Translator
 from manyways.models.folder import ModelFolder
+from manyways.networks.conversion import write_runtime
 from manyways.networks.storage import load_network
 from manyways.ragged import Ragged
 from tests.hugging_face import write_random_model
@@ -39,7 +40,7 @@ def test_a_fairseq_checkpoint_gives_fairseqs_log_probabilities(written, small_co
     np.testing.assert_allclose(ours[np.arange(len(ours)), target.tokens], expected, atol=1e-4)
     check_cached_decoding(network, sides)
 
-    network.write_runtime(folder.runtime_folder, "float32")
+    write_runtime(network, folder.runtime_folder, "float32")
     results = ctranslate2.Translator(str(folder.runtime_folder)).score_batch(
         [[sides.source.pieces[piece] for piece in row] for row in source.lists()],
         [[sides.target.pieces[piece] for piece in row[:-1]] for row in target.lists()],

@@ -2,6 +2,7 @@ from itertools import islice
 
 import manyways
 from manyways.models.folder import ModelFolder
+from manyways.networks.conversion import write_runtime
 from manyways.networks.storage import load_network
 from tests.support import SHARED_DATA, needs_real_data, write_pairs
 
@@ -17,7 +18,7 @@ def test_a_model_learns_from_a_slice_of_tatoeba_and_int8_keeps_it(tmp_path):
     sources, references = zip(*manyways.read_corpus(TATOEBA / "test", **LANGUAGES), strict=True)
     int8 = manyways.Translator(model).translate(sources)
     folder = ModelFolder(model)
-    load_network(folder).write_runtime(folder.runtime_folder, "float32")
+    write_runtime(load_network(folder), folder.runtime_folder, "float32")
     float32 = manyways.Translator(model).translate(sources)
 
     # The same sentences against the wrong references show what fluency alone would score.

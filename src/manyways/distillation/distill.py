@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +14,13 @@ from manyways.corpus.pairs import Corpus, Texts
 from manyways.corpus.reading import CorpusNames, corpus_names, read_corpus
 from manyways.distillation.comparison import compared
 from manyways.distillation.shortlist import write_shortlist
-from manyways.distillation.student import SHAPE_SETTINGS, Shape, first_student, shape_for
+from manyways.distillation.student import LIMIT_KEYS, Limits, first_student, limits_for
 from manyways.errors import InputError
 from manyways.models.folder import ModelFolder
 from manyways.models.hub import open_model
 from manyways.models.recipe import SHAPE_KEYS, merged_settings
-from manyways.networks.heads import droppable_heads
-from manyways.networks.storage import begin_folder, load_network, weights_of, write_tensors
-from manyways.networks.transformer import Transformer
+from manyways.networks.hierarchical import with_context_attention
+from manyways.networks.storage import begin_folder, load_network, write_weights
 from manyways.progress import counted, log
 from manyways.storage import PathLike, cache_folder, remove
 from manyways.text.languages import LanguagePair
@@ -79,8 +78,8 @@ def distill(
     """
     started, folder = time.monotonic(), ModelFolder(out)
     settings = merged_settings(recipe, epochs=epochs, minutes=minutes, seed=seed)
-    shape = shape_for(size, settings)
-    if fixed := sorted(settings.keys() & SHAPE_KEYS - SHAPE_SETTINGS):
+    limits = limits_for(size, settings)
+    if fixed := sorted(settings.keys() & SHAPE_KEYS - LIMIT_KEYS):
         raise InputError(f"A student has its teacher's {fixed[0]}. Leave that out of the recipe.")
     claiming.check_apart(folder, {"TEACHER": teacher, "--init": init})
     languages: dict[str, Any] = {
@@ -101,14 +100,12 @@ def distill(
         fingerprint = new.fingerprint()
         model = open_model(teacher, **languages, prompt=prompt)
         parent = model if init is None else open_model(init, **languages)
-        if "heads" in settings and not droppable_heads(parent.pretrained_config):
-            raise InputError("Only T5 can do with fewer heads. Leave that out of the recipe.")
         cached = cache_folder() / "translations" / (model.fingerprint + fingerprint)
         origins = {"teacher": str(teacher), "text": file_names(names)}
         request: dict[str, Any] = {"teacher": model.fingerprint, "text": fingerprint}
-        request |= {"--init": parent.fingerprint, "seed": 1, **settings, **asdict(shape)}
+        request |= {"--init": parent.fingerprint, "seed": 1, **settings, **limits.sizes()}
         is_pretrained = parent.manifest.pretrained
-        own = {key: value for key, value in settings.items() if key not in SHAPE_SETTINGS}
+        own = {key: value for key, value in settings.items() if key not in LIMIT_KEYS}
         run = Run(
             languages=LanguagePair.of(source_language, target_language),
             corpus=Corpus.of([]),
@@ -121,7 +118,7 @@ def distill(
         )
         translations = MachineTranslations(model, new, cached)
         run = _with_translations(run, folder, translations, count, overwrite)
-        _train(run, folder, parent, shape, all_text, overwrite, started)
+        _train(run, folder, parent, limits, all_text, overwrite, started)
         pairs = held_out or preparation.training_and_validation(run, folder.recipe)[1]
         table = compared(model, folder, pairs, are_true=held_out is not None)
     return DistillationResult(folder.path, table)
@@ -158,7 +155,7 @@ def _train(
     run: Run,
     folder: ModelFolder,
     parent: ModelFolder,
-    shape: Shape,
+    limits: Limits,
     text: Texts,
     overwrite: bool,
     started: float,
@@ -170,13 +167,13 @@ def _train(
         remove(start.path)
         start.path.mkdir()
         with run.hardware.in_use():
-            student = first_student(
-                load_network(parent).to(run.hardware.device), shape, run.corpus, text
-            )
-        recipe = student.recipe if isinstance(student, Transformer) else parent.recipe
+            network = with_context_attention(load_network(parent), 0).to(run.hardware.device)
+            student = first_student(network, limits, run.corpus, text)
+        sizes = {"encoder_layers", "decoder_layers", "feed_forward_width"}
+        recipe = parent.recipe.model_copy(update=student.shape.model_dump(include=sizes))
         lengths = parent.manifest.lengths
         begin_folder(start, student, run.languages, recipe, lengths, request=request, origins={})
-        write_tensors(start.weights_file, weights_of(student))
+        write_weights(student, start)
     stages.complete(run, folder, overwrite, started)
     if not folder.shortlist_file.exists():
         write_shortlist(folder, run.corpus)

@@ -6,8 +6,14 @@ from collections.abc import Sequence
 import sentencepiece
 from sentencepiece import sentencepiece_model_pb2 as proto
 
+from manyways.corpus.pairs import Corpus
 from manyways.models.sentencepiece_form import as_sentencepiece, cut_by
-from manyways.models.vocabulary import SentencePieceVocabulary, Vocabulary, learn_vocabulary
+from manyways.models.vocabulary import (
+    SentencePieceVocabulary,
+    Vocabularies,
+    Vocabulary,
+    learn_vocabulary,
+)
 
 MOST_NEW_PIECES = 4000
 # Below this share of sentences, foreign letters are a stray name or symbol, not the language's.
@@ -15,6 +21,19 @@ LEAST_SHARE = 0.02
 # A vocabulary with byte pieces leaves the rarest letters of its own text to them.
 _LEFT_TO_BYTES = 0.002
 _WORDS_FOR_A_PIECE = 20
+
+
+def extended_vocabularies(old: Vocabularies, shared: bool, corpus: Corpus) -> Vocabularies:
+    """Extend both sides for this corpus. Sides with `shared` embeddings gain the same pieces."""
+    sources, targets = list(corpus.sources), list(corpus.targets)
+    if not shared:
+        return Vocabularies(extended(old.source, sources), extended(old.target, targets))
+    source = extended(old.source, sources + targets)
+    if old.joint:
+        return Vocabularies(source, source)
+    if old.source.stored == old.target.stored:
+        return Vocabularies(source, source.with_prefix(old.target.prompt, old.target.lead))
+    return Vocabularies(source, extended(old.target, sources + targets))
 
 
 def extended(vocabulary: Vocabulary, texts: Sequence[str]) -> Vocabulary:

@@ -89,16 +89,6 @@ class ModelFolder:
     def other_direction(self) -> "ModelFolder | None":
         return ModelFolder.open(self.reverse_folder) if "reverse" in self.manifest.parts else None
 
-    @property
-    def pretrained_config(self) -> str | None:
-        """None for one of our own networks."""
-        if not self.manifest.pretrained:
-            return None
-        try:
-            return self.pretrained_config_file.read_text(encoding="utf-8")
-        except (OSError, ValueError) as error:
-            raise self.damaged(error) from None
-
     @cached_property
     def recipe(self) -> Recipe:
         """The settings that the model was trained with, for training it further."""

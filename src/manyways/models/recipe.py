@@ -101,13 +101,9 @@ class Recipe(BaseModel):
     length_penalty: Annotated[float, Field(ge=0)] = 1.0
 
     @property
-    def is_hierarchical(self) -> bool:
-        return self.context > 0 and self.context_method == "hierarchical"
-
-    @property
-    def aligning_heads(self) -> int:
-        """Of the last layer. The others stay free to look around."""
-        return (self.heads + 1) // 2
+    def hierarchical_context(self) -> int:
+        """The earlier sentences that hierarchical attention reads."""
+        return self.context if self.context_method == "hierarchical" else 0
 
     @model_validator(mode="after")
     def _heads_divide_width(self) -> Self:

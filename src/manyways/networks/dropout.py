@@ -19,7 +19,7 @@ def _pool(rate: float, dtype: torch.dtype) -> Tensor:
 
 
 class Dropout(nn.Module):
-    def __init__(self, rate: float) -> None:
+    def __init__(self, rate: float = 0.0) -> None:
         super().__init__()
         self.rate = rate
 

@@ -1,20 +1,20 @@
-"""A fairseq Transformer, with its dictionaries and SentencePiece models, as a native network."""
+"""A fairseq Transformer, with its dictionaries and SentencePiece models, as one of our networks."""
 
 import argparse
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import torch
 from torch import Tensor
 
 from manyways.errors import InputError
 from manyways.models.foreign_vocabularies import ListedVocabulary
 from manyways.models.recipe import Recipe, make_recipe
+from manyways.models.shape import Shape
 from manyways.models.vocabulary import Vocabularies, Vocabulary
 from manyways.networks.fairseq_pickle import read_checkpoint
-from manyways.networks.storage import set_weights, weights_of
 from manyways.networks.transformer import Transformer
+from manyways.networks.weight_names import renamed
 from manyways.text.languages import LanguagePair, best_matches
 
 _SPECIALS = ("<s>", "<pad>", "</s>", "<unk>")
@@ -26,35 +26,10 @@ _UNSUPPORTED = (
     *("no_cross_attention", "cross_self_attention", "layer_wise_attention"),
 )
 _OF_BOTH_SIDES = ("embed_dim", "ffn_embed_dim", "attention_heads", "normalize_before")
-# Our name for each part of a layer, and the fairseq parts that are joined into it.
-_LAYER_PARTS = {
-    "self_attention.norm": ["self_attn_layer_norm"],
-    "self_attention.query_key_value": [f"self_attn.{part}_proj" for part in "qkv"],
-    "self_attention.output": ["self_attn.out_proj"],
-    "cross_attention.norm": ["encoder_attn_layer_norm"],
-    "cross_attention.query": ["encoder_attn.q_proj"],
-    "cross_attention.key_value": [f"encoder_attn.{part}_proj" for part in "kv"],
-    "cross_attention.output": ["encoder_attn.out_proj"],
-    "feed_forward.norm": ["final_layer_norm"],
-    "feed_forward.expand": ["fc1"],
-    "feed_forward.contract": ["fc2"],
-}
-_OTHER_PARTS = {
-    "source_embeddings": "encoder.embed_tokens",
-    "target_embeddings": "decoder.embed_tokens",
-    "output_embeddings": "decoder.output_projection",
-    "encoder_norm": "encoder.layer_norm",
-    "decoder_norm": "decoder.layer_norm",
-}
-_OLDER_NAMES = {
-    "decoder.embed_out": "decoder.output_projection.weight",
-    "layer_norms.0": "self_attn_layer_norm",
-    "layer_norms.1": "final_layer_norm",
-}
 
 
 def find_checkpoint(path: Path) -> Path | None:
-    """The file itself, or the checkpoint in a folder that Hugging Face did not write."""
+    """Return the file itself, or the checkpoint in a folder that Hugging Face did not write."""
     if path.is_file():
         return path
     found = [] if (path / "config.json").exists() else sorted(path.glob("*.pt"))
@@ -64,32 +39,32 @@ def find_checkpoint(path: Path) -> Path | None:
     return found[0] if found else None
 
 
-def load_fairseq(checkpoint: Path, languages: LanguagePair) -> Transformer:
+def load_fairseq(checkpoint: Path, languages: LanguagePair) -> tuple[Transformer, Recipe]:
+    """Return the network, and a recipe with its shape."""
     content = read_checkpoint(checkpoint)
     settings = _settings(content)
-    recipe, weights = _recipe(checkpoint, settings), _with_current_names(content["model"])
+    recipe, weights = _recipe(checkpoint, settings), renamed(_unfused(content["model"]))
     sides = (
         _vocabulary(checkpoint.parent, [language, settings.get(f"{side}_lang")])
         for side, language in (("source", languages.source), ("target", languages.target))
     )
     source, target = sides
     joint = source.pieces == target.pieces and source.stored == target.stored
-    network = Transformer(recipe, Vocabularies(source, source if joint else target))
-    for name, own in weights_of(network).items():
-        parts = _fairseq_names(name)
-        if missing := [part for part in parts if part not in weights]:
-            raise InputError(f"{checkpoint} lacks {missing[0]}. Give a plain Transformer.")
-        if (joined := torch.cat([weights[part] for part in parts])).shape != own.shape:
-            raise InputError(
-                f"In {checkpoint}, {parts[0]} has shape {list(joined.shape)}, not "
-                f"{list(own.shape)}. Put the dictionaries that it was trained with beside it."
-            )
-        set_weights(network, {name: joined})
-    return network
+    shape, vocabularies = (
+        Shape.of_recipe(recipe, joint),
+        Vocabularies(source, source if joint else target),
+    )
+    try:
+        return Transformer.with_weights(shape, vocabularies, weights), recipe
+    except ValueError as error:
+        raise InputError(
+            f"In {checkpoint}, {error}. Give a plain Transformer, and put the dictionaries that "
+            "it was trained with beside it."
+        ) from None
 
 
 def _settings(content: Mapping[str, Any]) -> dict[str, Any]:
-    """Flat, from the `args` of older versions or the nested `cfg` of later ones."""
+    """Return flat settings, from the `args` of older versions or the nested `cfg` of later ones."""
 
     def flat(group: object, prefix: str = "") -> dict[str, Any]:
         found = vars(group) if isinstance(group, argparse.Namespace) else group
@@ -139,12 +114,10 @@ def _recipe(checkpoint: Path, settings: Mapping[str, Any]) -> Recipe:
     )
 
 
-def _with_current_names(weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
+def _unfused(weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    """Split the projections that older versions store as one."""
     current: dict[str, Tensor] = {}
-    for stored_name, weight in weights.items():
-        name = stored_name
-        for older, newer in _OLDER_NAMES.items():
-            name = name.replace(older, newer)
+    for name, weight in weights.items():
         attention, fused, kind = name.partition("in_proj_")
         if fused:
             parts = zip("qkv", weight.chunk(3), strict=True)
@@ -152,14 +125,6 @@ def _with_current_names(weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
         else:
             current[name] = weight
     return current
-
-
-def _fairseq_names(name: str) -> list[str]:
-    module, _, kind = name.rpartition(".")
-    if module in _OTHER_PARTS:
-        return [f"{_OTHER_PARTS[module]}.{kind}"]
-    side, number, part = module.split(".", 2)
-    return [f"{side}.layers.{number}.{theirs}.{kind}" for theirs in _LAYER_PARTS[part]]
 
 
 def _vocabulary(folder: Path, language_names: Sequence[str | None]) -> Vocabulary:

@@ -23,7 +23,7 @@ QUIET = 0.3
 
 @torch.no_grad()
 def give_head_start(network: Transformer, corpus: Corpus) -> None:
-    width, vocabularies = network.recipe.width, network.vocabularies
+    width, vocabularies = network.shape.width, network.vocabularies
     vectors = _piece_vectors(_occurrences(network, corpus.sample(MOST_PAIRS)), width)
     for_target = vectors[: len(vocabularies.target)]
     tables = {

@@ -4,6 +4,7 @@ Each of the encoder's and the decoder's last states reads the words of each earl
 those sentences, and a gate mixes that in. Without context it is the plain Transformer.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
@@ -12,13 +13,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from manyways.models.recipe import Recipe
+from manyways.models.shape import Shape
 from manyways.models.vocabulary import Vocabularies
 from manyways.networks.dropout import Dropout
 from manyways.networks.transformer import Transformer
 from manyways.ragged import Ragged
 
-PREFIX = "context_"
 # Training starts from a sentence model, which an open gate would drown in noise.
 _FIRST_GATE_BIAS = -3.0
 
@@ -26,7 +26,7 @@ Sentences = Sequence[Sequence[list[int]]]
 
 
 @dataclass(frozen=True)
-class Earlier:
+class ContextBatch:
     """The earlier sentences of a batch. `counts` says how many each row has."""
 
     sources: Ragged
@@ -42,44 +42,44 @@ class Earlier:
         )
 
 
-class Memory(NamedTuple):
+class ContextCache(NamedTuple):
     """Keys and values as `[2, rows, sentences, heads, words, width]`, and which words are there."""
 
     keys_values: Tensor
     words: Tensor
 
-    def of_rows(self, rows: Tensor) -> "Memory":
-        return Memory(self.keys_values[:, rows], self.words[rows])
+    def of_rows(self, rows: Tensor) -> "ContextCache":
+        return ContextCache(self.keys_values[:, rows], self.words[rows])
 
 
 class ContextAttention(nn.Module):
-    def __init__(self, recipe: Recipe) -> None:
+    def __init__(self, shape: Shape) -> None:
         super().__init__()
-        width, self.heads = recipe.width, recipe.heads
+        width, self.heads = shape.width, math.gcd(shape.width, shape.heads)
         self.queries, self.words, self.sentences = (nn.Linear(width, 2 * width) for _ in range(3))
-        self.distances = nn.Parameter(torch.zeros(recipe.context, width))
+        self.distances = nn.Parameter(torch.zeros(shape.context, width))
         self.feed_forward = nn.Sequential(
             nn.LayerNorm(width),
-            nn.Linear(width, recipe.feed_forward_width),
+            nn.Linear(width, shape.feed_forward_width),
             nn.ReLU(),
-            nn.Linear(recipe.feed_forward_width, width),
+            nn.Linear(shape.feed_forward_width, width),
         )
-        self.norm, self.dropout = nn.LayerNorm(width), Dropout(recipe.dropout)
+        self.norm, self.dropout = nn.LayerNorm(width), Dropout()
         self.gate = nn.Linear(2 * width, width)
         nn.init.constant_(self.gate.bias, _FIRST_GATE_BIAS)
 
-    def remember(self, sentences: Sequence[Sequence[Tensor]]) -> Memory:
-        """For each row, the states of its earlier sentences, the nearest first."""
+    def remember(self, sentences: Sequence[Sequence[Tensor]]) -> ContextCache:
+        """Project the states of each row's earlier sentences, the nearest first."""
         most, nothing = len(self.distances), self.distances.new_zeros(1, self.distances.shape[1])
         padded = [row[n] if n < len(row) else nothing for row in sentences for n in range(most)]
         states = pad_sequence(padded, batch_first=True).unflatten(0, (-1, most))
         lengths = [[len(each) for each in row] + [0] * (most - len(row)) for row in sentences]
         words = torch.arange(states.shape[2]) < torch.tensor(lengths)[..., None]
         keys_values = self.words(states).unflatten(-1, (2, self.heads, -1))
-        return Memory(keys_values.permute(3, 0, 1, 4, 2, 5), words.to(states.device))
+        return ContextCache(keys_values.permute(3, 0, 1, 4, 2, 5), words.to(states.device))
 
-    def forward(self, states: Tensor, memory: Memory) -> Tensor:
-        """`states` are `[rows, positions, width]`."""
+    def forward(self, states: Tensor, memory: ContextCache) -> Tensor:
+        """Mix the context into `states`, which are `[rows, positions, width]`."""
         for_words, for_sentences = self.queries(states).unflatten(-1, (2, self.heads, -1)).unbind(2)
         keys, values = memory.keys_values.float()  # As in the other attention layers.
         scores = for_words.float().transpose(1, 2)[:, None] @ keys.mT
@@ -104,11 +104,13 @@ def by_sentence(states: Tensor, sequences: Ragged) -> list[Tensor]:
 
 
 class HierarchicalTransformer(Transformer):
-    def __init__(self, recipe: Recipe, vocabularies: Vocabularies) -> None:
-        super().__init__(recipe, vocabularies)
-        self.context_encoder, self.context_decoder = (ContextAttention(recipe) for _ in range(2))
+    def __init__(self, shape: Shape, vocabularies: Vocabularies) -> None:
+        super().__init__(shape, vocabularies)
+        self.context_encoder, self.context_decoder = (ContextAttention(shape) for _ in range(2))
 
-    def forward(self, source: Ragged, prefix: Ragged, earlier: Earlier | None = None) -> Tensor:
+    def forward(
+        self, source: Ragged, prefix: Ragged, earlier: ContextBatch | None = None
+    ) -> Tensor:
         if earlier is None:
             return super().forward(source, prefix)
         of_sources, of_targets = self.states_of(earlier)
@@ -124,8 +126,8 @@ class HierarchicalTransformer(Transformer):
         return torch.cat([mixed, states[len(mixed) :]])
 
     @torch.no_grad()
-    def states_of(self, earlier: Earlier) -> list[list[list[Tensor]]]:
-        """For each side and row, the states of its earlier sentences, as read without context."""
+    def states_of(self, earlier: ContextBatch) -> list[list[list[Tensor]]]:
+        """Return the earlier sentences' states by side and row, as read without context."""
         sides: list[list[Tensor]] = [[], []]
         if len(earlier.sources):
             packed = self.pack(earlier.sources)
@@ -133,6 +135,18 @@ class HierarchicalTransformer(Transformer):
             states = self.decode(earlier.prefixes, memory, packed)
             sides = [by_sentence(memory, earlier.sources), by_sentence(states, earlier.prefixes)]
         return [[[next(it) for _ in range(n)] for n in earlier.counts] for it in map(iter, sides)]
+
+
+def with_context_attention(network: Transformer, context: int) -> Transformer:
+    """Make the network read so many earlier sentences. What is new starts afresh."""
+    if context == network.shape.context:
+        return network
+    shape, weights = network.shape.replace(context=context), network.weights()
+    if not context:
+        return Transformer.with_weights(shape, network.vocabularies, weights)
+    new = HierarchicalTransformer(shape, network.vocabularies)
+    new.set_weights({name: w for name, w in weights.items() if not name.endswith(".distances")})
+    return new
 
 
 def _in_context(

@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 import torch
 
 from manyways.models.folder import ModelFolder
-from manyways.networks.hierarchical import Earlier, HierarchicalTransformer
+from manyways.networks.decoding import CachedDecoding
+from manyways.networks.hierarchical import ContextBatch, HierarchicalTransformer
 from manyways.networks.storage import load_network
-from manyways.networks.transformer import CachedDecoding
 from manyways.ragged import Ragged
 from manyways.translation.context import LONGEST_CONTEXT, predecessors
 from manyways.translation.runtime import BATCH_PIECES, Hypothesis, Request, similar_lengths
@@ -20,12 +20,12 @@ class HierarchicalDecoder:
     """A sentence needs the translations before it, so all documents advance in step."""
 
     def __init__(self, folder: ModelFolder, beam: int, context: int, threads: int) -> None:
-        network = load_network(folder, folder.recipe)
+        network = load_network(folder)
         if not isinstance(network, HierarchicalTransformer):
             raise folder.damaged("it has no hierarchical attention")
         self.network, self.sides = network.eval(), folder.vocabularies
         self.beam, self.context, self.threads = beam, context, threads
-        self.length_penalty, self.lock = folder.recipe.length_penalty, threading.Lock()
+        self.length_penalty, self.lock = folder.manifest.decoding.length_penalty, threading.Lock()
 
     def __call__(self, requests: Sequence[Request]) -> Callable[[], list[list[Hypothesis]]]:
         return lambda: self._decode(requests)
@@ -45,12 +45,12 @@ class HierarchicalDecoder:
                     own = [wave[place] for place in batch]
                     sources = [[requests[n].source for n in before[each]] for each in own]
                     targets = [[[*done[n][0].pieces, end] for n in before[each]] for each in own]
-                    earlier = Earlier.of(sources, targets, start, LONGEST_CONTEXT)
+                    earlier = ContextBatch.of(sources, targets, start, LONGEST_CONTEXT)
                     found = self._search([requests[number] for number in own], earlier)
                     done.update(zip(own, found, strict=True))
         return [done[number] for number in range(len(requests))]
 
-    def _search(self, requests: list[Request], earlier: Earlier) -> list[list[Hypothesis]]:
+    def _search(self, requests: list[Request], earlier: ContextBatch) -> list[list[Hypothesis]]:
         network, target = self.network, self.sides.target
         beam = max(self.beam, *(request.search.nbest for request in requests))
         source = Ragged.of([request.source for request in requests])

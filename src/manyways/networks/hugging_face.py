@@ -10,31 +10,36 @@ import transformers
 
 from manyways.errors import InputError
 from manyways.models.foreign_vocabularies import ListedVocabulary, TokenizerVocabulary
+from manyways.models.shape import HUGGING_FACE_TYPES
 from manyways.models.vocabulary import Vocabularies, Vocabulary
-from manyways.networks.pretrained import LOADERS, Pretrained, with_dropout
+from manyways.networks.transformer import Transformer
+from manyways.networks.weight_names import hugging_face_shape, renamed
 from manyways.text.languages import LanguagePair, base_language, best_matches, english_name
 
 # M2M100's __de__, NLLB's deu_Latn, and the >>deu<< of an OPUS-MT model with several targets.
 _LANGUAGE_TAG = re.compile(r"__([a-z]{2,3})__|([a-z]{3}_[A-Z][a-z]{3})|>>(\w+)<<")
 _NEVER = -1e4
 
+transformers.logging.set_verbosity_error()
+transformers.logging.disable_progress_bar()
 
-def load_hugging_face(
-    name: str, languages: LanguagePair, prompt: str | None = None, dropout: float = 0.0
-) -> Pretrained:
-    """From a name or a folder. No code that comes with a model is ever run."""
+
+def load_hugging_face(name: str, languages: LanguagePair, prompt: str | None = None) -> Transformer:
+    """Load a network from a name or a folder. No code that comes with a model is ever run."""
     try:
         config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
-        if config.model_type not in LOADERS:
+        if config.model_type not in HUGGING_FACE_TYPES:
             raise InputError(
                 f"{name} is a '{config.model_type}' model. Choose an encoder-decoder of one of "
-                f"these types: {', '.join(LOADERS)}. google/flan-t5-small is one."
+                f"these types: {', '.join(HUGGING_FACE_TYPES)}. google/flan-t5-small is one."
             )
         with warnings.catch_warnings(action="ignore"):  # Marian's advises a package it never uses.
             tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        vocabularies = _framed(name, config, _vocabularies(config, tokenizer), languages, prompt)
+        vocabularies = _with_prefixes(
+            name, config, _vocabularies(config, tokenizer), languages, prompt
+        )
         model = transformers.AutoModelForSeq2SeqLM.from_pretrained(
-            name, config=with_dropout(config, dropout), dtype=torch.float32
+            name, config=config, dtype=torch.float32
         )
     except (OSError, ValueError) as error:
         raise InputError(
@@ -44,7 +49,9 @@ def load_hugging_face(
     if config.model_type == "marian":
         # Marian itself has no padding piece, so its logit was never trained to be low.
         model.final_logits_bias[0, config.pad_token_id] = _NEVER
-    return Pretrained(model, vocabularies)
+    weights = renamed(dict(model.named_parameters()) | dict(model.named_buffers()))
+    shape = hugging_face_shape(config.to_dict(), weights)
+    return Transformer.with_weights(shape, vocabularies, weights)
 
 
 def _vocabularies(config: Any, tokenizer: Any) -> Vocabularies:
@@ -74,7 +81,7 @@ def _vocabularies(config: Any, tokenizer: Any) -> Vocabularies:
     return Vocabularies(tagged, tagged)
 
 
-def _framed(
+def _with_prefixes(
     name: str, config: Any, bare: Vocabularies, languages: LanguagePair, prompt: str | None
 ) -> Vocabularies:
     source_lead, target_lead = [], []

@@ -1,32 +1,61 @@
 """Transformer layers over packed tokens, laid out as CTranslate2 stores them."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from functools import partial
+from typing import Protocol
 
 import torch
 from torch import Tensor, nn
 
-from manyways.models.recipe import Recipe
+from manyways.models.shape import Shape
 from manyways.networks.dropout import Dropout
-from manyways.networks.packing import Packed
 
 _FLOATS_IN_A_VECTOR = 16 if torch.backends.cpu.get_cpu_capability() == "AVX512" else 8
+_ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
+    "relu": torch.relu_,
+    "gelu": nn.functional.gelu,
+    "gelu_tanh": partial(nn.functional.gelu, approximate="tanh"),
+    "swish": nn.functional.silu,
+}
 
 
-@dataclass
-class LayerCache:
-    """Keys and values, as `[2, rows * heads, length, head width]`, for decoding step by step."""
+class Layout(Protocol):
+    """Where each token goes in the rectangles that attention works on."""
 
-    source: Tensor
-    prefix: Tensor
+    def spread(self, values: Tensor, parts: int) -> Tensor:
+        """`[tokens, parts * width]` to `[parts, sequences * heads, length, head width]`."""
+
+    def gather(self, values: Tensor) -> Tensor:
+        """`[sequences * heads, length, head width]` to `[tokens, width]`."""
 
 
-class _Residual(nn.Module):
+class _RMSNorm(nn.RMSNorm):
+    """Reads states of any precision, and gives them in that of its weight."""
+
+    def forward(self, states: Tensor) -> Tensor:
+        normed = nn.functional.rms_norm(states, self.normalized_shape, eps=self.eps)
+        return (normed * self.weight).to(self.weight.dtype)
+
+
+def new_norm(shape: Shape) -> nn.Module:
+    return (_RMSNorm if shape.rms_norm else nn.LayerNorm)(shape.width, shape.norm_epsilon)
+
+
+class FusedLinear(nn.Linear):
+    """Several equal projections of one input, as one product."""
+
+    def __init__(self, shape: Shape, parts: int) -> None:
+        super().__init__(shape.width, parts * shape.heads * shape.head_width, shape.biases)
+        self.parts = parts
+
+
+class Sublayer(nn.Module):
     """A branch that is added to its input, with the norm before the branch or after the sum."""
 
-    def __init__(self, recipe: Recipe) -> None:
+    def __init__(self, shape: Shape) -> None:
         super().__init__()
-        self.norm, self.norm_first = nn.LayerNorm(recipe.width), recipe.norm == "pre"
-        self.dropout = Dropout(recipe.dropout)
+        self.norm, self.norm_first = new_norm(shape), shape.norm == "pre"
+        self.dropout = Dropout()
 
     def enter(self, states: Tensor) -> Tensor:
         return self.norm(states) if self.norm_first else states
@@ -37,7 +66,7 @@ class _Residual(nn.Module):
 
 
 class _Softmax(nn.Module):
-    """PyTorch's is four times slower over a last axis that is shorter than a vector register."""
+    """A softmax over the last axis. PyTorch's is four times slower on one shorter than a vector."""
 
     def forward(self, scores: Tensor) -> Tensor:
         if scores.shape[-1] >= _FLOATS_IN_A_VECTOR or scores.device.type != "cpu":
@@ -45,97 +74,94 @@ class _Softmax(nn.Module):
         return scores.movedim(-1, 0).softmax(0).movedim(0, -1).contiguous()
 
 
-class _Attention(_Residual):
-    def __init__(self, recipe: Recipe) -> None:
-        super().__init__(recipe)
-        self.head_width = recipe.width // recipe.heads
-        self.output = nn.Linear(recipe.width, recipe.width)
+class Attention(Sublayer):
+    def __init__(self, shape: Shape) -> None:
+        super().__init__(shape)
+        self.scale = shape.head_width**-0.5 if shape.scale_attention else 1.0
+        self.output = nn.Linear(shape.heads * shape.head_width, shape.width, shape.biases)
         self.softmax = _Softmax()
-        self.attention_dropout = Dropout(recipe.attention_dropout)
+        self.attention_dropout = Dropout()
 
     def attend(self, queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor) -> Tensor:
         # At sentence lengths, plain products beat PyTorch's fused attention on a CPU. They are
         # small and come in countless shapes, so they stay in float32.
-        scale = self.head_width**-0.5
-        scores = torch.baddbmm(mask, queries.float(), keys.float().mT, alpha=scale)
-        return (self.attention_dropout(self.softmax(scores)) @ values.float()).to(values.dtype)
+        scores = torch.baddbmm(mask, queries.float(), keys.float().mT, alpha=self.scale)
+        return (self.attention_dropout(self.softmax(scores)) @ values.float()).to(queries.dtype)
 
 
-class SelfAttention(_Attention):
-    def __init__(self, recipe: Recipe) -> None:
-        super().__init__(recipe)
-        self.query_key_value = nn.Linear(recipe.width, 3 * recipe.width)
+class SelfAttention(Attention):
+    def __init__(self, shape: Shape) -> None:
+        super().__init__(shape)
+        self.query_key_value = FusedLinear(shape, 3)
 
-    def forward(self, states: Tensor, packed: Packed, mask: Tensor) -> Tensor:
-        queries, keys, values = packed.spread(self.query_key_value(self.enter(states)), parts=3)
-        mixed = packed.gather(self.attend(queries, keys, values, mask))
+    def forward(
+        self, states: Tensor, layout: Layout, mask: Tensor, cache: Tensor | None = None
+    ) -> Tensor:
+        """`cache` holds earlier keys and values, and ends with room for these."""
+        parts = layout.spread(self.query_key_value(self.enter(states)), parts=3)
+        queries, keys, values = parts
+        if cache is not None:
+            cache[:, :, -parts.shape[2] :] = parts[1:]
+            keys, values = cache
+        mixed = layout.gather(self.attend(queries, keys, values, mask))
         return self.leave(self.output(mixed), states)
 
-    def step(self, states: Tensor, cache: LayerCache) -> Tensor:
-        fused = self.query_key_value(self.enter(states)).unflatten(1, (3, -1)).transpose(0, 1)
-        parts = fused.reshape(3, -1, 1, self.head_width)
-        keys, values = cache.prefix = torch.cat([cache.prefix, parts[1:]], dim=2)
-        mixed = self.attend(parts[0], keys, values, torch.zeros((), device=states.device))
-        return self.leave(self.output(mixed.view_as(states)), states)
 
+class CrossAttention(Attention):
+    def __init__(self, shape: Shape) -> None:
+        super().__init__(shape)
+        self.query, self.key_value = FusedLinear(shape, 1), FusedLinear(shape, 2)
 
-class CrossAttention(_Attention):
-    def __init__(self, recipe: Recipe) -> None:
-        super().__init__(recipe)
-        self.query = nn.Linear(recipe.width, recipe.width)
-        self.key_value = nn.Linear(recipe.width, 2 * recipe.width)
-
-    def forward(self, states: Tensor, packed: Packed, memory: Tensor, source: Packed) -> Tensor:
-        queries = packed.spread(self.query(self.enter(states)), parts=1).squeeze(0)
-        keys, values = source.spread(self.key_value(memory), parts=2)
-        mixed = packed.gather(self.attend(queries, keys, values, source.key_mask))
+    def forward(self, states: Tensor, layout: Layout, keys_values: Tensor, mask: Tensor) -> Tensor:
+        queries = layout.spread(self.query(self.enter(states)), parts=1).squeeze(0)
+        keys, values = keys_values
+        mixed = layout.gather(self.attend(queries, keys, values, mask))
         return self.leave(self.output(mixed), states)
 
-    def step(self, states: Tensor, cache: LayerCache, mask: Tensor) -> Tensor:
-        queries = self.query(self.enter(states)).view(-1, 1, self.head_width)
-        keys, values = cache.source
-        mixed = self.attend(queries, keys, values, mask)
-        return self.leave(self.output(mixed.view_as(states)), states)
 
-
-class FeedForward(_Residual):
-    def __init__(self, recipe: Recipe) -> None:
-        super().__init__(recipe)
-        self.expand = nn.Linear(recipe.width, recipe.feed_forward_width)
-        self.contract = nn.Linear(recipe.feed_forward_width, recipe.width)
-        self.activation_dropout = Dropout(recipe.activation_dropout)
-        self.activation = torch.relu_ if recipe.activation == "relu" else nn.functional.gelu
+class FeedForward(Sublayer):
+    def __init__(self, shape: Shape) -> None:
+        super().__init__(shape)
+        inwards = partial(nn.Linear, shape.width, shape.feed_forward_width, shape.biases)
+        self.expand = inwards()
+        self.expand_linear = inwards() if shape.gated else None
+        self.contract = nn.Linear(shape.feed_forward_width, shape.width, shape.biases)
+        self.activation, self.activation_dropout = _ACTIVATIONS[shape.activation], Dropout()
 
     def forward(self, states: Tensor) -> Tensor:
-        active = self.activation_dropout(self.activation(self.expand(self.enter(states))))
-        return self.leave(self.contract(active), states)
+        normed = self.enter(states)
+        active = self.activation(self.expand(normed))
+        if self.expand_linear:
+            active = active * self.expand_linear(normed)
+        return self.leave(self.contract(self.activation_dropout(active)), states)
 
 
 class EncoderLayer(nn.Module):
-    def __init__(self, recipe: Recipe) -> None:
+    def __init__(self, shape: Shape) -> None:
         super().__init__()
-        self.self_attention = SelfAttention(recipe)
-        self.feed_forward = FeedForward(recipe)
+        self.self_attention = SelfAttention(shape)
+        self.feed_forward = FeedForward(shape)
 
-    def forward(self, states: Tensor, source: Packed) -> Tensor:
-        return self.feed_forward(self.self_attention(states, source, source.key_mask))
+    def forward(self, states: Tensor, layout: Layout, mask: Tensor) -> Tensor:
+        return self.feed_forward(self.self_attention(states, layout, mask))
 
 
 class DecoderLayer(nn.Module):
-    def __init__(self, recipe: Recipe) -> None:
+    def __init__(self, shape: Shape) -> None:
         super().__init__()
-        self.self_attention = SelfAttention(recipe)
-        self.cross_attention = CrossAttention(recipe)
-        self.feed_forward = FeedForward(recipe)
+        self.self_attention = SelfAttention(shape)
+        self.cross_attention = CrossAttention(shape)
+        self.feed_forward = FeedForward(shape)
 
-    def forward(self, states: Tensor, prefix: Packed, memory: Tensor, source: Packed) -> Tensor:
-        states = self.self_attention(states, prefix, prefix.causal_mask())
-        return self.feed_forward(self.cross_attention(states, prefix, memory, source))
-
-    def start_decoding(self, memory: Tensor, source: Packed) -> LayerCache:
-        keys_values = source.spread(self.cross_attention.key_value(memory), parts=2)
-        return LayerCache(source=keys_values, prefix=keys_values[:, :, :0])
-
-    def step(self, states: Tensor, cache: LayerCache, mask: Tensor) -> Tensor:
-        states = self.self_attention.step(states, cache)
-        return self.feed_forward(self.cross_attention.step(states, cache, mask))
+    def forward(
+        self,
+        states: Tensor,
+        layout: Layout,
+        mask: Tensor,
+        source: Tensor,
+        source_mask: Tensor,
+        cache: Tensor | None = None,
+    ) -> Tensor:
+        """`source` holds this layer's keys and values of the encoder's states."""
+        states = self.self_attention(states, layout, mask, cache)
+        return self.feed_forward(self.cross_attention(states, layout, source, source_mask))

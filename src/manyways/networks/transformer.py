@@ -1,108 +1,180 @@
-"""The native Transformer. It uses only what CTranslate2 can run."""
+"""The one network, in any shape. It uses only what CTranslate2 can run."""
 
-from pathlib import Path
+from collections.abc import Iterator, Mapping
+from itertools import chain
+from typing import Self, cast
 
 import torch
 from torch import Tensor, nn
 
 from manyways.models.recipe import Recipe
+from manyways.models.shape import Shape
 from manyways.models.vocabulary import Vocabularies
-from manyways.networks.conversion import write_transformer
 from manyways.networks.dropout import Dropout
-from manyways.networks.interface import Decoding, Network
-from manyways.networks.layers import DecoderLayer, EncoderLayer
+from manyways.networks.layers import DecoderLayer, EncoderLayer, new_norm
 from manyways.networks.packing import Packed
-from manyways.networks.positions import sinusoids
+from manyways.networks.positions import distance_buckets, sinusoids
 from manyways.ragged import Ragged
 
 
-class Transformer(Network):
-    def __init__(self, recipe: Recipe, vocabularies: Vocabularies) -> None:
+class Transformer(nn.Module):
+    """An encoder-decoder. The output layer is left to the caller, who may fuse it with the loss."""
+
+    output_bias: Tensor | None
+
+    def __init__(self, shape: Shape, vocabularies: Vocabularies) -> None:
         super().__init__()
-        self.recipe, self.vocabularies = recipe, vocabularies
-        self.target_embeddings = nn.Embedding(len(vocabularies.target), recipe.width)
+        self.shape, self.vocabularies = shape, vocabularies
+        self.target_embeddings = nn.Embedding(len(vocabularies.target), shape.width)
         self.source_embeddings = self.output_embeddings = self.target_embeddings
-        if recipe.tied_embeddings == "none":
-            self.output_embeddings = nn.Embedding(len(vocabularies.target), recipe.width)
-        if not (vocabularies.joint and recipe.tied_embeddings == "all"):
-            self.source_embeddings = nn.Embedding(len(vocabularies.source), recipe.width)
-        self.dropout = Dropout(recipe.dropout)
-        self.encoder = nn.ModuleList(EncoderLayer(recipe) for _ in range(recipe.encoder_layers))
-        self.decoder = nn.ModuleList(DecoderLayer(recipe) for _ in range(recipe.decoder_layers))
-        last_norm = nn.LayerNorm if recipe.norm == "pre" else nn.Identity
-        self.encoder_norm, self.decoder_norm = last_norm(recipe.width), last_norm(recipe.width)
+        if shape.tied_embeddings in ("inputs", "none"):
+            self.output_embeddings = nn.Embedding(len(vocabularies.target), shape.width)
+        if shape.tied_embeddings in ("output", "none"):
+            self.source_embeddings = nn.Embedding(len(vocabularies.source), shape.width)
+        bias = torch.zeros(len(vocabularies.target)) if shape.output_bias else None
+        self.register_buffer("output_bias", bias)
+        self.encoder_input, self.decoder_input = StackInput(shape, False), StackInput(shape, True)
+        self.encoder = nn.ModuleList(EncoderLayer(shape) for _ in range(shape.encoder_layers))
+        self.decoder = nn.ModuleList(DecoderLayer(shape) for _ in range(shape.decoder_layers))
+        self.encoder_norm, self.decoder_norm = (
+            new_norm(shape) if shape.norm == "pre" else nn.Identity() for _ in range(2)
+        )
         for module in self.modules():
             if isinstance(module, nn.Embedding):
-                nn.init.normal_(module.weight, std=recipe.width**-0.5)
+                nn.init.normal_(module.weight, std=shape.width**-0.5)
             elif isinstance(module, nn.Linear):
                 nn.init.xavier_uniform_(module.weight)
-                nn.init.zeros_(module.bias)
+                if module.bias is not None:
+                    nn.init.zeros_(module.bias)
+
+    @classmethod
+    def with_weights(
+        cls, shape: Shape, vocabularies: Vocabularies, weights: Mapping[str, Tensor]
+    ) -> Self:
+        """Build a network on these tensors, or raise a ValueError that names one that is wrong."""
+        with torch.device("meta"):
+            network = cls(shape, vocabularies)
+        for name, own in network.weights().items():
+            if name not in weights or weights[name].shape != own.shape:
+                raise ValueError(f"{name} is missing, or does not have shape {list(own.shape)}")
+            owner, _, attribute = name.rpartition(".")
+            weight = weights[name].detach().float().contiguous()
+            is_trained = isinstance(own, nn.Parameter)
+            module = network.get_submodule(owner)
+            setattr(module, attribute, nn.Parameter(weight) if is_trained else weight)
+        return network
+
+    def weights(self) -> dict[str, Tensor]:
+        """Return all tensors by name. Tied ones appear once, under their first name."""
+        return dict(chain(self.named_parameters(), self.named_buffers()))
+
+    @torch.no_grad()
+    def set_weights(self, weights: Mapping[str, Tensor]) -> None:
+        own = self.weights()
+        for name, weight in weights.items():
+            own[name].copy_(weight)
+
+    def set_dropout(self, recipe: Recipe) -> None:
+        """Give each dropout module the rate of the recipe key that it is named after."""
+        for name, module in self.named_modules():
+            if isinstance(module, Dropout):
+                module.rate = getattr(recipe, name.rpartition(".")[2])
 
     def forward(self, source: Ragged, prefix: Ragged) -> Tensor:
+        """Return one state for each token of `prefix`, as `[tokens, width]`."""
         packed = self.pack(source)
         return self.decode(prefix, self.encode(packed), packed)
 
-    def decode(self, prefix: Ragged, memory: Tensor, packed_source: Packed) -> Tensor:
-        packed = self.pack(prefix)
-        states = self.embed(self.target_embeddings, packed.tokens, packed.positions)
-        for layer in self.decoder:
-            states = layer(states, packed, memory, packed_source)
-        return self.decoder_norm(states)[: len(prefix.tokens)]
-
-    def with_alignment(self, source: Ragged, prefix: Ragged) -> tuple[Tensor, Tensor]:
-        attention = self.decoder[-1].get_submodule("cross_attention.softmax")
-        weights: list[Tensor] = []
-        with attention.register_forward_hook(lambda _, __, output: weights.append(output)):
-            states = self(source, prefix)
-        by_head = weights[0].unflatten(0, (-1, self.recipe.heads))
-        return states, by_head[:, : self.recipe.aligning_heads].mean(1)
-
     def pack(self, sequences: Ragged) -> Packed:
-        return Packed(sequences, self.recipe.heads, like=self.target_embeddings.weight)
+        return Packed(sequences, self.shape.heads, like=self.target_embeddings.weight)
 
     def encode(self, source: Packed) -> Tensor:
-        states = self.embed(self.source_embeddings, source.tokens, source.positions)
+        states = self.encoder_input(self.source_embeddings(source.tokens), source.positions)
+        mask = self.encoder_input.mask(source)
         for layer in self.encoder:
-            states = layer(states, source)
+            states = layer(states, source, mask)
         return self.encoder_norm(states)
 
-    def embed(self, table: nn.Embedding, tokens: Tensor, positions: Tensor) -> Tensor:
-        places = sinusoids(int(positions.max()) + 1, self.recipe).to(table.weight)[positions]
-        scale = self.recipe.width**0.5 if self.recipe.scale_embeddings else 1
-        return self.dropout(torch.add(places, table(tokens), alpha=scale))
+    def decode(self, prefix: Ragged, memory: Tensor, source: Packed) -> Tensor:
+        packed = self.pack(prefix)
+        states = self.decoder_input(self.target_embeddings(packed.tokens), packed.positions)
+        mask = self.decoder_input.mask(packed)
+        for layer, keys_values in zip(self.decoder, self.keys_values(memory, source), strict=True):
+            states = layer(states, packed, mask, keys_values, source.key_mask)
+        return self.final_states(states)[: len(prefix.tokens)]
+
+    def keys_values(self, memory: Tensor, source: Packed) -> Iterator[Tensor]:
+        """Yield what each decoder layer attends to, from the encoder's states."""
+        for layer in cast(list[DecoderLayer], self.decoder):
+            yield source.spread(layer.cross_attention.key_value(memory), parts=2)
+
+    def final_states(self, states: Tensor) -> Tensor:
+        normed = self.decoder_norm(states)
+        return normed * self.shape.width**-0.5 if self.shape.scale_output else normed
+
+    def with_alignment(self, source: Ragged, prefix: Ragged) -> tuple[Tensor, Tensor]:
+        """Return the states, and the attention that aligns, as `[pairs, target, source]`."""
+        (layer, heads), weights = self.shape.alignment, []
+        attention = self.decoder[layer].get_submodule("cross_attention.softmax")
+        with attention.register_forward_hook(lambda _, __, output: weights.append(output)):
+            states = self(source, prefix)
+        return states, weights[0].unflatten(0, (-1, self.shape.heads))[:, :heads].mean(1)
+
+    def output_layer(self) -> tuple[Tensor, Tensor | None]:
+        """Return the `[pieces, width]` matrix and the bias that turn states into logits."""
+        return self.output_embeddings.weight, self.output_bias
+
+    def logits(self, states: Tensor) -> Tensor:
+        return nn.functional.linear(states, *self.output_layer()).float()
+
+    @property
+    def device(self) -> torch.device:
+        return self.output_embeddings.weight.device
 
     @property
     def shares_embeddings(self) -> bool:
+        """Whether the source and the target read one table."""
         return self.source_embeddings is self.target_embeddings
 
-    def output_layer(self) -> tuple[Tensor, None]:
-        return self.output_embeddings.weight, None
-
-    def start_decoding(self, source: Ragged) -> Decoding:
-        packed = self.pack(source)
-        return CachedDecoding(self, packed, self.encode(packed))
-
-    def write_runtime(self, folder: Path, quantization: str) -> None:
-        write_transformer(self, self.recipe, self.vocabularies, folder, quantization)
+    def hidden_matrices(self) -> list[Tensor]:
+        """Return the weights of the linear layers between the embeddings and the output layer."""
+        return [module.weight for module in self.modules() if isinstance(module, nn.Linear)]
 
 
-class CachedDecoding:
-    def __init__(self, network: Transformer, source: Packed, memory: Tensor) -> None:
-        self.network, self.mask, self.position = network, source.key_mask, 0
-        self.layers = [layer for layer in network.decoder if isinstance(layer, DecoderLayer)]
-        self.caches = [layer.start_decoding(memory, source) for layer in self.layers]
+class StackInput(nn.Module):
+    """Turns embeddings into a stack's first states, and tells its attention of their positions."""
 
-    def step(self, tokens: Tensor) -> Tensor:
-        positions = torch.full_like(tokens, self.position)
-        self.position += 1
-        states = self.network.embed(self.network.target_embeddings, tokens, positions)
-        for layer, cache in zip(self.layers, self.caches, strict=True):
-            states = layer.step(states, cache, self.mask)
-        return self.network.decoder_norm(states)
+    def __init__(self, shape: Shape, causal: bool) -> None:
+        super().__init__()
+        self.shape, self.causal = shape, causal
+        if shape.positions != "sinusoidal":
+            columns = shape.heads if shape.positions == "relative" else shape.width
+            self.positions = nn.Embedding(shape.position_rows, columns)
+        self.norm = new_norm(shape) if shape.embedding_norm else nn.Identity()
+        self.dropout = Dropout()
 
-    def keep(self, rows: Tensor) -> None:
-        heads = self.network.recipe.heads
-        kept = (rows[:, None] * heads + torch.arange(heads, device=rows.device)).flatten()
-        self.mask = self.mask[kept]
-        for cache in self.caches:
-            cache.source, cache.prefix = cache.source[:, kept], cache.prefix[:, kept]
+    def forward(self, embedded: Tensor, positions: Tensor) -> Tensor:
+        shape = self.shape
+        scale = shape.width**0.5 if shape.scale_embeddings else 1
+        if shape.positions == "sinusoidal":
+            places = sinusoids(int(positions.max()) + 1, shape).to(embedded)[positions]
+        elif shape.positions == "learnt":
+            rows = (positions + shape.first_position).clamp(max=shape.position_rows - 1)
+            places = self.positions(rows)
+        else:
+            places = embedded.new_zeros(())
+        states = self.norm(torch.add(places, embedded, alpha=scale))
+        return self.dropout(states.float() if shape.float32_residuals else states)
+
+    def mask(self, packed: Packed) -> Tensor:
+        """Return what self-attention adds to its scores."""
+        mask = packed.causal_mask() if self.causal else packed.key_mask
+        if self.shape.positions != "relative":
+            return mask
+        places = torch.arange(packed.longest, device=packed.device)
+        return mask + self.biases(places - places[:, None]).repeat(len(packed.sequences), 1, 1)
+
+    def biases(self, offsets: Tensor) -> Tensor:
+        """Return relative positions' `[heads, queries, keys]` scores for these offsets."""
+        buckets = distance_buckets(offsets, self.shape, self.causal)
+        return self.positions.weight.float().T[:, buckets]

@@ -13,6 +13,7 @@ from torch import Tensor, nn
 
 from manyways.corpus.pairs import Texts
 from manyways.models.recipe import Recipe
+from manyways.networks.decoding import CachedDecoding
 from manyways.networks.storage import load_network
 from manyways.paraphrasing.paths import Paths
 from manyways.paraphrasing.sparse import KEPT, likeliest, sparsify_
@@ -94,7 +95,7 @@ class PathSampler:
         self, sources: Ragged, limits: np.ndarray, generator: torch.Generator, whole: bool
     ) -> Paths:
         network, target, each = self.network, self.vocabularies.target, self.settings.paths
-        decoding = network.start_decoding(sources)
+        decoding = CachedDecoding.start(network, sources)
         # Each path is a walker, which stands on one of the distinct prefixes that are being read.
         walkers = torch.arange(len(sources) * each, device=network.device)
         prefixes, walker_limits = walkers // each, torch.from_numpy(limits.repeat(each)).to(walkers)

@@ -4,16 +4,15 @@ import json
 from pathlib import Path
 
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import load_file
 from torch import Tensor
 
 from manyways.errors import InputError
-from manyways.networks.storage import set_weights, write_tensors
+from manyways.networks.storage import read_tensors, write_tensors
 from manyways.storage import check_format_version
 from manyways.training.optimiser import Optimiser
 from manyways.training.schedule import RunState
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _WEIGHT, _MOMENT = "weight:", "moment:"
 
 
@@ -38,17 +37,12 @@ class Checkpoints:
         return RunState.model_validate(stored["state"])
 
     def restore(self, optimiser: Optimiser) -> None:
-        tensors = load_file(self.state_file)
-
-        def starting_with(kind: str) -> dict[str, Tensor]:
-            return {name[len(kind) :]: tensors[name] for name in tensors if name.startswith(kind)}
-
-        set_weights(optimiser.network, starting_with(_WEIGHT))
-        optimiser.set_moments(starting_with(_MOMENT))
+        optimiser.network.set_weights(read_tensors(self.state_file, _WEIGHT)[0])
+        optimiser.set_moments(read_tensors(self.state_file, _MOMENT)[0])
         optimiser.refresh_worker()
 
     def save(self, optimiser: Optimiser, state: RunState, snapshots: int) -> None:
-        """Also keep the weights apart if they were just validated and are among the best."""
+        """Save the state, and a snapshot of the weights if they just validated among the best."""
         self.folder.mkdir(exist_ok=True)
         kept = {self._snapshot(validation.update) for validation in state.best(snapshots)}
         if self._snapshot(state.update) in kept:
@@ -63,7 +57,7 @@ class Checkpoints:
     def average(self, updates: list[int]) -> dict[str, Tensor]:
         total: dict[str, Tensor] = {}
         for update in updates:
-            for name, weight in load_file(self._snapshot(update)).items():
+            for name, weight in read_tensors(self._snapshot(update))[0].items():
                 total[name] = total.get(name, 0) + weight / len(updates)
         return total
 

@@ -7,7 +7,7 @@ from torch.nn.functional import pad
 
 from manyways.models.recipe import Recipe
 from manyways.models.vocabulary import Vocabularies
-from manyways.networks.hierarchical import Earlier
+from manyways.networks.hierarchical import ContextBatch
 from manyways.ragged import Integers, Ragged
 from manyways.training.examples import Batch, Examples
 from manyways.translation.context import LONGEST_CONTEXT, with_context
@@ -23,7 +23,7 @@ class InContext:
         sources = [sides.source.encode([pair[0] for pair in pairs]) for pairs in batch.context]
         if self.method == "hierarchical":
             targets = [sides.target.encode([pair[1] for pair in pairs]) for pairs in batch.context]
-            earlier = Earlier.of(sources, targets, sides.target.start, LONGEST_CONTEXT)
+            earlier = ContextBatch.of(sources, targets, sides.target.start, LONGEST_CONTEXT)
             return replace(batch, earlier=earlier)
         pairs = zip(batch.source.lists(), sources, strict=True)
         source, guide = (

@@ -11,7 +11,7 @@ from torch.nn.functional import pad
 
 from manyways.corpus.pairs import Corpus, Texts
 from manyways.models.vocabulary import Vocabularies, Vocabulary
-from manyways.networks.hierarchical import Earlier
+from manyways.networks.hierarchical import ContextBatch
 from manyways.ragged import Integers, Ragged
 from manyways.text.alignment import Aligner
 from manyways.text.spans import masked_pair
@@ -34,7 +34,7 @@ class Batch:
     targets: list[Targets]
     guide: Tensor | None = None
     context: Sequence[list[tuple[str, str]]] = ()
-    earlier: Earlier | None = None
+    earlier: ContextBatch | None = None
 
     @classmethod
     def join(cls, batches: list["Batch"]) -> "Batch":

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
-from manyways.networks.interface import Network
+from manyways.networks.transformer import Transformer
 from manyways.ragged import Integers
 from manyways.training.batching import cut_by_length
 from manyways.training.distributed import ProcessGroup
@@ -22,7 +22,7 @@ _LEAST_ATTENTION = 1e-6
 class _NetworkWithLoss(nn.Module):
     """DistributedDataParallel must see every use of a weight, the output layer's included."""
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Transformer) -> None:
         super().__init__()
         self.network = network
 
@@ -34,14 +34,14 @@ class _NetworkWithLoss(nn.Module):
             states = self.states(batch)
             return cross_entropy(states, *self.network.output_layer(), batch.targets)
         states, attention = self.network.with_alignment(batch.source, batch.prefix)
-        straying = -(batch.guide.to(attention) * (attention + _LEAST_ATTENTION).log()).sum()
+        alignment_loss = -(batch.guide.to(attention) * (attention + _LEAST_ATTENTION).log()).sum()
         loss = cross_entropy(states, *self.network.output_layer(), batch.targets)
         # Only its gradient counts, so that training and validation losses can be compared.
-        return loss + (straying - straying.detach())
+        return loss + (alignment_loss - alignment_loss.detach())
 
 
 class Learner:
-    def __init__(self, network: Network, processes: ProcessGroup) -> None:
+    def __init__(self, network: Transformer, processes: ProcessGroup) -> None:
         self.processes, self.loss = processes, _NetworkWithLoss(network)
         self.shared_loss = None
         if processes.size > 1:

@@ -10,8 +10,8 @@ import torch
 
 from manyways.errors import InputError
 from manyways.models.folder import ModelFolder
-from manyways.networks.interface import Network
-from manyways.networks.storage import publish_network, set_weights
+from manyways.networks.storage import publish_network
+from manyways.networks.transformer import Transformer
 from manyways.progress import log, progress
 from manyways.ragged import Integers
 from manyways.training.batching import plan_epoch
@@ -47,7 +47,7 @@ class Trainer:
 
     def __init__(
         self,
-        network: Network,
+        network: Transformer,
         examples: Examples,
         validation: Examples,
         folder: ModelFolder,
@@ -56,6 +56,7 @@ class Trainer:
     ) -> None:
         self.examples, self.validation, self.processes = examples, validation, processes
         self.folder, self.recipe = folder, folder.recipe
+        network.set_dropout(self.recipe)
         processes.broadcast_weights(network)
         self.optimiser = Optimiser(network, self.recipe, getattr(torch, self.recipe.precision))
         self.learner = Learner(self.optimiser.worker, processes)
@@ -181,5 +182,5 @@ class Trainer:
         return Trained(self.state, stopped_by, count, loss)
 
     def _use(self, weights: Mapping[str, torch.Tensor]) -> None:
-        set_weights(self.optimiser.network, weights)
+        self.optimiser.network.set_weights(weights)
         self.optimiser.refresh_worker()

@@ -3,12 +3,14 @@
 import copy
 import math
 from collections.abc import Mapping
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from manyways.models.recipe import Recipe
-from manyways.networks.interface import Network
+from manyways.networks.layers import FusedLinear
+from manyways.networks.transformer import Transformer
 from manyways.training.muon import Muon
 
 ADAM_BETAS = (0.9, 0.98)
@@ -24,9 +26,8 @@ class Optimiser:
     Autocast would convert the weights again at every use, and keep activations in float32.
     """
 
-    def __init__(self, network: Network, recipe: Recipe, dtype: torch.dtype) -> None:
+    def __init__(self, network: Transformer, recipe: Recipe, dtype: torch.dtype) -> None:
         if recipe.freeze_embeddings:
-            network.output_layer()[0].requires_grad_(False)
             for module in network.modules():
                 if isinstance(module, nn.Embedding):
                     module.requires_grad_(False)
@@ -37,15 +38,33 @@ class Optimiser:
 
         rate, decay = recipe.learning_rate, recipe.weight_decay
         hidden = network.hidden_matrices() if recipe.optimiser == "muon" else []
-        rest = [p for p in self.trained.values() if not any(p is matrix for matrix in hidden)]
-        groups = [{"params": rest}]
-        if recipe.relative_rates:
-            groups = [{"params": [p], "size": _typical_size(p)} for p in rest]  # type: ignore[dict-item]
+        # The tensors that the methods update are views of the weights. A fused projection is cut
+        # into its parts where rates are relative, since T5's queries are far smaller than its keys.
+        parts = {id(m.weight): m.parts for m in network.modules() if isinstance(m, FusedLinear)}
+        self._views: dict[str, tuple[Tensor, ...]] = {}
+        groups: list[dict[str, Any]] = []
+        matrices: list[Tensor] = []
+        for name, weight in self.trained.items():
+            is_hidden = any(weight is matrix for matrix in hidden)
+            count = parts.get(id(weight), 1) if recipe.relative_rates and not is_hidden else 1
+            views = self._views[name] = weight.detach().chunk(count)
+            if is_hidden:
+                matrices += views
+            else:
+                groups += [{"params": [view], "size": _typical_size(view)} for view in views]
+        if not recipe.relative_rates:
+            groups = [{"params": [group["params"][0] for group in groups]}]
         self._methods: list[torch.optim.Optimizer] = [
             torch.optim.AdamW(groups, rate, ADAM_BETAS, weight_decay=decay, fused=True)
         ]
         if hidden:
-            self._methods.append(Muon(hidden, rate, decay, dtype))
+            self._methods.append(Muon(matrices, rate, decay, dtype))
+        self._owners = {
+            id(view): method
+            for method in self._methods
+            for group in method.param_groups
+            for view in group["params"]
+        }
 
     @torch.no_grad()
     def step(self, rate: float, tokens: int) -> bool:
@@ -59,14 +78,17 @@ class Optimiser:
         if not math.isfinite(norm):
             return False
         clipping = self.clip_norm / norm if 0 < self.clip_norm < norm else 1.0
-        for weight, gradient in zip(weights, gradients, strict=True):
-            weight.grad = gradient.mul_(clipping / tokens)
+        for views, gradient in zip(self._views.values(), gradients, strict=True):
+            for view, part in zip(
+                views, gradient.mul_(clipping / tokens).chunk(len(views)), strict=True
+            ):
+                view.grad = part
         for method in self._methods:
             for group in method.param_groups:
                 group["lr"] = rate * group.get("size", 1)
             method.step()
-        for weight in (*weights, *self._working):
-            weight.grad = None
+            method.zero_grad()
+        self.worker.zero_grad()
         self.refresh_worker()
         return True
 
@@ -76,22 +98,23 @@ class Optimiser:
             for working, weight in zip(self._working, self.trained.values(), strict=True):
                 working.copy_(weight)
 
+    def _states(self, name: str) -> list[dict[str, Tensor]]:
+        """Return the state of each view of this weight."""
+        return [self._owners[id(view)].state[view] for view in self._views[name]]
+
     def moments(self) -> dict[str, Tensor]:
-        return {
-            f"{name}/{key}": value
-            for method in self._methods
-            for name, weight in self.trained.items()
-            for key, value in method.state.get(weight, {}).items()
-        }
+        moments = {}
+        for name in self.trained:
+            first, *others = self._states(name)
+            for key, value in first.items():
+                parts = [value, *(state[key] for state in others)]
+                moments[f"{name}/{key}"] = torch.cat(parts) if others and value.ndim else value
+        return moments
 
     def set_moments(self, moments: Mapping[str, Tensor]) -> None:
-        owners = {
-            id(p): method
-            for method in self._methods
-            for group in method.param_groups
-            for p in group["params"]
-        }
         for full_name, value in moments.items():
             name, key = full_name.split("/")
-            weight = self.trained[name]
-            owners[id(weight)].state[weight][key] = value.to(weight.device, copy=True)
+            states = self._states(name) if name in self.trained else []
+            for number, state in enumerate(states):
+                part = value.chunk(len(states))[number] if value.ndim else value
+                state[key] = part.to(self.network.device, copy=True)

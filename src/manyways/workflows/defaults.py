@@ -207,10 +207,6 @@ def recipe_for_fine_tuning(
         if job.settings[key] != shape.get(key):
             raise InputError(f"With --init, {key} comes from that model. Leave it out.")
     if not shape:
-        if job.settings.get("context_method") == "hierarchical":
-            raise InputError("Hierarchical attention is not for pretrained networks. Use joined.")
-        if job.settings.get("guided_alignment"):
-            raise InputError("guided_alignment is not for pretrained networks. Leave it out.")
         return _resolve(job, PRETRAINED)
     defaults = _for_the_job(job, shape["size"]) | FINE_TUNING
     if model and is_correcting:

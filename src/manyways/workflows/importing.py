@@ -8,7 +8,6 @@ from manyways.models.manifest import Lengths
 from manyways.models.recipe import Recipe
 from manyways.networks.fairseq import find_checkpoint, load_fairseq
 from manyways.networks.hugging_face import load_hugging_face
-from manyways.networks.interface import Network
 from manyways.networks.storage import begin_folder, publish_network
 from manyways.storage import PathLike, new_folder, write_file
 from manyways.text.languages import LanguagePair, is_unspaced
@@ -38,12 +37,10 @@ def _import(
 ) -> None:
     if ModelFolder(source).manifest_file.exists():
         raise InputError(f"{source} is a model folder already. Use it as it is.")
-    network: Network
     if checkpoint := find_checkpoint(Path(source)):
         if prompt:
             raise InputError("A fairseq checkpoint takes no prompt. Leave out --prompt.")
-        network = native = load_fairseq(checkpoint, languages)
-        recipe = native.recipe
+        network, recipe = load_fairseq(checkpoint, languages)
     else:
         network, recipe = load_hugging_face(str(source), languages, prompt), Recipe(dropout=0.0)
     words_ratio = _WORDS_RATIO * (_CHARACTERS_IN_A_WORD if is_unspaced(languages.target) else 1)

@@ -7,13 +7,15 @@ from manyways.corpus.pairs import Corpus
 from manyways.corpus.splitting import held_out_size, hold_out, without_leaks
 from manyways.errors import InputError
 from manyways.formats.staple import MOST_USES_OF_A_SET
+from manyways.models.extension import extended_vocabularies
 from manyways.models.folder import ModelFolder
 from manyways.models.manifest import Lengths
 from manyways.models.recipe import Recipe
+from manyways.models.shape import Shape
 from manyways.models.vocabulary import Vocabularies, learn_vocabulary
-from manyways.networks.growing import grown, vocabularies_for
 from manyways.networks.head_start import give_head_start
-from manyways.networks.interface import Network
+from manyways.networks.hierarchical import with_context_attention
+from manyways.networks.resizing import with_new_pieces
 from manyways.networks.storage import load_network
 from manyways.networks.transformer import Transformer
 from manyways.paraphrasing.selection import most_instructive
@@ -74,33 +76,37 @@ def training_and_validation(run: Run, recipe: Recipe) -> tuple[Corpus, Corpus]:
     return training, validation
 
 
-def first_network(run: Run, corpus: Corpus, recipe: Recipe, begun: ModelFolder | None) -> Network:
-    """`begun` is the folder of a run whose checkpoint is about to replace the trained weights."""
+def first_network(
+    run: Run, corpus: Corpus, recipe: Recipe, begun: ModelFolder | None
+) -> tuple[Transformer, bool]:
+    """Return the network to start from, and whether it has gained pieces.
+
+    `begun` is the folder of a run whose checkpoint is about to replace the trained weights.
+    """
+    added = 0
     if run.fine_tunes:
-        network = _given_network(run, recipe)
-        if not recipe.extend_vocabulary:
-            return network
+        network = _given_network(run)
         old, sample = network.vocabularies, corpus.sample(_PAIRS_FOR_STATISTICS)
-        new = (
-            begun.vocabularies
-            if begun
-            else vocabularies_for(old, network.shares_embeddings, sample)
-        )
+        new = begun.vocabularies if begun else old
+        if recipe.extend_vocabulary and not begun:
+            new = extended_vocabularies(old, network.shares_embeddings, sample)
         if added := max(len(new.source) - len(old.source), len(new.target) - len(old.target)):
             log.info("Added %s for letters that the vocabulary lacks.", counted(added, "piece"))
-        return grown(network, new, recipe.seed, recipe.dropout) if added else network
-    if begun:
-        return Transformer(recipe, begun.vocabularies)
-    return new_network(corpus, recipe, run.teacher if run.teaches_targets else None)
+            network = with_new_pieces(network, new, recipe.seed)
+    elif begun:
+        network = Transformer(Shape.of_recipe(recipe, begun.vocabularies.joint), begun.vocabularies)
+    else:
+        network = new_network(corpus, recipe, run.teacher if run.teaches_targets else None)
+    torch.manual_seed(recipe.seed)
+    return with_context_attention(network, recipe.hierarchical_context), added > 0
 
 
-def _given_network(run: Run, recipe: Recipe) -> Network:
+def _given_network(run: Run) -> Transformer:
     if run.initial_model:
-        torch.manual_seed(recipe.seed)
-        return load_network(run.initial_model, recipe)
+        return load_network(run.initial_model)
     from manyways.networks.hugging_face import load_hugging_face  # noqa: PLC0415 (slow)
 
-    return load_hugging_face(str(run.hugging_face_name), run.languages, run.prompt, recipe.dropout)
+    return load_hugging_face(str(run.hugging_face_name), run.languages, run.prompt)
 
 
 def new_network(corpus: Corpus, recipe: Recipe, teacher: Teacher | None) -> Transformer:
@@ -116,7 +122,7 @@ def new_network(corpus: Corpus, recipe: Recipe, teacher: Teacher | None) -> Tran
             learn_vocabulary(sources, size), learn_vocabulary(targets, size)
         )
     torch.manual_seed(recipe.seed)
-    network = Transformer(recipe, vocabularies)
+    network = Transformer(Shape.of_recipe(recipe, vocabularies.joint), vocabularies)
     if recipe.head_start:
         give_head_start(network, corpus)
     return network

@@ -11,8 +11,8 @@ from manyways.corpus.pairs import Corpus
 from manyways.errors import InputError
 from manyways.models.folder import ModelFolder
 from manyways.models.recipe import Recipe
-from manyways.networks.interface import Network
 from manyways.networks.storage import begin_folder
+from manyways.networks.transformer import Transformer
 from manyways.progress import counted, log
 from manyways.storage import remove
 from manyways.training.checkpoints import Checkpoints
@@ -64,8 +64,10 @@ def _train(run: Run, folder: ModelFolder, resuming: bool, started: float) -> Non
     )
     corpus, held_out, scored = preparation.pairs_for(run, recipe, earlier)
     has_trained = resuming and Checkpoints(folder.checkpoint_folder).read_state() is not None
-    network = preparation.first_network(run, corpus, recipe, folder if has_trained else None)
-    if network.has_new_pieces and "freeze_embeddings" not in run.settings:
+    network, has_new_pieces = preparation.first_network(
+        run, corpus, recipe, folder if has_trained else None
+    )
+    if has_new_pieces and "freeze_embeddings" not in run.settings:
         recipe = recipe.model_copy(update={"freeze_embeddings": False})
     preparation.warn_of_unknown_letters(corpus, network.vocabularies)
     references = preparation.references_of(corpus, network.vocabularies, recipe)
@@ -175,7 +177,7 @@ def _begin_folder(
     folder: ModelFolder,
     run: Run,
     recipe: Recipe,
-    network: Network,
+    network: Transformer,
     references: References,
     has_own_reverse: bool,
 ) -> None:

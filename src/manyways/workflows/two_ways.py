@@ -11,8 +11,8 @@ import torch
 
 from manyways.models.folder import ModelFolder
 from manyways.models.vocabulary import Vocabularies
-from manyways.networks.interface import Network
 from manyways.networks.storage import begin_folder, publish_network
+from manyways.networks.transformer import Transformer
 from manyways.training.examples import References
 from manyways.workflows.preparation import measure_lengths
 from manyways.workflows.run import Run
@@ -28,7 +28,7 @@ def reversed_references(references: References) -> References:
 
 
 def write_reverse(
-    run: Run, network: Network, references: References, forward: ModelFolder
+    run: Run, network: Transformer, references: References, forward: ModelFolder
 ) -> ModelFolder:
     """From what the forward direction was trained with."""
     vocabulary, reverse = network.vocabularies.target, ModelFolder(forward.reverse_folder)

@@ -1,0 +1,62 @@
+"""A network made of another's weights: with fewer layers, or with other pieces."""
+
+import re
+from collections.abc import Callable, Sequence
+
+import torch
+from torch import Tensor
+
+from manyways.models.trimmed_vocabulary import TrimmedVocabulary
+from manyways.models.vocabulary import Vocabularies
+from manyways.networks.transformer import Transformer
+
+_LAYER = re.compile(r"(encoder|decoder)\.(\d+)(\..*)")
+# New rows start among the old, but closer to their mean, so that they disturb little.
+_SPREAD = 0.5
+
+
+def with_layers(
+    network: Transformer, encoder: Sequence[int], decoder: Sequence[int]
+) -> Transformer:
+    """Keep only these layers of each stack."""
+    weights, kept = {}, {"encoder": encoder, "decoder": decoder}
+    for name, weight in network.weights().items():
+        if not (place := _LAYER.match(name)):
+            weights[name] = weight
+        elif int(place[2]) in (layers := kept[place[1]]):
+            weights[f"{place[1]}.{layers.index(int(place[2]))}{place[3]}"] = weight
+    shape = network.shape.replace(encoder_layers=len(encoder), decoder_layers=len(decoder))
+    return type(network).with_weights(shape, network.vocabularies, weights)
+
+
+def with_pieces(network: Transformer, source: Sequence[int], target: Sequence[int]) -> Transformer:
+    """Keep only these pieces. Sides that share their embeddings need the same ones."""
+    old = network.vocabularies
+    new = TrimmedVocabulary.of(old.source, source), TrimmedVocabulary.of(old.target, target)
+    return _with_rows(
+        network, Vocabularies(*new), lambda rows, is_source: rows[source if is_source else target]
+    )
+
+
+def with_new_pieces(network: Transformer, new: Vocabularies, seed: int) -> Transformer:
+    """Add rows for the pieces with which these vocabularies end."""
+    random = torch.Generator().manual_seed(seed)
+
+    def longer(rows: Tensor, is_source: bool) -> Tensor:
+        added = len(new.source if is_source else new.target) - len(rows)
+        noise = torch.randn(added, *rows.shape[1:], generator=random)
+        return torch.cat([rows, rows.mean(0) + _SPREAD * rows.std(0) * noise])
+
+    return _with_rows(network, new, longer)
+
+
+@torch.no_grad()
+def _with_rows(
+    network: Transformer, vocabularies: Vocabularies, change: Callable[[Tensor, bool], Tensor]
+) -> Transformer:
+    """Change each tensor that has a row for each piece, given whether it is the source's."""
+    weights = network.weights()
+    for name, rows in weights.items():
+        if name.endswith(("_embeddings.weight", "output_bias")):
+            weights[name] = change(rows, name.startswith("source"))
+    return type(network).with_weights(network.shape, vocabularies, weights)
