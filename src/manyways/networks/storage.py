@@ -2,7 +2,6 @@
 
 import errno
 import json
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -20,7 +19,7 @@ from manyways.networks.conversion import write_runtime
 from manyways.networks.hierarchical import HierarchicalTransformer
 from manyways.networks.transformer import Transformer
 from manyways.networks.weight_names import hugging_face_shape, renamed
-from manyways.storage import PARTIAL_SUFFIX, move_into_place, remove, replacing
+from manyways.storage import move_into_place, partial_path, remove, replacing
 from manyways.text.languages import LanguagePair
 
 
@@ -104,7 +103,7 @@ def begin_folder(
 
 def publish_network(network: Transformer, folder: ModelFolder) -> None:
     """Store the weights and their int8 copy. Each file is replaced whole, or not at all."""
-    staging = folder.path / f".runtime.{os.getpid()}{PARTIAL_SUFFIX}"
+    staging = partial_path(folder.runtime_folder)
     staging.mkdir()
     try:
         write_runtime(network, staging, "int8")

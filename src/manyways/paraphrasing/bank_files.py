@@ -7,8 +7,7 @@ much of them is whole, so sampling goes on from there after any kind of stop.
 import hashlib
 import json
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
@@ -20,7 +19,7 @@ from manyways.paraphrasing.sampling import SamplingSettings
 from manyways.paraphrasing.sparse import KEPT
 from manyways.paraphrasing.teacher import Teacher
 from manyways.progress import log
-from manyways.storage import cache_folder, folder_lock, write_file
+from manyways.storage import OWNER_ONLY, cache_folder, folder_lock, private_folder, write_file
 
 FORMAT_VERSION = 1
 PATH_TYPE = np.dtype([("length", "<u2"), ("faithful", "?")])
@@ -61,14 +60,9 @@ class BankFiles:
             [("token", piece), ("pieces", piece, KEPT), ("mass", "<f2", KEPT)]
         )
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        for wait in (False, True):
-            with folder_lock(self.folder, wait) as held:
-                if held:
-                    yield
-                    return
-            log.info("Waiting for another process that is sampling the same paraphrases.")
+    def locked(self) -> AbstractContextManager[object]:
+        notice = "Waiting for another process that is sampling the same paraphrases."
+        return folder_lock(private_folder(self.folder), True, lambda: log.info(notice))
 
     def whole(self) -> Whole:
         with suppress(FileNotFoundError, ValueError, KeyError, TypeError):
@@ -93,7 +87,7 @@ class BankFiles:
 
 
 def _write_at(path: Path, offset: int, values: np.ndarray) -> None:
-    path.touch()
+    path.touch(OWNER_ONLY)
     with path.open("r+b") as file:
         file.seek(offset)
         file.write(values.tobytes())

@@ -17,6 +17,7 @@ from manyways.paraphrasing.sampling import PathSampler, SamplingSettings
 from manyways.paraphrasing.teacher import Teacher, open_teacher
 from manyways.progress import counted
 from manyways.storage import PathLike
+from manyways.terminal import terminal_table
 from manyways.text.sentences import has_letters
 from manyways.training.hardware import Hardware
 
@@ -57,8 +58,9 @@ class ParaphraserReport:
             "Samples that training would use": self.faithful,
         }
         lines = [f"{counted(self.sentences, 'sentence')}, {counted(self.samples, 'sample')} each"]
-        lines += [f"  {name:34}{'-' if x is None else f'{x:.0%}':>5}" for name, x in shares.items()]
-        lines += [f"  {'New wordings of a sentence':34}{self.distinct_wordings:5.1f}", ""]
+        rows = [(f"  {name}", "-" if x is None else f"{x:.0%}") for name, x in shares.items()]
+        rows.append(("  New wordings of a sentence", f"{self.distinct_wordings:.1f}"))
+        lines += [terminal_table(rows, "<>"), ""]
         for sentence, wordings in self.examples.items():
             lines += [sentence, *(f"  {wording}" for wording in wordings)]
         return "\n".join([*lines, "", self._verdict()])

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from manyways.errors import InputError
 from manyways.networks.storage import read_tensors, write_tensors
-from manyways.storage import check_format_version
+from manyways.storage import check_format_version, private_folder
 from manyways.training.optimiser import Optimiser
 from manyways.training.schedule import RunState
 
@@ -43,7 +43,7 @@ class Checkpoints:
 
     def save(self, optimiser: Optimiser, state: RunState, snapshots: int) -> None:
         """Save the state, and a snapshot of the weights if they just validated among the best."""
-        self.folder.mkdir(exist_ok=True)
+        private_folder(self.folder)
         kept = {self._snapshot(validation.update) for validation in state.best(snapshots)}
         if self._snapshot(state.update) in kept:
             write_tensors(self._snapshot(state.update), optimiser.trained)

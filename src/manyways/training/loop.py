@@ -12,7 +12,7 @@ from manyways.errors import InputError
 from manyways.models.folder import ModelFolder
 from manyways.networks.storage import publish_network
 from manyways.networks.transformer import Transformer
-from manyways.progress import log, progress
+from manyways.progress import emit, log, progress
 from manyways.ragged import Integers
 from manyways.training.batching import plan_epoch
 from manyways.training.checkpoints import Checkpoints
@@ -113,6 +113,7 @@ class Trainer:
             raise self._diverged()
         self._agree()
         validation = state.count_validation(loss)
+        emit("validation", **validation.model_dump(exclude={"seconds"}))
         self.schedule.note_validation()
         self._save()
         if state.best(1) == [validation] and self.schedule.progress()[0] < 1:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from manyways.corpus.stratified import stratified_draw
 from manyways.ragged import Integers
 from manyways.training.examples import Batch, Examples
 
@@ -29,13 +30,11 @@ class Weighted:
     def __init__(self, examples: Examples, weights: np.ndarray) -> None:
         self.examples, self.by_length = examples, np.argsort(examples.lengths, kind="stable")
         self.ends = np.cumsum(weights[self.by_length])
-        places = max(1, round(self.ends[-1]))
-        self.stretch = self.ends[-1] / places
-        self.lengths = examples.lengths[self._at(np.arange(places) + 0.5)]
+        self.count = max(1, round(self.ends[-1]))
+        self.lengths = examples.lengths[self._at(np.arange(self.count) + 0.5)]
 
     def _at(self, places: np.ndarray) -> Integers:
-        found = np.searchsorted(self.ends, places * self.stretch, side="right")
-        return self.by_length[found.clip(max=len(self.ends) - 1)]
+        return self.by_length[stratified_draw(self.ends, self.count, places)]
 
     def batch(self, indices: Integers, random: np.random.Generator) -> Batch:
         return self.examples.batch(self._at(indices + random.random(len(indices))), random)
