@@ -23,23 +23,25 @@ from manyways.training.learner import Learner
 from manyways.training.optimiser import Optimiser
 from manyways.workflows.defaults import choose_recipe
 from manyways.workflows.preparation import new_network, references_of
-from manyways.workflows.run import Run
-from manyways.workflows.teaching import Teaching
+from manyways.workflows.request import Request
+from manyways.workflows.teaching import examples_of
 
 WARMUP_UPDATES = 5
 # The exact mode is so slow that it takes only every tenth batch.
 EXACT_EVERY = 10
 
 
-def measure(run: Run) -> None:
+def measure(run: Request, hardware: Hardware) -> None:
     runs = {"plain": replace(run, teacher=None), "bank": run}
     runs["exact"] = replace(run, settings={"smrt": "exact"})
-    recipe = choose_recipe(run)
+    recipe = choose_recipe(run, hardware)
     network = new_network(run.corpus, recipe, None)
     references = references_of(run.corpus, network.vocabularies, recipe)
     examples = {
         mode: with_guidance(
-            Teaching(own, choose_recipe(own)).examples(references, np.inf), references, recipe
+            examples_of(references, choose_recipe(own, hardware), own.teacher, hardware)[0],
+            references,
+            recipe,
         )
         for mode, own in runs.items()
     }
@@ -66,7 +68,7 @@ def measure(run: Run) -> None:
         print(
             f"In the {mode} mode it takes {seconds[mode] / plain_seconds[mode]:.2f} times as long."
         )
-    bank = open_bank(run.teacher, references.corpus.targets, recipe, run.hardware)
+    bank = open_bank(run.teacher, references.corpus.targets, recipe, hardware)
     pieces, cost = len(bank.positions), bank.sampling_seconds
     print(f"The bank's {pieces:,} pieces took {cost:.0f} s, or {pieces / cost:,.0f} a second.")
 
@@ -83,7 +85,7 @@ def main() -> None:
     )
     teacher = open_teacher(arguments.paraphraser, "en")
     with hardware.in_use():
-        measure(Run(languages, corpus, {}, {}, hardware, SINGLE_PROCESS, teacher=teacher))
+        measure(Request(languages, corpus, teacher=teacher), hardware)
 
 
 main()

@@ -108,7 +108,7 @@ def test_context_needs_documents(small_corpus, tmp_path):
 def test_a_run_that_stops_between_its_stages_goes_on(tmp_path, monkeypatch, capsys):
     corpus, out = write_pairs(tmp_path / "a.tsv", with_blanks(documents(60, 0))), tmp_path / "model"
     with monkeypatch.context() as patch:
-        interrupt_call(patch, "manyways.workflows.stages.complete", 2)
+        interrupt_call(patch, "manyways.workflows.runner.context_request", 1)
         with pytest.raises(KeyboardInterrupt):
             train_micro(corpus, out, **LANGUAGES, context=2)
     capsys.readouterr()

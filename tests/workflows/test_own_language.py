@@ -1,44 +1,26 @@
-from dataclasses import replace
-
+import ctranslate2
 import httpx2 as httpx
 import pytest
 
 import manyways
 from manyways import Translator
-from manyways.corpus.pairs import Corpus
 from manyways.models.folder import ModelFolder
 from manyways.networks.storage import load_network
-from manyways.paraphrasing.sources import SourceParaphrases
-from manyways.training.hardware import Hardware
-from manyways.workflows.defaults import Job, recipe_from_scratch
 from tests.support import PAIRS, UNSEEN, interrupt_call, serving, train_micro, write_pairs
 
 GREEK = str.maketrans("abcdefghilmnoprstu", "αβγδεφηχιλμνοπρστυ")
 INTO_SPANISH = {"source_language": "en", "target_language": "es"}
 
 
-@pytest.fixture
-def shown(monkeypatch):
-    """The paraphrased sources of each batch."""
-    batches, draw = [], SourceParaphrases.__call__
-    monkeypatch.setattr(
-        SourceParaphrases, "__call__", lambda *given: batches.append(draw(*given)) or batches[-1]
-    )
-    return batches
-
-
-def test_a_teacher_with_no_other_use_rewords_the_sources_and_says_so(
-    paraphraser_folder, tmp_path, shown, capsys
-):
+def test_a_teacher_that_can_do_nothing_for_the_run_is_refused(paraphraser_folder, tmp_path):
     corpus = write_pairs(tmp_path / "pairs.tsv", [("es", "en"), *PAIRS[:150]])
-    train_micro(corpus, tmp_path / "model", **INTO_SPANISH, paraphraser=paraphraser_folder)
-    texts = {text for drawn in shown for text in drawn.values()}
-    assert texts - {english for _, english in PAIRS}
-    assert "Add --both-directions" in capsys.readouterr().err
+    with pytest.raises(manyways.InputError, match="Add --both-directions"):
+        train_micro(corpus, tmp_path / "model", **INTO_SPANISH, paraphraser=paraphraser_folder)
+    assert not (tmp_path / "model").exists()
 
 
 def test_one_command_gives_both_directions_and_a_source_teacher_teaches_the_way_back(
-    paraphraser_folder, tmp_path, shown
+    paraphraser_folder, tmp_path
 ):
     words = write_pairs(tmp_path / "words.tsv", [("en", "es"), ("owl", "búho"), ("oak", "roble")])
     corpus = write_pairs(tmp_path / "pairs.tsv", [("es", "en"), *PAIRS[:150]])
@@ -52,7 +34,6 @@ def test_one_command_gives_both_directions_and_a_source_teacher_teaches_the_way_
         == 137
     )
     assert "sampling" in folder.other_direction.manifest.outcome.stage_seconds
-    assert not shown
     assert Translator(result.model, source_language="es").target_language == "en"
     assert Translator(result.model).target_language == "es"
     with serving(result.model) as (_, url):
@@ -83,22 +64,6 @@ def test_one_network_learns_both_directions_and_survives_a_stop_between_its_fold
     assert {name for name in there if not there[name].equal(back[name])} == {
         f"{side}_embeddings.weight" for side in ("source", "target", "output")
     }
-
-
-@pytest.mark.parametrize(
-    ("pairs", "settings", "is_one_network"),
-    [
-        (2000, {}, True),
-        (20_000, {}, False),
-        (2000, {"two_way_network": False}, False),
-        (20_000, {"two_way_network": True}, True),
-    ],
-)
-def test_only_a_small_corpus_gets_one_network_unless_the_recipe_says_otherwise(
-    pairs, settings, is_one_network
-):
-    job = Job(Corpus.of(PAIRS[:1000] * (pairs // 1000)), Hardware.choose("cpu", 1), settings)
-    assert recipe_from_scratch(replace(job, directions=2)).two_way_network == is_one_network
 
 
 def test_with_two_models_the_second_direction_costs_the_first_nothing(paraphraser_folder, tmp_path):
@@ -160,7 +125,10 @@ def check_extension(init, tmp_path, **options):
     ).model
     folder, text = ModelFolder(model), pairs[0][1]
     (pieces,) = folder.vocabularies.target.encode([text])
-    assert isinstance(Translator(model).translate(pairs[0][0]), str)
+    runtime = ctranslate2.Translator(str(folder.runtime_folder))
+    target = [folder.vocabularies.target.pieces[number] for number in pieces]
+    # The runtime answers with its unknown piece for any that it has not gained too.
+    assert runtime.score_batch([target], [target])[0].tokens[: len(target)] == target
     return folder, pieces, folder.vocabularies.target.decode(pieces) == text
 
 

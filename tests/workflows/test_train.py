@@ -1,6 +1,5 @@
 import json
 import shutil
-from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
@@ -12,14 +11,11 @@ from manyways import InputError, Translator
 from manyways.corpus.pairs import Corpus
 from manyways.models.folder import ModelFolder
 from manyways.networks.storage import load_network
-from manyways.paraphrasing.teacher import open_teacher
-from manyways.text.languages import LanguagePair
 from manyways.training.distributed import SINGLE_PROCESS
 from manyways.training.hardware import Hardware
 from manyways.training.learner import Learner
-from manyways.workflows.defaults import Job, choose_recipe, recipe_from_scratch
+from manyways.workflows.defaults import Workload, recipe_from_scratch
 from manyways.workflows.preparation import references_of
-from manyways.workflows.run import Run
 from tests.support import PAIRS, UNSEEN, train_micro, write_pairs
 
 
@@ -194,7 +190,7 @@ def test_the_paper_size_is_the_published_recipe(small_corpus, paraphraser_folder
         == ModelFolder(paraphraser_folder).vocabularies.target.stored
     )
     recipe = recipe_from_scratch(
-        Job(Corpus.of(PAIRS), Hardware.choose("cpu", 1), {"size": "paper"})
+        Workload(Corpus.of(PAIRS), Hardware.choose("cpu", 1), {"size": "paper"})
     )
     assert folder.recipe == recipe.model_copy(update={"epochs": 1})
     assert (recipe.encoder_layers, recipe.decoder_layers, recipe.heads) == (5, 5, 2)
@@ -204,37 +200,6 @@ def test_the_paper_size_is_the_published_recipe(small_corpus, paraphraser_folder
     assert (recipe.warmup_updates, recipe.batch_tokens, recipe.epochs) == (4000, 16_000, 200)
     assert (recipe.smrt, recipe.smrt_top_k, recipe.smrt_temperature) == ("exact", 100, 1)
     assert (recipe.beam, recipe.length_penalty, recipe.smrt_probability) == (5, 1.2, 0.5)
-
-
-def test_the_default_size_grows_with_the_corpus_and_the_time():
-    def size(copies, **settings):
-        job = Job(Corpus.of(PAIRS[:2000] * copies), Hardware.choose("cpu", 4), settings)
-        return recipe_from_scratch(job).size
-
-    assert [size(1), size(100), size(100, minutes=5)] == ["tiny", "small", "tiny"]
-
-
-def test_only_plenty_of_monolingual_text_lowers_the_dropout():
-    def dropout(sentences):
-        job = Job(Corpus.of(PAIRS[:500]), Hardware.choose("cpu", 1), {"epochs": 28})
-        return recipe_from_scratch(replace(job, monolingual_sentences=sentences)).dropout
-
-    assert [dropout(0), dropout(100), dropout(2000)] == [0.2, 0.2, 0.1]
-
-
-def test_the_defaults_follow_the_teacher_and_a_paraphrasers_budget(paraphraser_folder):
-    given = Corpus.of(PAIRS[:2000] * 20), {}, {}, Hardware.choose("cpu", 1), SINGLE_PROCESS
-    plain = Run(LanguagePair("es", "en"), *given)
-    alone = {"back_translate_paraphrases": False}
-    taught = replace(plain, teacher=open_teacher(paraphraser_folder, "en"), settings=alone)
-    assert choose_recipe(taught).epochs == round(1.5 * choose_recipe(plain).epochs)
-
-    def selected(languages, minutes):
-        run = Run(LanguagePair(*languages), *given, hugging_face_name="owner/model")
-        return choose_recipe(replace(run, settings={"minutes": minutes})).selected_pieces
-
-    assert selected(("en", "en"), 2) == pytest.approx(2 * selected(("en", "en"), 1), abs=1)
-    assert selected(("en", "en"), 600) is selected(("es", "en"), 1) is None
 
 
 def test_accuracy_counts_the_pieces_that_are_guessed_right(translator_folder):

@@ -1,6 +1,5 @@
 """`manyways.train_answers`: from weighted sets to a generator, a rewriter and a filter."""
 
-import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -23,10 +22,11 @@ from manyways.progress import counted, log
 from manyways.storage import PathLike
 from manyways.terminal import terminal_table
 from manyways.text.languages import LanguagePair
-from manyways.training.distributed import SINGLE_PROCESS
 from manyways.training.hardware import Hardware
-from manyways.workflows import claiming, stages
-from manyways.workflows.run import Run, file_names
+from manyways.workflows import out_folder
+from manyways.workflows.request import Request, file_names
+from manyways.workflows.runner import Runner
+from manyways.workflows.starting_points import starting_point
 
 FEWEST_PROMPTS = 20
 HELD_OUT_SHARE, MOST_HELD_OUT = 0.2, 300
@@ -65,12 +65,11 @@ def train_answers(
 
     `bitext`, `init`, `epochs`, `minutes` and `recipe` are for the generator, as in `train`.
     """
-    started, folder = time.monotonic(), ModelFolder(out)
+    folder, runner = ModelFolder(out), Runner(Hardware.choose(device, threads), overwrite)
     settings = merged_settings(recipe, epochs=epochs, minutes=minutes, seed=seed)
     languages = LanguagePair.of(source_language, target_language)
-    claiming.check_apart(folder, {"--init": init})
-    hardware = Hardware.choose(device, threads)
-    with claiming.claim(folder):
+    out_folder.check_apart(folder, {"--init": init})
+    with out_folder.locked(folder):
         sets = _shuffled_sets([TextFile.named(name, encoding) for name in corpus_names(gold)])
         if not weights:
             sets = [each.without_weights(np.random.default_rng(0)) for each in sets]
@@ -84,22 +83,23 @@ def train_answers(
                 "target_language": target_language,
             }
             extra = _new_pairs(read_corpus(bitext, **named, encoding=encoding), sets, lower_case)
-        run = Run(
-            languages=languages,
-            corpus=Corpus.join([as_corpus(sets[held_out:]), extra]),
-            given_validation=as_corpus(sets[:held_out]),
-            settings=settings,
-            origins={"corpus": file_names([*corpus_names(gold), *corpus_names(bitext or gold)])},
-            hardware=hardware,
-            processes=SINGLE_PROCESS,
-        ).starting_from(init, prompt)
-        run = replace(run, stated_request=run.request() | {"weights": weights})
-        if stages.complete_before_part(run, folder, ROLE, overwrite, started):
-            generator = Generator(folder, hardware.threads, lower_case)
-            sentences = extra.sample(_MOST_SENTENCES_FOR_NGRAMS).targets
-            with hardware.in_use():
-                train_part(sets, held_out, generator, sentences, folder.recipe.seed).write(folder)
-    return AnswerTrainingResult(folder.path, _summary(folder, len(sets), held_out))
+        request = Request(
+            languages,
+            Corpus.join([as_corpus(sets[held_out:]), extra]),
+            settings,
+            start=starting_point(init, languages, prompt),
+            validation=as_corpus(sets[:held_out]),
+            origins={"corpus": file_names([*corpus_names(gold), *corpus_names(bitext or gold)])}
+            | ({} if init is None else {"init": str(init)}),
+        )
+        request = replace(request, stated_identity=request.identity() | {"weights": weights})
+        with runner.folder_for(request, folder, ROLE) as model, runner.hardware.in_use():
+            runner.complete(request, model)
+            if ROLE not in model.manifest.parts:
+                generator = Generator(model, runner.hardware.threads, lower_case)
+                sentences = extra.sample(_MOST_SENTENCES_FOR_NGRAMS).targets
+                train_part(sets, held_out, generator, sentences, model.recipe.seed).write(model)
+    return AnswerTrainingResult(folder.path, _summary(ModelFolder(out), len(sets), held_out))
 
 
 def _shuffled_sets(files: Sequence[TextFile]) -> list[GoldSet]:

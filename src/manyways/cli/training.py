@@ -1,6 +1,6 @@
 """`train`, `demo` and `experiment`."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, BadParameter, Option
 
@@ -72,35 +72,9 @@ def train(
     ] = None,
 ) -> None:
     """Train a translator or a paraphraser. After an interruption, the same command goes on."""
-    result = manyways.train(
-        corpus,
-        source_language=source_language,
-        target_language=target_language,
-        out=out,
-        valid=valid,
-        paraphraser=paraphraser,
-        smrt=smrt,
-        mono=mono or None,
-        back_translator=back_translator,
-        words=words or None,
-        both_directions=both_directions,
-        init=init,
-        prompt=prompt,
-        context=context,
-        context_method=context_method,
-        weights=_weights(weight or []),
-        size=size,
-        epochs=epochs,
-        minutes=minutes,
-        seed=seed,
-        recipe=recipe,
-        threads=threads,
-        device=device,
-        encoding=encoding,
-        columns=columns,
-        overwrite=overwrite,
-        events=events,
-    )
+    given: dict[str, Any] = locals() | {"mono": mono or None, "words": words or None}
+    weights = _weights(given.pop("weight") or [])
+    result = manyways.train(**given, weights=weights)
     if is_first_process() and events != "-":
         print(result.summary)
 

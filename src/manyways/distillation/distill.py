@@ -1,7 +1,6 @@
 """`manyways.distill`: sequence-level distillation (Kim and Rush 2016), in stages that resume."""
 
 import math
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -24,16 +23,20 @@ from manyways.networks.storage import begin_folder, load_network, write_weights
 from manyways.progress import counted, log
 from manyways.storage import PathLike, cache_folder, remove
 from manyways.text.languages import LanguagePair
-from manyways.training.distributed import SINGLE_PROCESS
 from manyways.training.hardware import Hardware
-from manyways.workflows import claiming, preparation, stages
+from manyways.workflows import out_folder
+from manyways.workflows.defaults import WITHOUT_ALIGNMENTS
 from manyways.workflows.machine_translations import MachineTranslations, new_sentences
-from manyways.workflows.run import Run, file_names
+from manyways.workflows.request import Request, file_names
+from manyways.workflows.runner import Runner
+from manyways.workflows.split import training_and_validation
+from manyways.workflows.starting_points import Continue
 
 # Of --minutes. The student then reads each translation about twice.
 TRANSLATING_SHARE = 0.3
 FEWEST_SENTENCES = 20
 _STUDENT = {"beam": 1, "dropout": 0.0, "label_smoothing": 0.0, "extend_vocabulary": False}
+_STUDENT |= WITHOUT_ALIGNMENTS
 _PRETRAINED_STUDENT = {
     "relative_rates": True,
     "learning_rate": 3e-3,
@@ -76,18 +79,18 @@ def distill(
 
     The student is cut from the teacher's network, or from `init`, such as an earlier student.
     """
-    started, folder = time.monotonic(), ModelFolder(out)
+    folder, runner = ModelFolder(out), Runner(Hardware.choose(device, threads), overwrite)
     settings = merged_settings(recipe, epochs=epochs, minutes=minutes, seed=seed)
     limits = limits_for(size, settings)
     if fixed := sorted(settings.keys() & SHAPE_KEYS - LIMIT_KEYS):
         raise InputError(f"A student has its teacher's {fixed[0]}. Leave that out of the recipe.")
-    claiming.check_apart(folder, {"TEACHER": teacher, "--init": init})
+    out_folder.check_apart(folder, {"TEACHER": teacher, "--init": init})
     languages: dict[str, Any] = {
         "source_language": source_language,
         "target_language": target_language,
     }
-    hardware, names = Hardware.choose(device, threads), corpus_names(text)
-    with claiming.claim(folder):
+    names = corpus_names(text)
+    with out_folder.locked(folder):
         all_text = read_monolingual(names, encoding)
         held_out = read_corpus(valid, **languages, encoding=encoding) if valid else None
         new = new_sentences(all_text, *([held_out.sources] if held_out else []))
@@ -102,79 +105,75 @@ def distill(
         parent = model if init is None else open_model(init, **languages)
         cached = cache_folder() / "translations" / (model.fingerprint + fingerprint)
         origins = {"teacher": str(teacher), "text": file_names(names)}
-        request: dict[str, Any] = {"teacher": model.fingerprint, "text": fingerprint}
-        request |= {"--init": parent.fingerprint, "seed": 1, **settings, **limits.sizes()}
-        is_pretrained = parent.manifest.pretrained
-        own = {key: value for key, value in settings.items() if key not in LIMIT_KEYS}
-        run = Run(
-            languages=LanguagePair.of(source_language, target_language),
-            corpus=Corpus.of([]),
-            settings=_STUDENT | (_PRETRAINED_STUDENT if is_pretrained else {}) | own,
-            origins=origins | ({} if init is None else {"init": str(init)}),
-            hardware=hardware,
-            processes=SINGLE_PROCESS,
-            initial_model=ModelFolder(folder.start_folder),
-            stated_request=request,
-        )
+        identity: dict[str, Any] = {"teacher": model.fingerprint, "text": fingerprint}
+        identity |= {"--init": parent.fingerprint, "seed": 1, **settings, **limits.sizes()}
         translations = MachineTranslations(model, new, cached)
-        run = _with_translations(run, folder, translations, count, overwrite)
-        _train(run, folder, parent, limits, all_text, overwrite, started)
-        pairs = held_out or preparation.training_and_validation(run, folder.recipe)[1]
+        pairs = _translated(translations, count, identity, folder, runner)
+        request = Request(
+            LanguagePair.of(source_language, target_language),
+            pairs,
+            {key: value for key, value in settings.items() if key not in LIMIT_KEYS},
+            defaults=_STUDENT | (_PRETRAINED_STUDENT if parent.manifest.pretrained else {}),
+            origins=origins | ({} if init is None else {"init": str(init)}),
+            stated_identity=identity | {"sentences": len(pairs)},
+        )
+        with runner.folder_for(request, folder) as student:
+            _train(request, student, parent, limits, all_text, runner)
+        folder = ModelFolder(out)
+        pairs = held_out or training_and_validation(request, folder.recipe)[1]
         table = compared(model, folder, pairs, are_true=held_out is not None)
     return DistillationResult(folder.path, table)
 
 
-def _with_translations(
-    run: Run,
-    folder: ModelFolder,
+def _translated(
     translations: MachineTranslations,
     count: int | None,
-    overwrite: bool,
-) -> Run:
-    """A run that has begun keeps its number of sentences, however many the cache now has."""
-    request, earlier_count = run.request(), None
+    identity: dict[str, Any],
+    folder: ModelFolder,
+    runner: Runner,
+) -> Corpus:
+    """Translate the text. A run that has begun keeps its count, however many the cache now has."""
+    earlier_count = None
     for begun in (ModelFolder(folder.start_folder), folder):
         earlier = dict(begun.manifest.request) if begun.manifest_file.exists() else {}
         earlier_count = earlier.pop("sentences", earlier_count)
-        if earlier == request:
+        if earlier == identity:
             count = count or earlier_count
-    claiming.holds_this_run(folder, request | {"sentences": count or earlier_count}, overwrite)
-    most_seconds = 60 * TRANSLATING_SHARE * run.settings.get("minutes", math.inf)
+    out_folder.holds_run(folder, identity | {"sentences": count or earlier_count}, runner.overwrite)
+    most_seconds = 60 * TRANSLATING_SHARE * identity.get("minutes", math.inf)
     translations.translate(
-        run.hardware.threads,
-        run.hardware.device.type,
+        runner.hardware.threads,
+        runner.hardware.device.type,
         lambda done, seconds: done >= count if count else seconds >= most_seconds,
     )
     pairs = translations.pairs()
     pairs = pairs.take(np.arange(count or len(pairs)))
     log.info("The student learns from %s.", counted(len(pairs), "translated sentence"))
-    return replace(run, corpus=pairs, stated_request=request | {"sentences": len(pairs)})
+    return pairs
 
 
 def _train(
-    run: Run,
+    request: Request,
     folder: ModelFolder,
     parent: ModelFolder,
     limits: Limits,
     text: Texts,
-    overwrite: bool,
-    started: float,
+    runner: Runner,
 ) -> None:
-    start, request = ModelFolder(folder.start_folder), run.request()
-    is_done = claiming.holds_this_run(folder, request, overwrite) and folder.manifest.outcome
-    if not (is_done or (start.weights_file.exists() and start.manifest.request == request)):
+    start, identity = ModelFolder(folder.start_folder), request.identity()
+    is_done = out_folder.holds_run(folder, identity, runner.overwrite) and folder.manifest.outcome
+    if not (is_done or (start.weights_file.exists() and start.manifest.request == identity)):
         log.info("Cutting the student out of %s.", parent)
         remove(start.path)
         start.path.mkdir()
-        with run.hardware.in_use():
-            network = with_context_attention(load_network(parent), 0).to(run.hardware.device)
-            student = first_student(network, limits, run.corpus, text)
+        with runner.hardware.in_use():
+            network = with_context_attention(load_network(parent), 0).to(runner.hardware.device)
+            student = first_student(network, limits, request.corpus, text)
         sizes = {"encoder_layers", "decoder_layers", "feed_forward_width"}
         recipe = parent.recipe.model_copy(update=student.shape.model_dump(include=sizes))
-        lengths = parent.manifest.lengths
-        begin_folder(start, student, run.languages, recipe, lengths, request=request, origins={})
+        languages, lengths = request.languages, parent.manifest.lengths
+        begin_folder(start, student, languages, recipe, lengths, request=identity, origins={})
         write_weights(student, start)
-    stages.complete(run, folder, overwrite, started)
+    runner.complete(replace(request, start=Continue(start)), folder)
     if not folder.shortlist_file.exists():
-        write_shortlist(folder, run.corpus)
-    remove(start.path)
+        write_shortlist(folder, request.corpus)

@@ -14,7 +14,7 @@ from safetensors.torch import load, save
 from manyways.corpus.reading import CorpusNames
 from manyways.errors import InputError
 from manyways.progress import counted, log, progress
-from manyways.storage import PathLike, check_format_version, folder_lock, remove, write_file
+from manyways.storage import PathLike, check_format_version, output_folder, remove, write_file
 from manyways.summaries.candidates import candidates_in, kinds_by_name
 from manyways.summaries.extractor_networks import KINDS, Batches, Member, predict, train_member
 from manyways.summaries.tables import Cell, Table
@@ -83,8 +83,9 @@ def train_extractor(
     )
     if len(settings.labels) == 1:
         raise InputError("No sentence has a name and a number of its table. Check --language.")
-    with folder_lock(folder, wait=False) as held, Hardware.choose("cpu", threads).in_use():
-        _claim(folder, settings, held, overwrite)
+    is_ours = (folder / _SETTINGS).exists()
+    with output_folder(folder, is_ours, "an extractor"), Hardware.choose("cpu", threads).in_use():
+        _claim(folder, settings, overwrite)
         log.info("Learning from %s of a name and a number.", counted(len(found), "pair"))
         batches, labels = Batches(found, settings.word_numbers), settings.labels
         allowed = torch.tensor(
@@ -100,12 +101,8 @@ def train_extractor(
     return folder
 
 
-def _claim(folder: Path, settings: _Settings, held: bool, overwrite: bool) -> None:
+def _claim(folder: Path, settings: _Settings, overwrite: bool) -> None:
     file, content = folder / _SETTINGS, settings.model_dump_json().encode()
-    if not held:
-        raise InputError(f"Another process is training into {folder}. Choose another --out.")
-    if not file.exists() and any(not each.name.startswith(".") for each in folder.iterdir()):
-        raise InputError(f"{folder} exists and is not an extractor. Choose another --out.")
     if file.exists() and file.read_bytes() != content:
         if not overwrite:
             raise InputError(f"{folder} holds another extractor. Add --overwrite to replace it.")

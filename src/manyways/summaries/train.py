@@ -1,6 +1,5 @@
 """`manyways.train_summaries`: from tables and their summaries to a planner and a generator."""
 
-import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -24,10 +23,10 @@ from manyways.summaries.tables import Table
 from manyways.summaries.training_data import fingerprint_of, training_tables
 from manyways.text.languages import LanguagePair, language_tag
 from manyways.text.sentences import count_words
-from manyways.training.distributed import SINGLE_PROCESS
 from manyways.training.hardware import Hardware
-from manyways.workflows import claiming, stages
-from manyways.workflows.run import Run, file_names
+from manyways.workflows import out_folder
+from manyways.workflows.request import Request, file_names
+from manyways.workflows.runner import Runner
 
 FEWEST_SENTENCES = 30
 _HELD_OUT_EVERY = 20
@@ -66,10 +65,10 @@ def train_summaries(
     `avoid` are words, or pairs of words, that no table can bear out.
     `epochs`, `minutes` and `recipe` are for the generator, as in `train`.
     """
-    started, folder, tag = time.monotonic(), ModelFolder(out), language_tag(language)
+    folder, tag = ModelFolder(out), language_tag(language)
     settings = merged_settings(recipe, epochs=epochs, minutes=minutes, seed=seed)
-    hardware = Hardware.choose(device, threads)
-    with claiming.claim(folder):
+    runner = Runner(Hardware.choose(device, threads), overwrite)
+    with out_folder.locked(folder):
         tables = training_tables(data, tag, exclude, encoding)
         summaries = align(tables, tag)
         filter_, pairs = SentenceFilter(summaries, avoid), list(zip(summaries, tables, strict=True))
@@ -82,24 +81,26 @@ def train_summaries(
             )
         log.info("The generator learns from the %s that keep to their tables.", share)
         marks = _marks(examples, tables)
-        run = _generator_run(examples, marks, tag, settings, hardware)
-        request = {"training data": fingerprint_of(tables, tag), "--language": tag, "seed": 1}
-        request["--avoid"] = sorted(avoid)
-        origins = {"tables": file_names(corpus_names(data))}
-        run = replace(run, stated_request=request | settings, origins=origins)
-        if stages.complete_before_part(run, folder, ROLE, overwrite, started):
-            with hardware.in_use():
+        identity = {"training data": fingerprint_of(tables, tag), "--language": tag, "seed": 1}
+        request = replace(
+            _generator_request(examples, marks, tag, settings),
+            stated_identity=identity | {"--avoid": sorted(avoid)} | settings,
+            origins={"tables": file_names(corpus_names(data))},
+        )
+        with runner.folder_for(request, folder, ROLE) as model, runner.hardware.in_use():
+            runner.complete(request, model)
+            if ROLE not in model.manifest.parts:
                 plans = [planned(own, table) for own, table in pairs]
-                planner = train_planner(tables, plans, folder.recipe.seed)
-            names = set.union(*known_words(tables))
-            words = sum(count_words(text) for table in tables for text in table.summary(tag))
-            part = Settings(
-                words=round(words / len(tables)),
-                fields=planner.fields,
-                marks=marks,
-                checker=Checker.learn(examples, marks, filter_.cues, names),
-            )
-            write_part(folder, part, planner)
+                planner = train_planner(tables, plans, model.recipe.seed)
+                names = set.union(*known_words(tables))
+                words = sum(count_words(text) for table in tables for text in table.summary(tag))
+                part = Settings(
+                    words=round(words / len(tables)),
+                    fields=planner.fields,
+                    marks=marks,
+                    checker=Checker.learn(examples, marks, filter_.cues, names),
+                )
+                write_part(model, part, planner)
     return SummaryTrainingResult(
         folder.path,
         f"Trained on {counted(len(tables), 'table')}, and the {share} that keep to them.\n"
@@ -114,23 +115,19 @@ def _marks(examples: Sequence[tuple[Aligned, Table]], tables: Sequence[Table]) -
     return Marks(traits=traits, symbols=sorted(symbols))
 
 
-def _generator_run(
+def _generator_request(
     examples: Sequence[tuple[Aligned, Table]],
     marks: Marks,
     language: str,
     settings: dict[str, Any],
-    hardware: Hardware,
-) -> Run:
+) -> Request:
     pairs = [(marks.source(plan_of(each), table), marks.skeleton(each)) for each, table in examples]
     epochs = round(_PIECES_TO_LEARN_FROM / _PIECES_IN_A_SENTENCE / len(pairs))
-    return Run(
-        languages=LanguagePair("und", language),
-        corpus=Corpus.of(pair for number, pair in enumerate(pairs) if number % _HELD_OUT_EVERY),
-        given_validation=Corpus.of(pairs[::_HELD_OUT_EVERY]),
-        sources_may_repeat=True,
+    return Request(
+        LanguagePair("und", language),
+        Corpus.of(pair for number, pair in enumerate(pairs) if number % _HELD_OUT_EVERY),
+        settings,
+        defaults=_GENERATOR | {"epochs": max(8, min(epochs, 40))},
+        validation=Corpus.of(pairs[::_HELD_OUT_EVERY]),
         kind="summariser",
-        settings=_GENERATOR | {"epochs": max(8, min(epochs, 40))} | settings,
-        origins={},
-        hardware=hardware,
-        processes=SINGLE_PROCESS,
     )

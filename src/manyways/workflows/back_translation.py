@@ -1,6 +1,8 @@
-"""Back-translation: target-language text, with sources that a reverse model made up for it."""
+"""Back-translation: sources from a reverse model, for monolingual text or for paraphrases."""
 
+import json
 import time
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -9,75 +11,113 @@ from manyways.corpus.pairs import Corpus, Texts
 from manyways.errors import InputError
 from manyways.models.folder import ModelFolder
 from manyways.models.recipe import Recipe
+from manyways.models.vocabulary import Vocabulary
+from manyways.paraphrasing.bank import Bank, open_bank
+from manyways.paraphrasing.bridge import REFERENCES_TO_SHOW, with_quotes_of
+from manyways.paraphrasing.teacher import Teacher
 from manyways.progress import counted, log
-from manyways.workflows.machine_translations import MachineTranslations, new_sentences
+from manyways.storage import write_file
+from manyways.training.distributed import ProcessGroup
+from manyways.training.examples import References
+from manyways.training.hardware import Hardware
+from manyways.workflows.machine_translations import (
+    MachineTranslations,
+    forget_translations,
+    new_sentences,
+)
+from manyways.workflows.preparation import references_of
 from manyways.workflows.report import outcome_of
-from manyways.workflows.run import Run
+from manyways.workflows.request import Request
 
-# Made-up sources carry this piece, so the model need not take their mistakes for real language
+# Synthetic sources carry this piece, so the model need not take their mistakes for real language
 # (Caswell et al. 2019).
 TAG = "<tag0>"
-REVERSE_SHARE = 0.3
 
 
-def chosen_sentences(run: Run, recipe: Recipe, corpus: Corpus, held_out: Corpus) -> Texts | None:
-    if run.monolingual is None:
+def chosen_sentences(
+    request: Request, recipe: Recipe, corpus: Corpus, held_out: Corpus
+) -> Texts | None:
+    if request.monolingual is None:
         return None
-    new = new_sentences(run.monolingual, corpus.targets, held_out.targets)
+    new = new_sentences(request.monolingual, corpus.targets, held_out.targets)
     if len(new) == 0:
         raise InputError(
             "All the sentences of --mono are already in the corpus or its validation set. "
-            f"Give other text in {run.languages.target}."
+            f"Give other text in {request.languages.target}."
         )
-    if repeats := len(run.monolingual) - len(new):
+    if repeats := len(request.monolingual) - len(new):
         log.info("Left out of --mono: %s, repeated or in the corpus.", counted(repeats, "sentence"))
     return new.take(np.arange(min(len(new), recipe.monolingual_ratio * corpus.epoch_size)))
 
 
-def reverse_run(run: Run, corpus: Corpus, held_out: Corpus) -> Run:
-    """From scratch, unless the model given as --init has that direction too."""
-    settings = {key: value for key, value in run.settings.items() if not key.startswith("context")}
-    initial = run.initial_model and run.initial_model.other_direction
-    validation: Corpus | None = held_out
-    if initial and initial.pairs_folder.is_dir():  # It mixes in its own earlier pairs.
-        corpus, validation = run.corpus, run.given_validation
-    elif run.fine_tunes:
-        initial = None
-        if run.corpus.weights is None:  # From scratch, it needs all of any earlier pairs.
-            corpus = replace(corpus, weights=None)
-        settings = {key: settings[key] for key in ("seed", "minutes") if key in settings}
-    if "minutes" in settings:
-        is_equal = run.both_directions and not run.trains_a_back_translator
-        settings["minutes"] *= 0.5 if is_equal else REVERSE_SHARE
-    rewords_sources = run.both_directions and settings.get("source_paraphrases")
-    return Run(
-        initial_model=initial,
-        languages=run.languages.reversed(),
-        corpus=corpus.reversed(),
-        given_validation=validation and validation.reversed(),
-        words=run.words and run.words.reversed(),
-        teacher=run.teacher if rewords_sources or not run.teaches_targets else None,
-        settings=settings | {"back_translate_paraphrases": False},
-        origins={"corpus": run.origins["corpus"]},
-        hardware=run.hardware,
-        processes=run.processes,
-        keeps_pairs=run.both_directions,
-    )
+def chosen_paraphrases(
+    teacher: Teacher,
+    folder: ModelFolder,
+    corpus: Corpus,
+    held_out: Corpus,
+    hardware: Hardware,
+    deadline: float,
+    processes: ProcessGroup,
+) -> Texts | None:
+    """Choose new wordings from the bank, once: it may grow, and their translations go by place."""
+    file, recipe = folder.checkpoint_folder / "paraphrases.json", folder.recipe
+
+    def kept() -> list[str] | None:
+        with suppress(FileNotFoundError, ValueError):
+            return list(json.loads(file.read_bytes()))
+        return None
+
+    def choose(bank: Bank, teacher: Vocabulary) -> list[str]:
+        new = new_sentences(_wordings(bank, teacher, corpus), corpus.targets, held_out.targets)
+        most = min(len(new), recipe.monolingual_ratio * corpus.epoch_size)
+        chosen = list(new.take(np.arange(most)))
+        forget_translations(folder.checkpoint_folder)
+        write_file(file, json.dumps(chosen, ensure_ascii=False))
+        return chosen
+
+    sentences = processes.on_main(kept)
+    if sentences is None:
+        bank = open_bank(teacher, corpus.targets, recipe, hardware, deadline, processes)
+        sentences = processes.on_main(lambda: choose(bank, teacher.vocabulary))
+    if not sentences:
+        log.warning("The paraphraser wrote nothing new. Judge it by `paraphrase --report`.")
+        return None
+    return Texts.of(sentences)
+
+
+def _wordings(bank: Bank, teacher: Vocabulary, corpus: Corpus) -> Texts:
+    """The bank's texts. One that changed the meaning does no harm: it gets its own source."""
+    restyled = with_quotes_of(list(corpus.sample(REFERENCES_TO_SHOW).targets), teacher)
+    whole = (restyled.decode(path) for path in bank.all_paths() if path[-1] == teacher.end)
+    return Texts.of(text for text in whole if any(map(str.isalpha, text)))
 
 
 def translate_back(
-    run: Run, folder: ModelFolder, sentences: Texts, deadline: float
+    sentences: Texts,
+    given: ModelFolder | None,
+    folder: ModelFolder,
+    hardware: Hardware,
+    deadline: float,
+    processes: ProcessGroup,
 ) -> tuple[Corpus, float]:
-    """The pairs, and the seconds that they and this run's own reverse model took."""
-    reverse = run.back_translator or ModelFolder(folder.reverse_folder)
-    threads = run.hardware.threads
+    """Return the pairs, and the seconds that they and the run's own reverse model took."""
+    reverse = given or ModelFolder(folder.reverse_folder)
     blocks = MachineTranslations(reverse, sentences, folder.checkpoint_folder, beam=None)
-    run.processes.on_main(
-        lambda: blocks.translate(threads, "cpu", lambda *_: time.monotonic() > deadline)
+    processes.on_main(
+        lambda: blocks.translate(hardware.threads, "cpu", lambda *_: time.monotonic() > deadline)
     )
     pairs = blocks.pairs()
     log.info("Mixing in %s, one to one.", counted(len(pairs), "back-translated sentence"))
     synthetic, share = pairs.reversed(), folder.recipe.copied_monolingual
     if copied := pairs.sources.take(np.arange(round(share * len(pairs)))):
         synthetic = Corpus.join([synthetic, Corpus(copied, copied)])
-    return synthetic, blocks.seconds + (0 if run.back_translator else outcome_of(reverse).seconds)
+    return synthetic, blocks.seconds + (0 if given else outcome_of(reverse).seconds)
+
+
+def tagged_references(synthetic: Corpus, real: References, recipe: Recipe) -> References:
+    references = references_of(synthetic, real.vocabularies, recipe)
+    source = real.vocabularies.source
+    if (tag := source.ids.get(TAG)) is None:
+        return references
+    tagged = source.with_prefix(source.prompt, (tag, *source.lead))
+    return replace(references, vocabularies=replace(real.vocabularies, source=tagged))

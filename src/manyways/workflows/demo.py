@@ -10,6 +10,7 @@ from itertools import zip_longest
 from pathlib import Path
 
 from manyways.errors import InputError
+from manyways.formats.output import tsv_bytes
 from manyways.paraphrasing.paraphrase import paraphrase
 from manyways.progress import log
 from manyways.scoring.metrics import score
@@ -53,7 +54,7 @@ def _write_corpus(folder: Path) -> list[Phrase]:
 
 
 def _write_pairs(path: Path, pairs: Iterable[tuple[str, str]]) -> None:
-    content = "".join(f"{source}\t{target}\n" for source, target in pairs).encode()
+    content = tsv_bytes(pairs)
     if path.exists() and path.read_bytes() != content:
         raise InputError(f"{path} already exists. Choose another --out.")
     write_file(path, content)

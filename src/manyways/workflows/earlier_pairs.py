@@ -9,11 +9,13 @@ import numpy as np
 from manyways.corpus.pairs import Corpus
 from manyways.corpus.splitting import sentence_keys
 from manyways.formats.lines import TextFile
+from manyways.formats.output import tsv_bytes
 from manyways.models.folder import ModelFolder
 from manyways.models.recipe import Recipe
 from manyways.progress import counted, log
 from manyways.storage import write_file
-from manyways.workflows.run import Run
+from manyways.workflows.request import Request
+from manyways.workflows.starting_points import Continue
 
 MOST_KEPT = 50_000
 # With fewer new pairs than this, each is meant to be learnt, so none is held out.
@@ -21,7 +23,7 @@ FEW_PAIRS = 2000
 _FILES = ("training.tsv.gz", "validation.tsv.gz")
 
 
-class Earlier(NamedTuple):
+class EarlierPairs(NamedTuple):
     model: ModelFolder
     training: Corpus
     validation: Corpus
@@ -33,14 +35,15 @@ def keep_pairs(folder: ModelFolder, training: Corpus, validation: Corpus) -> Non
     folder.pairs_folder.mkdir(exist_ok=True)
     whole = replace(training, weights=None).sample(MOST_KEPT)
     for name, pairs in zip(_FILES, (whole, validation), strict=True):
-        text = "".join(f"{source}\t{target}\n" for source, target in pairs)
-        write_file(folder.pairs_folder / name, gzip.compress(text.encode(), 6, mtime=0))
+        write_file(folder.pairs_folder / name, gzip.compress(tsv_bytes(pairs), 6, mtime=0))
 
 
-def earlier_pairs(run: Run) -> Earlier | None:
-    """Without those whose source the new data has too: a correction replaces what was there."""
-    model, ratio = run.initial_model, run.settings.get("earlier_ratio", Recipe().earlier_ratio)
-    if not (model and ratio and model.languages == run.languages and model.pairs_folder.is_dir()):
+def earlier_pairs(request: Request) -> EarlierPairs | None:
+    """The pairs of the model that is continued, less those whose source the new data has too."""
+    if not (isinstance(request.start, Continue) and request.settings.get("earlier_ratio", True)):
+        return None
+    model = request.start.model
+    if model.languages != request.languages or not model.pairs_folder.is_dir():
         return None
     try:
         training, validation = (
@@ -49,11 +52,11 @@ def earlier_pairs(run: Run) -> Earlier | None:
         )
     except ValueError:
         raise model.damaged(f"{model.pairs_folder.name} cannot be read") from None
-    training = _without(training, run.corpus, run.given_validation)
-    validation = _without(validation, run.corpus)
+    training = _without(training, request.corpus, request.validation)
+    validation = _without(validation, request.corpus)
     if not (len(training) and len(validation)):
         return None
-    return Earlier(model, training, validation, is_corrected=len(run.corpus) < FEW_PAIRS)
+    return EarlierPairs(model, training, validation, is_corrected=len(request.corpus) < FEW_PAIRS)
 
 
 def _pair(line: str) -> tuple[str, str]:
@@ -67,7 +70,7 @@ def _without(pairs: Corpus, *others: Corpus | None) -> Corpus:
 
 
 def mixed(new: Corpus, earlier: Corpus, recipe: Recipe) -> Corpus:
-    """Each epoch draws afresh from all the earlier pairs."""
+    """Join both, weighted so that each epoch draws afresh from all the earlier pairs."""
     weight = min(1, recipe.earlier_ratio * new.epoch_size / len(earlier))
     drawn = counted(round(weight * len(earlier)), "earlier pair")
     log.info("Mixing in %s an epoch, so that the model does not forget.", drawn)

@@ -4,113 +4,25 @@ import numpy as np
 import torch
 
 from manyways.corpus.pairs import Corpus
-from manyways.corpus.splitting import held_out_size, hold_out, without_leaks
 from manyways.errors import InputError
-from manyways.formats.staple import MOST_USES_OF_A_SET
-from manyways.models.extension import extended_vocabularies
-from manyways.models.folder import ModelFolder
 from manyways.models.manifest import Lengths
 from manyways.models.recipe import Recipe
 from manyways.models.shape import Shape
 from manyways.models.vocabulary import Vocabularies, learn_vocabulary
 from manyways.networks.head_start import give_head_start
-from manyways.networks.hierarchical import with_context_attention
-from manyways.networks.resizing import with_new_pieces
-from manyways.networks.storage import load_network
 from manyways.networks.transformer import Transformer
-from manyways.paraphrasing.selection import most_instructive
 from manyways.paraphrasing.teacher import Teacher
 from manyways.progress import counted, log
 from manyways.text.sentences import count_words
 from manyways.training.examples import References, piece_counts
-from manyways.workflows.earlier_pairs import Earlier, mixed
-from manyways.workflows.run import Run
 
-FEWEST_PAIRS = 5
-_PAIRS_TO_WATCH = 150
-_PAIRS_FOR_STATISTICS = 100_000
+PAIRS_FOR_STATISTICS = 100_000
 # Even a model of very short sentences is better off with a clause than with its halves.
 _LEAST_LONGEST_SOURCE = 32
 
 
-def pairs_for(run: Run, recipe: Recipe, earlier: Earlier | None) -> tuple[Corpus, Corpus, Corpus]:
-    """To train on, to choose the weights by, and to score. A word list comes last in the first."""
-    if earlier and earlier.is_corrected and run.given_validation is None:
-        # The weights are then those that best know the corrections and the earlier text.
-        corpus, scored = run.corpus, earlier.validation
-        new = corpus.sample(_PAIRS_TO_WATCH)
-        validation = Corpus.join([new, scored.sample(_PAIRS_TO_WATCH)])
-    else:
-        corpus, validation = training_and_validation(run, recipe)
-        scored = validation
-    if earlier:
-        corpus = mixed(corpus, earlier.training, recipe)
-    return Corpus.join([corpus, run.words]) if run.words else corpus, validation, scored
-
-
-def training_and_validation(run: Run, recipe: Recipe) -> tuple[Corpus, Corpus]:
-    corpus, given = run.corpus, run.given_validation
-    if recipe.selected_pieces:
-        corpus = most_instructive(corpus, run.languages.target, recipe.selected_pieces)
-    if len(corpus) < len(run.corpus):
-        log.info(
-            "Training takes only %s: short ones that agree in names, numbers and negation.",
-            counted(len(corpus), "pair"),
-        )
-    if len(corpus) < FEWEST_PAIRS:
-        raise InputError(
-            f"The corpus has only {counted(len(corpus), 'pair')}. Training needs at least "
-            f"{FEWEST_PAIRS}, and a useful model needs thousands."
-        )
-    if given is not None and run.sources_may_repeat:
-        return corpus, given.sample(recipe.validation_pairs)
-    if given is not None and len(validation := without_leaks(given, corpus)):
-        return corpus, validation.sample(recipe.validation_pairs)
-    # The same pairs whatever the seed, so that runs on one corpus can be compared and share a bank.
-    size = min(held_out_size(corpus.epoch_size), recipe.validation_pairs)
-    if corpus.weights is not None:
-        size = max(size, MOST_USES_OF_A_SET)
-    training, validation = hold_out(corpus, [size], seed=1)
-    validation = validation.sample(size)
-    log.info("Held out %s for validation.", counted(len(validation), "pair"))
-    return training, validation
-
-
-def first_network(
-    run: Run, corpus: Corpus, recipe: Recipe, begun: ModelFolder | None
-) -> tuple[Transformer, bool]:
-    """Return the network to start from, and whether it has gained pieces.
-
-    `begun` is the folder of a run whose checkpoint is about to replace the trained weights.
-    """
-    added = 0
-    if run.fine_tunes:
-        network = _given_network(run)
-        old, sample = network.vocabularies, corpus.sample(_PAIRS_FOR_STATISTICS)
-        new = begun.vocabularies if begun else old
-        if recipe.extend_vocabulary and not begun:
-            new = extended_vocabularies(old, network.shares_embeddings, sample)
-        if added := max(len(new.source) - len(old.source), len(new.target) - len(old.target)):
-            log.info("Added %s for letters that the vocabulary lacks.", counted(added, "piece"))
-            network = with_new_pieces(network, new, recipe.seed)
-    elif begun:
-        network = Transformer(Shape.of_recipe(recipe, begun.vocabularies.joint), begun.vocabularies)
-    else:
-        network = new_network(corpus, recipe, run.teacher if run.teaches_targets else None)
-    torch.manual_seed(recipe.seed)
-    return with_context_attention(network, recipe.hierarchical_context), added > 0
-
-
-def _given_network(run: Run) -> Transformer:
-    if run.initial_model:
-        return load_network(run.initial_model)
-    from manyways.networks.hugging_face import load_hugging_face  # noqa: PLC0415 (slow)
-
-    return load_hugging_face(str(run.hugging_face_name), run.languages, run.prompt)
-
-
 def new_network(corpus: Corpus, recipe: Recipe, teacher: Teacher | None) -> Transformer:
-    sample, size = corpus.sample(_PAIRS_FOR_STATISTICS), recipe.vocabulary_size
+    sample, size = corpus.sample(PAIRS_FOR_STATISTICS), recipe.vocabulary_size
     sources, targets = list(sample.sources), list(sample.targets)
     if teacher and recipe.share_teacher_vocabulary:
         vocabularies = Vocabularies(learn_vocabulary(sources, size), teacher.vocabulary)
@@ -153,8 +65,10 @@ def references_of(corpus: Corpus, vocabularies: Vocabularies, recipe: Recipe) ->
     )
 
 
-def warn_of_unknown_letters(corpus: Corpus, vocabularies: Vocabularies) -> None:
-    """Our own vocabularies have none; a pretrained one may lack a whole script."""
+def warn_of_gaps(corpus: Corpus, vocabularies: Vocabularies, recipe: Recipe) -> None:
+    """Say what a pretrained vocabulary lacks. Our own have placeholders and every letter."""
+    if recipe.placeholders and not vocabularies.have_placeholders:
+        log.info("Placeholders are off in this run, since the vocabulary has no pieces for them.")
     sample = corpus.sample(1000)
     sides = (
         ("source", sample.sources, vocabularies.source),

@@ -14,7 +14,7 @@ from manyways.storage import write_file
 from manyways.svg import Series, line_chart
 from manyways.training.loop import Trained
 from manyways.translation.opening import open_engine
-from manyways.workflows.earlier_pairs import Earlier
+from manyways.workflows.earlier_pairs import EarlierPairs
 
 SAMPLES_SHOWN = 3
 _ENDINGS = {
@@ -31,7 +31,7 @@ def finish(
     validation: Corpus,
     stage_seconds: dict[str, float],
     threads: int,
-    earlier: Earlier | None,
+    earlier: EarlierPairs | None,
 ) -> None:
     began, state = time.monotonic(), trained.state
     sources, references = list(validation.sources), list(validation.targets)
@@ -69,7 +69,7 @@ def _translated(folder: ModelFolder, sources: list[str], threads: int) -> list[s
     return open_engine(folder, None, None, threads, "cpu", context=0).texts(sources)
 
 
-def _change(earlier: Earlier, folder: ModelFolder, threads: int) -> Change:
+def _change(earlier: EarlierPairs, folder: ModelFolder, threads: int) -> Change:
     sources, references = list(earlier.validation.sources), list(earlier.validation.targets)
     outputs = (_translated(model, sources, threads) for model in (earlier.model, folder))
     old, new = score(references, *outputs, target_language=folder.languages.target).systems

@@ -14,16 +14,16 @@ from manyways.models.folder import ModelFolder
 from manyways.models.hub import is_hugging_face, open_model
 from manyways.models.recipe import merged_settings
 from manyways.paraphrasing.teacher import open_teacher
-from manyways.progress import Listener, counted, emit, log
+from manyways.progress import Listener, counted, emit
 from manyways.storage import PathLike
 from manyways.text.languages import LanguagePair
 from manyways.training.distributed import join_process_group
 from manyways.training.hardware import Hardware
-from manyways.workflows import claiming, report
-from manyways.workflows.documents import complete_with_context
+from manyways.workflows import out_folder, report
 from manyways.workflows.events import reporting
-from manyways.workflows.run import Run, file_names
-from manyways.workflows.stages import complete
+from manyways.workflows.request import Request, file_names
+from manyways.workflows.runner import Runner
+from manyways.workflows.starting_points import starting_point
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ def train(
     with (
         reporting(events),
         join_process_group(hardware.device) as processes,
-        processes.held_by_main(claiming.claim(folder)),
+        processes.held_by_main(out_folder.locked(folder)),
     ):
         teacher = None
         if paraphraser is not None:
@@ -130,48 +130,34 @@ def train(
             reverse = open_model(
                 back_translator, target_language, source_language, prompts.get("back-translator")
             )
-        run = Run(
-            teacher=teacher,
-            languages=languages,
-            corpus=read(corpus, weights),
-            given_validation=read(valid) if valid else None,
+        request = Request(
+            languages,
+            read(corpus, weights),
+            settings,
+            start=starting_point(init, languages, prompts.get("init")),
+            validation=read(valid) if valid else None,
+            words=read(words) if words else None,
             monolingual=mono,
             back_translator=reverse,
-            words=read(words) if words else None,
+            teacher=teacher,
             both_directions=both_directions,
             keeps_pairs=True,
-            settings=settings,
             origins=origins,
-            hardware=hardware,
-            processes=processes,
-        ).starting_from(init, prompts.get("init"))
-        _check_use_of_teacher(run)
-        stages = complete_with_context if settings.get("context") else complete
-        stages(run, folder, overwrite, started)
-        result = processes.on_main(lambda: _result(folder))
+        )
+        runner = Runner(hardware, overwrite, processes, started)
+        with runner.folder_for(request, folder) as working:
+            runner.complete(request, working)
+        result = processes.on_main(lambda: _result(ModelFolder(out)))
         emit("finished", **asdict(result) | {"model": str(result.model)})
         return result
 
 
 def _check_models(models: Mapping[str, Any], folder: ModelFolder, prompt: str | None) -> None:
-    claiming.check_apart(folder, {f"--{role}": name for role, name in models.items()})
+    out_folder.check_apart(folder, {f"--{role}": name for role, name in models.items()})
     if prompt is not None and sum(map(is_hugging_face, models.values())) != 1:
         raise InputError(
             "--prompt is for one Hugging Face model, given as --init, --paraphraser or "
             "--back-translator. A model folder keeps its own; `manyways import --prompt` makes one."
-        )
-
-
-def _check_use_of_teacher(run: Run) -> None:
-    if run.settings.get("back_translate_paraphrases") and not run.can_back_translate_paraphrases:
-        raise InputError(
-            "back_translate_paraphrases needs two languages, a --paraphraser of the target one, "
-            "and neither --mono nor --both-directions. Take it out of the recipe."
-        )
-    if run.teaches_only_sources and "source_paraphrases" not in run.settings:
-        log.warning(
-            "This paraphraser can only reword the sources, which has shown no gain. "
-            "Add --both-directions to make use of it."
         )
 
 

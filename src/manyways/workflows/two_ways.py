@@ -15,7 +15,6 @@ from manyways.networks.storage import begin_folder, publish_network
 from manyways.networks.transformer import Transformer
 from manyways.training.examples import References
 from manyways.workflows.preparation import measure_lengths
-from manyways.workflows.run import Run
 
 TAG = "<tag1>"
 
@@ -28,17 +27,18 @@ def reversed_references(references: References) -> References:
 
 
 def write_reverse(
-    run: Run, network: Transformer, references: References, forward: ModelFolder
+    network: Transformer, references: References, forward: ModelFolder
 ) -> ModelFolder:
-    """From what the forward direction was trained with."""
+    """Write the reverse model's folder. `references` are the forward direction's."""
     vocabulary, reverse = network.vocabularies.target, ModelFolder(forward.reverse_folder)
     mirrored, rows = copy.deepcopy(network), [vocabulary.start, vocabulary.ids[TAG]]
     table = mirrored.get_parameter("target_embeddings.weight")
     with torch.no_grad():
         table[rows] = table[rows[::-1]]
     lengths = measure_lengths(references.corpus.reversed(), network.vocabularies, None)
-    provenance = {"request": run.request(), "origins": run.origins}
+    provenance = {"request": forward.manifest.request, "origins": forward.manifest.origins}
+    languages = forward.languages.reversed()
     reverse.path.mkdir(exist_ok=True)
-    begin_folder(reverse, mirrored, run.languages.reversed(), forward.recipe, lengths, **provenance)
+    begin_folder(reverse, mirrored, languages, forward.recipe, lengths, **provenance)
     publish_network(mirrored, reverse)
     return reverse

@@ -24,39 +24,46 @@ _FINGERPRINTED = (
 )
 
 
-def claim(folder: ModelFolder) -> AbstractContextManager[None]:
+def locked(folder: ModelFolder) -> AbstractContextManager[None]:
     return output_folder(folder.path, folder.manifest_file.exists(), "a model folder")
 
 
 def check_apart(folder: ModelFolder, models: Mapping[str, PathLike | None]) -> None:
-    """A run must not write over a model that it reads. Each may be a round trip."""
+    """Refuse to write over a model that the run reads. Each may be a round trip."""
     own = folder.path.resolve(), folder.reverse_folder.resolve()
     for role, name in models.items():
         if name and any(Path(part).resolve() in own for part in (name, *str(name).split(","))):
             raise InputError(f"--out holds the model given as {role}. Choose another --out.")
 
 
-def holds_this_run(folder: ModelFolder, request: Mapping[str, Any], overwrite: bool) -> bool:
-    """False when training is to start afresh. Another run's work is refused, unless `overwrite`."""
+def clear_if_finished(folder: ModelFolder, part: str | None) -> None:
+    """Under --overwrite a finished run is trained again, while an interrupted one goes on."""
+    with suppress(InputError):
+        lacks_part = part is not None and part not in folder.manifest.parts
+        if folder.manifest.outcome and not (lacks_part or folder.checkpoint_folder.exists()):
+            clear(folder)
+
+
+def holds_run(folder: ModelFolder, identity: Mapping[str, Any], overwrite: bool) -> bool:
+    """Whether the folder holds work of this run. Another run's is refused, unless `overwrite`."""
     if overwrite:
-        # An interrupted command must go on when repeated, even if it has --overwrite in it.
         try:
             Checkpoints(folder.checkpoint_folder).read_state()
-            is_unfinished = folder.checkpoint_folder.exists()
-            return is_unfinished and holds_this_run(folder, request, overwrite=False)
+            return holds_run(folder, identity, overwrite=False)
         except InputError:
             return False
     trained = (folder.weights_file, folder.runtime_folder, folder.checkpoint_folder)
     if not any(path.exists() for path in trained):
         return False
-    earlier = folder.manifest.request
+    # A recipe can no longer hold this key, and its run must still go on.
+    earlier = {k: v for k, v in folder.manifest.request.items() if k != "source_paraphrases"}
 
     def difference(key: str) -> str:
         if key in _FINGERPRINTED:
             return f"other {key}"
-        return f"{key} {earlier.get(key, 'not set')} then, {request.get(key, 'not set')} now"
+        return f"{key} {earlier.get(key, 'not set')} then, {identity.get(key, 'not set')} now"
 
-    changed = [key for key in {**earlier, **request} if earlier.get(key) != request.get(key)]
+    changed = [key for key in {**earlier, **identity} if earlier.get(key) != identity.get(key)]
     if changed:
         raise InputError(
             f"{folder} holds a different run ({'; '.join(map(difference, changed))}). Choose "
