@@ -6,11 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from manyways.documents.formats import format_of, translate_document
-from manyways.documents.task import Task
-from manyways.formats.lines import TextFile
 from manyways.models.folder import ModelFolder
-from manyways.text.languages import LanguagePair
 from manyways.translation.engine import Engine
 from manyways.translation.runtime import Hypothesis
 
@@ -59,11 +55,3 @@ def engine_with(rewrite, path=UNTAUGHT, glossary=None):
         return [Hypothesis(pieces, 1.0, np.eye(len(request.source))[places])]
 
     return Engine(folder, lambda requests: lambda: list(map(answer, requests)), glossary)
-
-
-def through(rewrite, content, name, target="fr"):
-    """A document, translated from English."""
-    data = content.encode() if isinstance(content, str) else content
-    file = TextFile(None, shown_as=name, data=data)
-    task = Task(file, LanguagePair("en", target), engine_with(rewrite).segments)
-    return translate_document(task, format_of(file))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from contextlib import ExitStack
 from itertools import chain
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -11,6 +11,7 @@ import manyways
 from manyways.cli import options
 from manyways.formats.lines import TextFile
 from manyways.formats.output import line_writer
+from manyways.formats.table import DOCUMENT_FORMATS
 
 
 def translate(
@@ -28,11 +29,15 @@ def translate(
         int, Option(min=0, help="Up to this many other wordings of each line, as JSON Lines.")
     ] = 0,
     as_json: Annotated[
-        bool, Option("--json", "--jsonl", help="Write JSON Lines, with each sentence's confidence.")
+        bool, Option("--json", "--jsonl", help="Write JSON Lines, with confidences and warnings.")
     ] = False,
     kind: Annotated[
-        Literal["text", "html", "srt", "vtt", "docx", "po", "xliff", "sgml"] | None,
-        Option("--format", help="By default, INPUT's name and content tell."),
+        str | None,
+        Option(
+            "--format",
+            metavar="|".join(DOCUMENT_FORMATS),
+            help="By default, INPUT's name and content tell.",
+        ),
     ] = None,
     context: options.Context = None,
     document_ids: Annotated[

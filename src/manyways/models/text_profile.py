@@ -1,8 +1,10 @@
 """A model's text profile as a file, and the profile of a model that has none."""
 
 import gzip
+import hashlib
 import json
 import zlib
+from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -13,7 +15,7 @@ from safetensors.numpy import load, save
 
 from manyways.models.folder import ModelFolder
 from manyways.models.vocabulary import RESERVED_PIECES, SentencePieceVocabulary, Vocabulary
-from manyways.storage import check_format_version, write_file
+from manyways.storage import cache_folder, check_format_version, write_file
 from manyways.text.habits import typography_of_pieces
 from manyways.text.lexicon import Lexicon
 from manyways.text.profile import Side, TextProfile
@@ -21,9 +23,14 @@ from manyways.text.typography import Typography
 
 FORMAT_VERSION = 1
 PROFILE_FILE = "text-profile.safetensors"
+_UNREADABLE = (OSError, ValueError, KeyError, TypeError, SafetensorError)
 
 
 def write_profile(folder: ModelFolder, profile: TextProfile) -> None:
+    _write(folder.path / PROFILE_FILE, profile)
+
+
+def _write(file: Path, profile: TextProfile) -> None:
     habits: dict[str, Any] = {"format_version": FORMAT_VERSION}
     arrays: dict[str, np.ndarray] = {}
     for name, side in (("source", profile.source), ("target", profile.target)):
@@ -31,7 +38,7 @@ def write_profile(folder: ModelFolder, profile: TextProfile) -> None:
         if side.lexicon:
             arrays |= {f"{name}.known": side.lexicon.known, f"{name}.links": side.lexicon.links}
     arrays["habits"] = np.frombuffer(json.dumps(habits, default=sorted).encode(), np.uint8)
-    write_file(folder.path / PROFILE_FILE, save(arrays))
+    write_file(file, save(arrays))
 
 
 def profile_of(folder: ModelFolder) -> TextProfile:
@@ -40,14 +47,11 @@ def profile_of(folder: ModelFolder) -> TextProfile:
     if file.exists():
         try:
             return _read(file)
-        except (OSError, ValueError, KeyError, TypeError, SafetensorError):
+        except _UNREADABLE:
             raise folder.damaged(f"{PROFILE_FILE} cannot be read") from None
-    if pairs := _kept_pairs(kept):
-        profile = TextProfile.learn(pairs, as_typed=True)
-        outcome = folder.manifest.outcome
-        # A sample of the pairs lacks words that the model knows.
-        is_whole = outcome is None or outcome.training_pairs <= len(pairs)
-        return profile.with_words(pairs) if is_whole else profile
+    # Translating does without pairs that are gone, damaged, or for their owner alone.
+    with suppress(OSError, EOFError, ValueError, zlib.error):
+        return _of_kept_pairs(folder, kept.read_bytes())
     return TextProfile(_side_of(folder.vocabularies.source), _side_of(folder.vocabularies.target))
 
 
@@ -68,13 +72,22 @@ def _read(file: Path) -> TextProfile:
     return TextProfile(side("source"), side("target"))
 
 
-def _kept_pairs(file: Path) -> list[tuple[str, str]]:
-    """Translating does without pairs that are gone, or that are for their owner alone."""
-    try:
-        lines = gzip.decompress(file.read_bytes()).decode().split("\n")
-    except (OSError, EOFError, ValueError, zlib.error):
-        return []
-    return [(source, target) for source, _, target in (x.partition("\t") for x in lines) if target]
+def _of_kept_pairs(folder: ModelFolder, packed: bytes) -> TextProfile:
+    """Learning takes seconds, so the result is cached."""
+    name = f"{hashlib.sha256(packed).hexdigest()[:16]}-{FORMAT_VERSION}.safetensors"
+    cached = cache_folder() / "profiles" / name
+    with suppress(*_UNREADABLE):
+        return _read(cached)
+    lines = gzip.decompress(packed).decode().removesuffix("\n").split("\n")
+    pairs = [(source, target) for source, target in (line.split("\t") for line in lines)]
+    profile, outcome = TextProfile.learn(pairs, as_typed=True), folder.manifest.outcome
+    # A mere sample of the pairs would lack words that the model knows.
+    if outcome is None or outcome.training_pairs <= len(pairs):
+        profile = profile.with_words(pairs)
+    with suppress(OSError):
+        cached.parent.mkdir(parents=True, exist_ok=True)
+        _write(cached, profile)
+    return profile
 
 
 def _side_of(vocabulary: Vocabulary) -> Side:

@@ -88,9 +88,19 @@ def is_unspaced(tag: str) -> bool:
     return base_language(tag) in ("zh", "yue", "ja", "th", "lo", "km", "my", "bo")
 
 
+def _script(tag: str) -> str | None:
+    """The script that a tag states or implies."""
+    return langcodes.Language.get(tag).maximize().script if langcodes.tag_is_valid(tag) else None
+
+
+def usual_script(tag: str) -> str:
+    """The script of a language with capitals, as Unicode's names of letters begin, or nothing."""
+    names = {"Latn": "LATIN", "Cyrl": "CYRILLIC", "Grek": "GREEK", "Armn": "ARMENIAN"}
+    return names.get(_script(tag) or "Latn", "")
+
+
 def is_right_to_left(tag: str) -> bool:
-    script = langcodes.Language.get(tag).maximize().script if langcodes.tag_is_valid(tag) else None
-    return script in ("Arab", "Hebr", "Thaa", "Syrc", "Nkoo", "Adlm", "Rohg")
+    return _script(tag) in ("Arab", "Hebr", "Thaa", "Syrc", "Nkoo", "Adlm", "Rohg")
 
 
 def english_name(tag: str) -> str:

@@ -5,7 +5,7 @@ pairs, so no sentence can be read out of a lexicon.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from zlib import crc32
@@ -74,13 +74,13 @@ class Lexicon:
     def knows_stem(self, word: str) -> bool:
         return keys_of(word)[1] in self._known
 
-    def translates(self, word: str, features: Collection[int]) -> bool:
-        """Whether the word is reliable, and one of its translations is among these."""
-        return not self._translations.get(keys_of(word)[1], set()).isdisjoint(features)
+    def translates(self, word: str, others: Iterable[str]) -> bool:
+        """Whether the word is reliable, and one of its translations is among the `others`."""
+        return not self._translations.get(keys_of(word)[1], set()).isdisjoint(features_of(others))
 
-    def unmatched(self, words: Iterable[str], features: Collection[int]) -> list[str]:
-        """The reliable words that have none of their translations among these features."""
-        table = self._translations
+    def unmatched(self, words: Iterable[str], others: Iterable[str]) -> list[str]:
+        """The reliable words that have none of their translations among the `others`."""
+        table, features = self._translations, set(features_of(others))
         return [
             word
             for word in dict.fromkeys(words)

@@ -19,6 +19,10 @@ _THOUSANDS = regex.compile(r"(?<![\d.,])[1-9]\d{0,2}([.,])\d{3}(?!\d)")
 _LEAST_THOUSANDS = 3
 _CAPITALISED = regex.compile(r"(?<=\p{Ll},? )\p{Lu}\p{Ll}{2,}+")
 _LEAST_NAMES = 20
+_SIGN_IN_A_WORD = regex.compile(
+    r"(?<=\p{Ll})[\d\p{S}\p{No}#@](?!\w*\.\w)|(?<!\S)[\d'’‘](?=\p{Ll}{3})"
+)
+_SPELLING_SHARE = 0.1
 
 
 class Pairs(Protocol):
@@ -34,6 +38,8 @@ class Side:
     abbreviations: frozenset[str] = frozenset()
     script: str = ""
     thousands_separator: str = ""
+    # Digits and signs that its words are spelt with, as tones and glottal stops often are.
+    spells_with: str = ""
     # Whether its rare names mostly stand in the other language as they are, without inflection.
     copies_names: bool = True
     lexicon: Lexicon | None = None
@@ -86,6 +92,14 @@ def script_of(letter: str) -> str:
     return unicodedata.name(letter, "").partition(" ")[0]
 
 
+def _spelling_signs(texts: Sequence[str]) -> str:
+    counts: Counter[str] = Counter()
+    for text in texts:
+        signs = _SIGN_IN_A_WORD.findall(text)
+        counts.update({"0123456789" if s.isdecimal() else "'" if s in "’‘" else s for s in signs})
+    return "".join(signs for signs, n in counts.items() if n > _SPELLING_SHARE * len(texts))
+
+
 def _learn_side(pairs: Sequence[tuple[str, str]], earlier: Side | None, as_typed: bool) -> Side:
     texts, old = [text for text, _ in pairs], earlier or Side()
     whole = "\n".join(texts)
@@ -105,6 +119,7 @@ def _learn_side(pairs: Sequence[tuple[str, str]], earlier: Side | None, as_typed
         old.abbreviations | learn_abbreviations(texts),
         max(scripts, key=scripts.__getitem__, default=old.script),
         next(usual, old.thousands_separator),
+        "".join(sorted({*old.spells_with, *_spelling_signs(texts)})),
         2 * sum(copied) > len(copied) if len(copied) >= _LEAST_NAMES else old.copies_names,
         old.lexicon,
     )

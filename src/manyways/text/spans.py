@@ -1,4 +1,4 @@
-"""The parts of a text that are not language: links, format fields, emoji and tags."""
+"""The parts of a text that are not language: links, paths, format fields, emoji and tags."""
 
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -20,11 +20,29 @@ BLOCK_TAGS = frozenset(
 _IN_LINK = r"[^\s<>\"“”«»()\[\]\u3000-\u303f\uff01-\uff1f]"
 _LINK = rf"""(?<![A-Za-z0-9])(?i:(?:https?|s?ftp|file)://|www\.|mailto:)
     (?:{_IN_LINK}|\({_IN_LINK}*+\)|\[{_IN_LINK}*+\])+(?<![.,;:!?'’…])"""
-_ADDRESS = r"(?<![a-zA-Z0-9._%+-])[a-zA-Z0-9._%+-]++@[\p{Latin}\d-]++(?:\.[\p{Latin}\d-]++)++"
+_SPACED = r"[\p{Latin}\p{Greek}\p{Cyrillic}\p{M}\d]"
+_ADDRESS = rf"""(?<!{_SPACED}|[._%+-]|{_SPACED}['’])(?:{_SPACED}|[._%+-]|['’](?<=\w.))++
+    @(?:{_SPACED}|-)++(?:\.(?:{_SPACED}|-)++)++"""
+_IN_PATH = rf"(?:{_SPACED}|[_~*+@-]|\.(?=[\w*]))"
+_FILE_ENDING = """bat|bin|cfg|com|conf|cpp|css|csv|dll|docx?|edu|exe|gif|gov|gz|html?|ini|java|jpe?g
+    |js|json|log|md|mp[34]|net|od[pst]|org|pdf|php|png|pot?|pptx?|py|sh|sql|srt|svg|tar|tmp|tmx|toml
+    |tsv|txt|wav|xlsx?|xml|ya?ml|zip"""
+_FOLDER = r"[\w$%~.()+-]++"
+_PATH = rf"""(?<![\w/\\.~*+@<-])(?:(?:~|\.\.?|\$\w++)?(?:/(?!\d){_IN_PATH}++)(?:/{_IN_PATH}++)*+/?
+    |(?:[A-Za-z]:|\\|%\w++%|\.\.?)\\(?:{_FOLDER}(?:\ [\p{{Lu}}(][\w()]*+){{0,3}}\\)*+{_IN_PATH}*+
+    |(?={_IN_PATH}++[/\\]|[\w.*+@~-]{{0,99}}\.)[\w./\\*-]{{1,200}}\.(?:{_FILE_ENDING})\b)"""
+# Options, names with underscores, calls, keys, variables, `code`, and Weblate's placeholders.
+_IDENTIFIER = r"""(?<![\w-])(?:--[A-Za-z][\w-]*+(?:=[^\s,;)]++(?<!\.))?|-[A-Za-z](?![\w'’-])
+    |_{0,2}[A-Za-z][A-Za-z\d]*+(?:(?:_++[A-Za-z\d]++)++_{0,2}(?:\(\))?|\(\))
+    |(?:(?:Ctrl|Alt|Shift|Cmd|Meta|Super)\+)++\w++)
+    |(?<![\w$])\$(?:[A-Za-z_]\w*+\$?|\([\w-]++\)|[1-9](?!\w|[.,]\d))|%[A-Z_]{2,}+%
+    |`[^`\s](?:[^`]{0,200}+)(?<!\s)`|\[X\d++X\]"""
 _BRACES = r"[$%\#]?\{(?:[^{}]|\{(?:[^{}]|\{[^{}]{0,99}+\}){0,99}+\}){0,99}+\}"
 # Any letter, for dates such as %Y-%m. Without the space flag, which would take "20% of" apart.
-_PRINTF = r"""%%|(?<![\s(]\d{1,3}|^\d{1,3})%(?:\([^()\s]{1,99}+\)|\d++\$)?[-+\#0]*+(?:\d++|\*)?+
-    (?:\.(?:\d++|\*))?+(?:(?:hh|ll|[hlLqjzt])[diouxXfeg]|[A-Za-z@])|%[1-9](?!\d)"""
+_PRINTF = r"""%%|%L?[1-9](?:![a-z]++!)|%L[1-9]
+    |(?<![\s(]\d{1,3}|^\d{1,3})%(?:\([^()\s]{1,99}+\)|\d++\$|<(?!PRI)\w++>)?[-+\#0']*+
+    (?:\d++|\*(?:\d++\$)?)?+(?:\.(?:\d++|\*))?+
+    (?:<PRI\w++>|(?:hh|ll|[hlLqjzt])[diouxXfeg]|q[A-Zs]|[A-Za-z@])|%[1-9](?!\d)"""
 _ENTITY = r"&(?:[A-Za-z]{2,8}|\#\d++|\#x[0-9A-Fa-f]++);"
 _ATTRIBUTE = r"""\s++[\w:.@-]++(?:\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'|[^\s"'<>]++))?+"""
 _TAG = rf"""<(?P<closes>/)?(?P<name>[A-Za-z][\w:-]*+|\d[\d:]*+)(?:\.[\w-]++)*+(?:=[^<>\s]++)?+
@@ -33,11 +51,13 @@ _PICTURE = r"\p{Extended_Pictographic}\p{Regional_Indicator}\p{Emoji_Modifier}"
 _EMOJI = rf"(?:(?:[0-9\#*]\ufe0f?\u20e3|[{_PICTURE}])[\ufe0e\ufe0f\u200d\U000e0020-\U000e007f]*+)++"
 _SPAN = regex.compile(
     rf"""(?P<tag>{_TAG})|(?P<mark>{_EMOJI}|\{{\\[^{{}}]{{0,200}}+\}}|[{PLACEHOLDERS}])
-    |{_LINK}|{_ADDRESS}|{_BRACES}|{_PRINTF}|{_ENTITY}""",
+    |{_LINK}|{_ADDRESS}|{_BRACES}|{_PATH}|{_IDENTIFIER}|{_PRINTF}|{_ENTITY}""",
     regex.VERBOSE,
 )
-_MAY_HAVE_SPANS = regex.compile(rf"[<{{%@&\u20e3{PLACEHOLDERS}{_PICTURE}]|://|(?i:www\.|mailto:)")
-_FILLED_IN_TURN = regex.compile(r"%[^%({$]*[A-Za-z@]|\{(?:[:!][^{}]*)?\}")
+_MAY_HAVE_SPANS = regex.compile(
+    rf"[<{{%@&$_`/\\+\u20e3{PLACEHOLDERS}{_PICTURE}]|\.[a-z]|-(?<!\w-)[-A-Za-z]|\(\)|\[X|(?i:www\.)"
+)
+_FILLED_IN_TURN = regex.compile(r"%(?:[^%({$<]*[A-Za-z@]|[^%({$<]*<PRI\w+>)|\{(?:[:!][^{}]*)?\}")
 
 
 @dataclass(frozen=True, eq=False)

@@ -87,6 +87,15 @@ def without_invisibles(text: str, kept: str = "") -> str:
     return clean(_OTHER_SPACE.sub(" ", text))
 
 
+def as_typed(part: str, whole: str) -> str:
+    """The stretch of `whole` that `without_invisibles` made `part` of, if it can be found."""
+    if whole.isprintable() or part in whole:
+        return part
+    characters = (r"\s++" if each == " " else regex.escape(each) for each in part)
+    found = regex.search(r"\p{Cf}*?".join(characters), whole)
+    return found[0] if found else part
+
+
 @dataclass(frozen=True)
 class Typography:
     """How one language of a model is typed. Each mapping goes by the names in `FAMILIES`.
@@ -113,6 +122,15 @@ class Typography:
             lambda found: "'" if found.start() in quotes else self._shown(found), text
         )
 
+    def respell(self, text: str) -> str:
+        """The text normalised as far as that leaves every character in its place."""
+
+        def shown(found: regex.Match[str]) -> str:
+            mark = self._shown(found)
+            return mark if len(mark) == len(found[0]) else found[0]
+
+        return _VARIANT.sub(shown, text)
+
     def _shown(self, found: regex.Match[str]) -> str:
         name, typed = str(found.lastgroup), found[0]
         if marks := self.apart.get(name):
@@ -125,6 +143,9 @@ class Typography:
         if not self.written:
             return text
         return _VARIANT.sub(lambda found: self.written.get(str(found.lastgroup), found[0]), text)
+
+
+PLAIN = Typography()
 
 
 def variants(text: str) -> Iterator[regex.Match[str]]:

@@ -4,24 +4,30 @@ import copy
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice, pairwise
+from functools import cached_property
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
+
+import regex
 
 from manyways.models.folder import ModelFolder
 from manyways.text.layout import SLOT, Layout
 from manyways.text.sentences import halves, has_letters, sentence_spans
 from manyways.text.spans import Code, Segment, joined
 from manyways.text.typography import clean
-from manyways.translation.drafts import Draft, MaskedSentence, Model, Sentence
-from manyways.translation.glossary import Glossary, has_terms
+from manyways.translation.drafts import Draft, Sentence
+from manyways.translation.glossary import Glossary
+from manyways.translation.masking import MaskedSentence
 from manyways.translation.memory import Memory
+from manyways.translation.model import Model
 from manyways.translation.projection import assemble
 from manyways.translation.runtime import Decoder, Request, SearchOptions
 from manyways.translation.spacing import Token
-from manyways.translation.warnings import TranslationWarning
+from manyways.translation.warnings import EMPTY, TranslationWarning, check
 
 # No vocabulary has pieces this long on average, so such text is cut without counting them.
 _MOST_CHARACTERS_IN_A_PIECE = 20
+_GAP = regex.compile(r"((?<=^\ufeff?)[\p{Zs}\t]++|(?<! ) *+\t[ \t]*+)")
 
 
 class TranslatorInput(NamedTuple):
@@ -34,16 +40,19 @@ class TranslatorInput(NamedTuple):
 
 
 def segment_of(text: str) -> Segment:
-    """Each line is translated on its own, and the line breaks stay."""
-    lines = [clean(line) for line in text.split("\n")]
-    parts: Segment = [lines[0]]
-    for line in lines[1:]:
-        parts += [Code("mark", "\n", gap="stop", is_text=True), line]
-    return parts
+    """Plain text as a segment. Indentation stays, and line breaks and tabs part sentences."""
+    parts: Segment = []
+    for line in text.split("\n"):
+        parts.append(Code("mark", "\n", gap="stop", is_text=True))
+        for number, part in enumerate(_GAP.split(line) if clean(line) else [""]):
+            parts.append(
+                Code("mark", part, gap="stop", is_text=True) if number % 2 else clean(part)
+            )
+    return parts[1:]
 
 
 def _blank_lines(layout: Layout) -> list[int]:
-    """Their places in the text, the last first."""
+    """The places of the blank lines in the text, the last first."""
     breaks = [mark.offset for mark in layout.marks if mark.code.content == "\n"]
     return [start for start, end in pairwise(breaks) if not layout.text[start:end].strip()][::-1]
 
@@ -57,6 +66,7 @@ class Job:
 
     input: TranslatorInput
     layout: Layout
+    check: Callable[[Sentence, Draft], tuple[TranslationWarning, ...]]
     sentences: list[Sentence] = field(default_factory=list)
     drafts: list[list[Draft]] = field(default_factory=list)
     remembered: str | None = None
@@ -73,10 +83,15 @@ class Job:
 
     @property
     def warnings(self) -> tuple[TranslationWarning, ...]:
-        return tuple(warning for drafts in self.drafts for warning in drafts[0].warnings)
+        return tuple(dict.fromkeys(chain.from_iterable(self.sentence_warnings)))
+
+    @cached_property
+    def sentence_warnings(self) -> list[tuple[TranslationWarning, ...]]:
+        pairs = zip(self.sentences, self.drafts, strict=True)
+        return [self.check(sentence, drafts[0]) for sentence, drafts in pairs]
 
     def alternatives(self) -> Iterator[Segment]:
-        """Each changes one sentence, and those that cost the least confidence come first."""
+        """Other wordings that each change one sentence, the least costly in confidence first."""
         best = [drafts[0] for drafts in self.drafts]
         changes = [(n, draft) for n, drafts in enumerate(self.drafts) for draft in drafts[1:]]
         changes.sort(key=lambda change: best[change[0]].confidence - change[1].confidence)
@@ -91,7 +106,7 @@ class Job:
 
 
 class Engine:
-    """`context` is how many earlier sentences the decoder reads."""
+    """Translates segments with a decoder, which reads `context` earlier sentences."""
 
     def __init__(
         self,
@@ -116,8 +131,9 @@ class Engine:
         return list(map(joined, self.segments([segment_of(text) for text in texts])))
 
     def start(self, inputs: Sequence[TranslatorInput]) -> Callable[[], list[Job]]:
-        """Decoding goes on in the background until the function is called."""
-        jobs = [Job(asked, Layout.of(asked.segment)) for asked in inputs]
+        """Start translating. Decoding goes on in the background until the function is called."""
+        invisibles = self.model.profile.source.typography.invisibles
+        jobs = [Job(each, Layout.of(each.segment, invisibles), self._check) for each in inputs]
         shown, follows, is_inside = [], [], False
         for job in jobs:
             # A blank line ends a document.
@@ -131,7 +147,7 @@ class Engine:
                 job.drafts.append([])
                 if known := self._recalled_sentence(masked.sentence):
                     job.drafts[-1].append(Draft([Token(known, False)], None, 1.0, True))
-                elif has_letters(masked.sentence.text):
+                elif has_letters(masked.masked) or masked.terms:
                     shown.append((masked, job.input, job.drafts[-1]))
                     follows.append(is_inside)
                     is_inside = True
@@ -141,8 +157,18 @@ class Engine:
 
         def finish() -> list[Job]:
             draft()
-            if self.glossary:
-                self._require_terms(shown, self.glossary)
+            # A model that wrote all that it must has fitted the sentence to it, so that stays.
+            again = [
+                (
+                    MaskedSentence(masked.sentence, self.model, masked.terms, forced=True),
+                    asked,
+                    drafts,
+                )
+                for masked, asked, drafts in shown
+                if not drafts
+            ]
+            if again:
+                self._start(again, [False] * len(again))()
             return jobs
 
         return finish
@@ -152,7 +178,7 @@ class Engine:
         return self.memory.get(clean(joined(segment))) if is_text else None
 
     def _recalled_sentence(self, sentence: Sentence) -> str | None:
-        """Not one with a document's own codes in it, which the memory cannot put back."""
+        """The memory's translation, unless there are codes that the memory cannot put back."""
         if (
             not self.memory
             or sentence.has_marks
@@ -166,9 +192,11 @@ class Engine:
     ) -> Callable[[], None]:
         requests = []
         for (masked, asked, _), is_inside in zip(shown, follows, strict=True):
-            beam = asked.alternatives + 1 if asked.alternatives else int(bool(masked.slots))
             search = SearchOptions(
-                beam, asked.scores, bool(masked.slots) or masked.sentence.has_marks
+                nbest=asked.alternatives + 1,
+                scores=asked.scores,
+                attention=bool(masked.slots) or masked.sentence.has_marks,
+                without_digits=masked.forced and masked.needs_no_digits,
             )
             most = self.model.most_pieces(masked.pieces)
             requests.append(Request(masked.pieces, most, search, is_inside))
@@ -180,17 +208,13 @@ class Engine:
 
         return draft
 
-    def _require_terms(
-        self, shown: list[tuple[MaskedSentence, TranslatorInput, list[Draft]]], glossary: Glossary
-    ) -> None:
-        """A model that wrote the terms by itself has fitted the sentence to them, so that stays."""
-        again = []
-        for masked, asked, drafts in shown:
-            terms = glossary.find(masked.sentence.text)
-            drafts[:] = [draft for draft in drafts if has_terms(draft.text, terms)]
-            if not drafts:
-                again.append((MaskedSentence(masked.sentence, self.model, terms), asked, drafts))
-        self._start(again, [False] * len(again))()
+    def _check(self, sentence: Sentence, draft: Draft) -> tuple[TranslationWarning, ...]:
+        if draft.warnings == (EMPTY,) or not has_letters(sentence.text):
+            return draft.warnings
+        found = check(
+            sentence.text, draft.without_fields, self.model, self.glossary, draft.is_remembered
+        )
+        return (*found, *draft.warnings)
 
     def _masked_sentences(self, layout: Layout) -> Iterator[MaskedSentence]:
         """The sentences, with any that is too long for the model cut further."""
@@ -203,7 +227,7 @@ class Engine:
             spans = (
                 [(0, len(line))]
                 if line in self.memory
-                else sentence_spans(line, model.source_language)
+                else sentence_spans(line, model.source_language, model.profile.source.abbreviations)
             )
             waiting += [(start + a, start + b) for a, b in spans]
         waiting.reverse()
@@ -213,7 +237,8 @@ class Engine:
             if len(part) <= most * _MOST_CHARACTERS_IN_A_PIECE or part in self.memory:
                 fields = layout.fields[used : used + part.count(SLOT)]
                 has_marks = bisect_right(offsets, start) < bisect_left(offsets, end)
-                masked = MaskedSentence(Sentence(part, start, fields, has_marks), model, [])
+                terms = self.glossary.find(part) if self.glossary else []
+                masked = MaskedSentence(Sentence(part, start, fields, has_marks), model, terms)
                 if (
                     len(masked.pieces) <= most
                     or len(part) == 1

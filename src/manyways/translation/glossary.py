@@ -1,7 +1,7 @@
 """Terms whose translations the user requires."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from manyways.errors import InputError
@@ -10,19 +10,21 @@ from manyways.storage import PathLike
 from manyways.text.capitals import is_in_capitals
 from manyways.text.languages import LanguagePair
 from manyways.text.sentences import token_spans
-from manyways.text.typography import clean
+from manyways.text.typography import PLAIN, Typography, clean, without_invisibles
+
+_LONGEST_ENDING = 3
 
 
 class Term(NamedTuple):
-    """The tokens of a sentence from `first` up to `end`, and what they must become."""
+    """A stretch of a sentence, and what it must become."""
 
-    first: int
+    start: int
     end: int
     translation: str
 
 
 def _tokens(text: str) -> tuple[str, ...]:
-    return tuple(text[start:end].replace("’", "'") for start, end in token_spans(text))
+    return tuple(text[start:end] for start, end in token_spans(text))
 
 
 def _folded(tokens: Iterable[str]) -> tuple[str, ...]:
@@ -30,15 +32,21 @@ def _folded(tokens: Iterable[str]) -> tuple[str, ...]:
 
 
 class Glossary:
-    """A term in lower case matches in any case, and one with capitals needs those capitals."""
+    """Terms to find in sentences. One in lower case matches in any case, and others need theirs."""
 
-    def __init__(self, entries: Iterable[tuple[str, str]]) -> None:
+    def __init__(self, entries: Iterable[tuple[str, str]], typography: Typography = PLAIN) -> None:
+        self.typography = typography
         self.entries: dict[tuple[str, ...], dict[tuple[str, ...], str]] = defaultdict(dict)
         for entry in entries:
-            term, translation = map(clean, entry)
+            if not all(isinstance(side, str) for side in entry):
+                raise InputError(f"The glossary's entry {entry} is not two texts. Fill it in.")
+            term, translation = (
+                without_invisibles(clean(entry[0]), typography.invisibles),
+                clean(entry[1]),
+            )
             if not (term and translation):
                 raise InputError(f"The glossary's entry {entry} has an empty side. Fill it in.")
-            tokens = _tokens(term)
+            tokens = _tokens(typography.respell(term))
             kept = self.entries[_folded(tokens)].setdefault(tokens, translation)
             if kept != translation:
                 log.warning("The glossary has '%s' twice. It becomes '%s'.", term, kept)
@@ -46,10 +54,14 @@ class Glossary:
 
     @classmethod
     def read(
-        cls, glossary: PathLike | Mapping[str, str], languages: LanguagePair, encoding: str | None
+        cls,
+        glossary: PathLike | Mapping[str, str],
+        languages: LanguagePair,
+        encoding: str | None,
+        typography: Typography,
     ) -> "Glossary":
         if isinstance(glossary, Mapping):
-            return cls(glossary.items())
+            return cls(glossary.items(), typography)
         from manyways.corpus.reading import read_corpus  # noqa: PLC0415 (slow to import)
 
         return cls(
@@ -58,27 +70,47 @@ class Glossary:
                 source_language=languages.source,
                 target_language=languages.target,
                 encoding=encoding,
-            )
+            ),
+            typography,
         )
 
     def find(self, sentence: str) -> list[Term]:
-        """From left to right, and the longest where several start together."""
-        tokens, terms, first = _tokens(sentence), [], 0
+        """The terms from left to right, and the longest where several start together."""
+        text, terms, first = self.typography.respell(sentence), [], 0
+        spans = token_spans(text)
+        tokens = tuple(text[start:end] for start, end in spans)
         folded, any_case = _folded(tokens), is_in_capitals(sentence)
         while first < len(tokens):
             for end in (first + length for length in self.lengths if first + length <= len(tokens)):
                 forms = self.entries.get(folded[first:end], {})
                 if translation := _translation(forms, tokens[first:end], any_case):
-                    terms.append(Term(first, end, translation))
+                    terms.append(Term(spans[first][0], spans[end - 1][1], translation))
                     first = end - 1
                     break
             first += 1
         return terms
 
     def places_in_terms(self, text: str) -> set[int]:
-        spans = token_spans(text)
-        bounds = ((spans[first][0], spans[end - 1][1]) for first, end, _ in self.find(text))
-        return {place for start, end in bounds for place in range(start + 1, end)}
+        return {place for start, end, _ in self.find(text) for place in range(start + 1, end)}
+
+    def missed(self, sentence: str, output: str) -> Iterator[tuple[str, str]]:
+        """The terms, and the words that may be forms of one, whose translation the output lacks."""
+        terms = self.find(sentence)
+        for term in terms:
+            if not has_terms(output, [term]):
+                yield sentence[term.start : term.end], term.translation
+        for start, end in token_spans(sentence):
+            word = sentence[start:end]
+            stems = (
+                word[:-n] for n in range(1, _LONGEST_ENDING + 1) if len(word) - n > _LONGEST_ENDING
+            )
+            found = (
+                _translation(self.entries.get((s.casefold(),), {}), (s,), False) for s in stems
+            )
+            translation = next(filter(None, found), "")
+            is_in_a_term = any(term.start <= start < term.end for term in terms)
+            if not is_in_a_term and translation.casefold() not in output.casefold():
+                yield word, translation
 
 
 def _translation(
@@ -88,10 +120,10 @@ def _translation(
     return forms.get(tokens) or next(fitting, None)
 
 
-def has_terms(output: str, terms: list[Term]) -> bool:
-    """As whole words, and as written, but for a capital that opens a sentence."""
-    tokens = _tokens(output)
-    for translation, needed in Counter(term.translation for term in terms).items():
+def has_terms(output: str, terms: Sequence[Term]) -> bool:
+    """Whether it has them as whole words, as written but for a capital that opens a sentence."""
+    tokens = _tokens(PLAIN.normalise(output)) if terms else ()
+    for translation, needed in Counter(PLAIN.normalise(t.translation) for t in terms).items():
         forms = {_tokens(translation), _tokens(translation[0].upper() + translation[1:])}
         if is_in_capitals(output):
             forms.add(_tokens(translation.upper()))

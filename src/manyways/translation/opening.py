@@ -27,7 +27,6 @@ def open_engine(
     """Load a model. Each thread decodes batches of its own, with one copy of the weights."""
     if beam is not None and not 1 <= beam <= MAX_BEAM:
         raise InputError(f"A beam of {beam} is not possible. Choose from 1 to {MAX_BEAM}.")
-    terms = None if glossary is None else Glossary.read(glossary, folder.languages, encoding)
     settings, cores = folder.manifest.decoding, thread_count(threads)
     context, beam = settings.context if context is None else context, beam or settings.beam
     if not 0 <= context <= settings.context:
@@ -46,4 +45,8 @@ def open_engine(
         decoder = RuntimeDecoder(folder, runtime, beam, length_penalty=settings.length_penalty)
         if context:
             decoder = JoiningDecoder(decoder, folder.vocabularies.source, context)
-    return Engine(folder, decoder, terms, context)
+    engine = Engine(folder, decoder, context=context)
+    if glossary is not None:
+        typography = engine.model.profile.source.typography
+        engine.glossary = Glossary.read(glossary, folder.languages, encoding, typography)
+    return engine

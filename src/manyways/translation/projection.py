@@ -11,10 +11,10 @@ from itertools import accumulate
 
 import numpy as np
 
-from manyways.text.layout import Layout, Mark, merged
+from manyways.text.layout import Layout, Mark, merged, ungrouped
 from manyways.text.sentences import takes_no_space
-from manyways.text.spans import Code, Segment
-from manyways.translation.alignment import cut_scores
+from manyways.text.spans import Segment
+from manyways.text.token_alignment import cut_scores
 from manyways.translation.drafts import Draft, Sentence
 from manyways.translation.spacing import Token, spaced_marks
 
@@ -49,7 +49,7 @@ def assemble(layout: Layout, sentences: Sequence[Sentence], drafts: Sequence[Dra
         elif token:
             parts += token.parts()
     parts.append(layout.trailing_space)
-    return merged([p.content if isinstance(p, Code) and p.is_text else p for p in parts])
+    return merged([each for part in parts for each in ungrouped(part)])
 
 
 class _Projection:

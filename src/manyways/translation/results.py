@@ -3,15 +3,17 @@
 from dataclasses import dataclass
 
 from manyways.text.spans import joined
+from manyways.text.typography import as_typed
 from manyways.translation.engine import Job
 from manyways.translation.warnings import TranslationWarning
 
 
 @dataclass(frozen=True)
 class Translation:
-    """`confidence` runs from 0 to 1. That of a whole text is the lowest among its `sentences`.
+    """A translated text or sentence.
 
-    It is `from_memory` if all of it is an exact match in the translation memory.
+    `confidence` runs from 0 to 1. A whole text has the lowest among its `sentences`, and all their
+    `warnings`. It is `from_memory` if all of it is an exact match in the translation memory.
     """
 
     source: str
@@ -37,20 +39,23 @@ class Translation:
 
 
 def translation_of(job: Job) -> Translation:
-    """Of a job whose codes all hold text."""
+    """The result of a job whose codes all hold text."""
     most, sentences = job.input.alternatives, []
-    for sentence, (best, *others) in zip(job.sentences, job.drafts, strict=True):
+    source = joined(job.input.segment)
+    for sentence, (best, *others), warnings in zip(
+        job.sentences, job.drafts, job.sentence_warnings, strict=True
+    ):
         texts = tuple(dict.fromkeys(draft.text for draft in (best, *others)))
-        source = sentence.unchanged(1.0).text
+        typed = as_typed(sentence.unchanged(1.0).text, source)
         sentences.append(
             Translation(
-                source,
+                typed,
                 texts[0],
                 best.confidence,
                 texts[1 : most + 1],
                 (),
                 best.is_remembered,
-                best.warnings,
+                warnings,
             )
         )
     whole = dict.fromkeys([joined(job.best())])
@@ -60,7 +65,6 @@ def translation_of(job: Job) -> Translation:
         whole[joined(alternative)] = None
     translation, *alternatives = whole
     confidence = min((sentence.confidence for sentence in sentences), default=1.0)
-    source = joined(job.input.segment)
     return Translation(
         source,
         translation,

@@ -1,8 +1,10 @@
 """Decoding with CTranslate2."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
 import ctranslate2
@@ -11,6 +13,7 @@ import numpy as np
 from manyways.errors import InputError
 from manyways.machine import check_device
 from manyways.models.folder import ModelFolder
+from manyways.progress import log
 
 # Source pieces, times the beam.
 BATCH_PIECES = 2048
@@ -25,6 +28,7 @@ class SearchOptions(NamedTuple):
     nbest: int = 0
     scores: bool = False
     attention: bool = False
+    without_digits: bool = False
 
 
 class Request(NamedTuple):
@@ -50,18 +54,29 @@ class Decoder(Protocol):
 
 
 def load_runtime(folder: ModelFolder, device: str, workers: int, threads_each: int = 1) -> Any:
-    on_gpu = check_device(device) != "cpu" and ctranslate2.get_cuda_device_count() > 0
-    if device == "cuda" and not on_gpu:
+    """The model on the GPU if that was asked for and works, and else on the CPU."""
+    path = str(folder.runtime_folder)
+    if check_device(device) != "cpu" and ctranslate2.get_cuda_device_count() > 0:
+        try:
+            half = "float16" in ctranslate2.get_supported_compute_types("cuda")
+            kind = "float16" if half and folder.manifest.decoding.float16 else "default"
+            runtime = ctranslate2.Translator(
+                path, "cuda", compute_type=kind, intra_threads=threads_each
+            )
+            # CUDA's libraries are loaded only by the first translation.
+            source = folder.vocabularies.source
+            runtime.translate_batch([[source.pieces[source.end]] * 2], max_decoding_length=1)
+        except (RuntimeError, ValueError) as error:
+            problem = f"CTranslate2 cannot run on the GPU ({error})."
+            if device == "cuda":
+                raise InputError(f"{problem} It needs CUDA 12. Or use --device cpu.") from None
+            log.warning("%s Translating on the CPU.", problem)
+        else:
+            return runtime
+    elif device == "cuda":
         raise InputError("No CUDA GPU was found. Use --device cpu.")
-    half = on_gpu and "float16" in ctranslate2.get_supported_compute_types("cuda")
     try:
-        return ctranslate2.Translator(
-            str(folder.runtime_folder),
-            "cuda" if on_gpu else "cpu",
-            compute_type="float16" if half and folder.manifest.decoding.float16 else "default",
-            inter_threads=1 if on_gpu else workers,
-            intra_threads=threads_each,
-        )
+        return ctranslate2.Translator(path, inter_threads=workers, intra_threads=threads_each)
     except (RuntimeError, ValueError) as error:
         raise folder.damaged(error) from None
 
@@ -124,10 +139,17 @@ class RuntimeDecoder:
             num_hypotheses=beam if search.nbest else 1,
             return_scores=search.scores,
             return_attention=search.attention,
+            suppress_sequences=self._digit_pieces if search.without_digits else None,
             use_vmap=self.has_shortlist and len(batch) >= FEWEST_FOR_A_SHORTLIST,
             asynchronous=True,
             **self.options,
         )
+
+    @cached_property
+    def _digit_pieces(self) -> list[list[str]]:
+        target = self.vocabularies.target
+        spelt = zip(target.pieces, target.spellings, strict=True)
+        return [[piece] for piece, text in spelt if re.search(r"\d", text.decode(errors="ignore"))]
 
     def _hypotheses(self, result: Any, request: Request) -> list[Hypothesis]:
         ids, scores, attentions = self.vocabularies.target.ids, result.scores, result.attention

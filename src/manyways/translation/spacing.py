@@ -8,8 +8,8 @@ from manyways.text.layout import SLOT, Mark
 from manyways.text.sentences import takes_no_space
 from manyways.text.spans import Code, Segment
 
-_OPENING = "([{„«‹¿¡「『（"
-_CLOSING = ".,;:!?…)]}\"'’“”»›،؟।、。，！？）」』"
+_OPENING = "([{„«‹¿¡「『（\xa0\u202f"
+_CLOSING = ".,;:!?…)]}\"'’“”»›،؟।、。，！？）」』\xa0\u202f"
 
 
 class Token(NamedTuple):

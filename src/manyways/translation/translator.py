@@ -1,19 +1,18 @@
 """The public `Translator`."""
 
 import os
+import reprlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import overload
 
-from manyways.documents.formats import format_of
 from manyways.errors import InputError
 from manyways.formats.lines import TextFile
-from manyways.formats.output import check_is_no_input
 from manyways.models.hub import open_model
 from manyways.storage import PathLike
 from manyways.text.spans import joined
 from manyways.translation.engine import Job, TranslatorInput, segment_of
-from manyways.translation.files import WINDOW_LINES, translate_lines, translate_whole
+from manyways.translation.files import WINDOW_LINES, translate_file
 from manyways.translation.memory import read_memory
 from manyways.translation.opening import MAX_BEAM, open_engine
 from manyways.translation.results import Translation, translation_of
@@ -79,7 +78,7 @@ class Translator:
     def review(
         self, text: str | Iterable[str], *, alternatives: int = 0
     ) -> Translation | list[Translation]:
-        """Translate, with each sentence's confidence and up to so many other wordings."""
+        """Translate, with confidences, warnings and up to so many other wordings."""
         _check(alternatives)
         jobs = self._jobs(text, 2 * WINDOW_LINES, alternatives, scores=True)
         translations = list(map(translation_of, jobs))
@@ -100,26 +99,22 @@ class Translator:
         With `as_json` or `alternatives`, each line of text comes out as `review` sees it, in JSON.
         """
         _check(alternatives)
-        file, name = TextFile.named(source, self._encoding), None if output == "-" else str(output)
-        ids = None if document_ids is None else TextFile.named(document_ids, self._encoding)
-        if name:
-            check_is_no_input(name, *self._read_files, *filter(None, [ids]))
-        kind, in_detail = format_of(file, format), as_json or alternatives > 0
-        if kind == "text":
-            translate_lines(self._engine, file, name, alternatives if in_detail else None, ids)
-        elif in_detail:
-            raise InputError(
-                f"{file} is a document, which has no place for alternatives or confidences. "
-                "Leave out --json and --alternatives."
-            )
-        else:
-            translate_whole(self._engine, self._languages, file, name, kind)
+        translate_file(
+            self._engine,
+            self._languages,
+            TextFile.named(source, self._encoding),
+            None if output == "-" else str(output),
+            format=format,
+            alternatives=alternatives if as_json or alternatives else None,
+            ids=None if document_ids is None else TextFile.named(document_ids, self._encoding),
+            also_read=self._read_files,
+        )
 
     def _jobs(
         self, texts: Iterable[str], window: int, alternatives: int = 0, scores: bool = False
     ) -> Iterator[Job]:
         """Translate in order. One half of the window is tokenized while the other is decoded."""
-        remaining, started = iter([texts] if isinstance(texts, str) else texts), []
+        remaining, started = _checked_texts(texts), []
         while half := list(islice(remaining, max(window // 2, 1))):
             inputs = [TranslatorInput(segment_of(text), alternatives, scores) for text in half]
             started.append(self._engine.start(inputs))
@@ -127,6 +122,17 @@ class Translator:
                 yield from started.pop(0)()
         for wait in started:
             yield from wait()
+
+
+def _checked_texts(texts: str | Iterable[str]) -> Iterator[str]:
+    is_one = isinstance(texts, str | bytes) or not isinstance(texts, Iterable)
+    for number, text in enumerate([texts] if is_one else texts, 1):
+        if not isinstance(text, str):
+            raise InputError(
+                f"Text {number} is {reprlib.repr(text)}, not a string. Give an empty string for "
+                "one that is missing."
+            )
+        yield text
 
 
 def _check(alternatives: int) -> None:

@@ -1,11 +1,32 @@
 """What may be wrong with a translation, where nothing can be guaranteed."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+import regex
+
+from manyways.text.lexicon import words_of
+from manyways.text.spans import Code
+from manyways.text.verbatim import names
+from manyways.translation.glossary import Glossary
+from manyways.translation.model import Model
+
 Kind = Literal[
-    "unknown_word", "omission", "addition", "loop", "cut", "untranslated", "glossary", "placement"
+    "unknown_word",
+    "omission",
+    "addition",
+    "loop",
+    "cut",
+    "untranslated",
+    "glossary",
+    "placement",
+    "number",
 ]
+_MOST_NAMED = 8
+# A word three times in a row, or several words twice.
+_LOOP = regex.compile(r"(?<!\S)(?:(\S+)(?: \1){2,}|(\S+(?: \S+){1,5}?)(?: \2)+)(?!\S)")
+_STUTTER = regex.compile(r"(\p{L}{1,4}?)\1{3,}")
 
 
 @dataclass(frozen=True)
@@ -17,3 +38,73 @@ class TranslationWarning:
 
     def as_dict(self) -> dict[str, str]:
         return {"kind": self.kind, "text": self.text}
+
+
+CUT = TranslationWarning("cut", "The translation grew far longer than expected, and was cut off.")
+EMPTY = TranslationWarning("untranslated", "The model wrote nothing, so this is the source.")
+_COPY = TranslationWarning("untranslated", "The translation is the same as the source.")
+
+
+def made_up(number: str) -> TranslationWarning:
+    return TranslationWarning("number", f"The model added “{number}”, which was taken out again.")
+
+
+def lost(code: Code) -> TranslationWarning:
+    name = f"“{code.content}”" if code.is_text else "a field"
+    kind: Kind = "glossary" if code.name == "term" else "placement"
+    return TranslationWarning(kind, f"The model left out {name}. Check where it was put back.")
+
+
+def check(
+    source: str, output: str, model: Model, glossary: Glossary | None, is_remembered: bool
+) -> Iterator[TranslationWarning]:
+    """The warnings that a sentence and its translation give rise to, both without their fields."""
+    for term, translation in glossary.missed(source, output) if glossary else ():
+        yield TranslationWarning("glossary", f"“{term}” did not become “{translation}”.")
+    if is_remembered:
+        return
+    profile = model.profile
+    is_copy, terms = source == output, glossary.find(source) if glossary else []
+    required = {word for term in terms for word in words_of(term.translation.casefold())}
+    settled = {word for term in terms for word in words_of(source[term.start : term.end])}
+    source, output = profile.source.normalise(source), profile.target.normalise(output)
+    ours, theirs = words_of(source), words_of(output)
+    if unknown := model.unknown_words(source):
+        # A name in mid-sentence was copied. At the start, it may be any word.
+        copied = {
+            source[start:end]
+            for _, _, start, end in names(source, unknown, profile, model.nouns_have_capitals)
+            if source[start:end] != ours[0]
+        }
+        if unknown := [word for word in unknown if word not in copied and word not in settled]:
+            how = "never saw" if profile.source.lexicon else "seldom or never saw"
+            yield TranslationWarning("unknown_word", f"Training {how} {_quoted(unknown)}.")
+    if is_copy and ours and model.source_language != model.target_language:
+        if not (profile.source.lexicon and all(word.istitle() or word.isdigit() for word in ours)):
+            yield _COPY
+        return
+    if repeated := _loop(theirs, ours):
+        yield TranslationWarning("loop", f"The translation repeats “{repeated}”.")
+    if profile.source.lexicon and profile.target.lexicon:
+        words = profile.source.lexicon.unmatched(ours, theirs)
+        if words := [word for word in words if word not in settled]:
+            yield TranslationWarning("omission", f"The translation may leave out {_quoted(words)}.")
+        words = profile.target.lexicon.unmatched(theirs, ours)
+        if words := [word for word in words if word.casefold() not in required]:
+            yield TranslationWarning("addition", f"The source may not say {_quoted(words)}.")
+
+
+def _loop(written: list[str], read: list[str]) -> str | None:
+    """What a translation says over and over, unless its source repeats itself too."""
+    output, source = " ".join(written).casefold(), " ".join(read).casefold()
+    if len(set(output.split())) < len(written) - 1 and (found := _LOOP.search(output)):
+        return None if _LOOP.search(source) else found[1] or found[2]
+    found = _STUTTER.search(output)
+    return found[1] if found and not _STUTTER.search(source) else None
+
+
+def _quoted(words: Sequence[str]) -> str:
+    shown = [f"“{word}”" for word in dict.fromkeys(words)]
+    if len(shown) > _MOST_NAMED:
+        shown[_MOST_NAMED - 1 :] = [f"{len(shown) - _MOST_NAMED + 1} more words"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))

@@ -1,0 +1,170 @@
+"""The numbers, symbols and unknown names of a sentence, which its translation must have too."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from typing import Literal, NamedTuple
+
+import regex
+
+from manyways.text.lexicon import words_of
+from manyways.text.profile import Side, TextProfile, script_of
+
+# A date, a fraction or a telephone number is one number, since the order of its parts matters.
+_NUMBER = r"""(?:(?<![^\s(\[=≤≥<>"“«])[-−–+](?=\d))?
+    (?:\d++(?:[-‐‑]\d++){2,}+|\d{1,3}+(?:\ \d{3}(?![\d.,]\d|\d))++|\d++(?:[.,:/٫٬]\d++)*+
+    |(?<![\w.,)])\.\d++)"""
+_SYMBOL = r"""[\p{Sc}\p{Sm}\p{So}%‰§¶†‡\#@](?<![\u0900-\u0b7f]\ ?\|)
+    |(?<![\p{L}\p{No}])\p{No}++|(?<=\d\ ?\p{L}{1,3})[²³]"""
+_SIGN = regex.compile(rf"(?P<number>{_NUMBER})|{_SYMBOL}", regex.VERBOSE)
+_MAY_HAVE_SIGNS = regex.compile(r"[\p{N}\p{S}%‰§¶†‡#@]")
+_SIGN_SPELLINGS = str.maketrans("−–‐‑,:٫٬ ％", "----.....%")
+_CURRENCY = regex.compile(r"\p{Sc}")
+# Such as B12 and H2O, a unit after its number, and a word with a capital.
+_NAME = regex.compile(
+    r"""(?P<code>\b(?:\p{Lu}++\d++)++\p{Lu}*+\b)|(?P<unit>(?<=\d\ ?|°)\p{L}{1,3}+(?!\p{L}))
+    |(?<![\p{L}\p{M}])\p{Lu}[\p{L}\p{M}]++""",
+    regex.VERBOSE,
+)
+_INSIDE_A_SENTENCE = regex.compile(r"(?<=[^\s.!?:]\ [(\[]?|\w[-'’/])")
+_LEAST_LIKENESS = 0.5
+
+
+class Item(NamedTuple):
+    """A stretch of a text. Two items with one `key` are the same thing."""
+
+    kind: Literal["number", "symbol", "name"]
+    key: str
+    start: int
+    end: int
+
+
+def signs(text: str, side: Side) -> list[Item]:
+    """The numbers and symbols, but for those that the language spells its words with."""
+    items = []
+    for found in _SIGN.finditer(text) if _MAY_HAVE_SIGNS.search(text) else ():
+        start, end = found.span()
+        is_in_a_word = text[start - 1 : start].isalpha() or text[end : end + 1].isalpha()
+        if is_in_a_word and not set(found[0]).isdisjoint(side.spells_with):
+            continue
+        key = in_ascii_digits(found[0]).translate(_SIGN_SPELLINGS)
+        items.append(Item("number" if found["number"] else "symbol", key, start, end))
+    return items
+
+
+def in_ascii_digits(text: str) -> str:
+    return text if text.isascii() else "".join(str(unicodedata.decimal(c, c)) for c in text)
+
+
+def names(text: str, unknown: Sequence[str], profile: TextProfile, nouns: bool) -> Iterator[Item]:
+    """The names among the `unknown` words, in the target's script. `nouns` have capitals too."""
+    source, words = profile.source, text.split()
+    is_headline = 3 * sum(word[0].islower() for word in words) < len(words) - 2
+    for found in _NAME.finditer(text):
+        name = found[0]
+        if not found["code"]:
+            if name not in unknown or script_of(name[0]) != profile.target.script:
+                continue
+            is_plain = found["unit"] or not name.istitle()
+            stands_out = not is_headline and _INSIDE_A_SENTENCE.match(text, found.start())
+            # With a known stem, it may be a form of a word that the model can translate.
+            if not (is_plain or (stands_out and source.copies_names)) and (
+                nouns or (source.lexicon and source.lexicon.knows_stem(name))
+            ):
+                continue
+        yield Item("name", name.casefold(), *found.span())
+
+
+class Verbatim:
+    """Checks translations for the `items` of one sentence, and mends those that garble one."""
+
+    def __init__(self, text: str, items: list[Item], profile: TextProfile) -> None:
+        self.text, self.items, self.profile = text, items, profile
+
+    def faults(self, output: str) -> tuple[list[Item], list[Item]]:
+        """The source's items that the output lacks, and the output's that are made up."""
+        written = signs(output, self.profile.target)
+        if not (written or self.items):
+            return [], []
+        spare, missing = Counter(item.key for item in written), []
+        for item in self.items:
+            if item.kind == "name":
+                missing += [] if self._has_name(output, item.key) else [item]
+            elif spare[item.key]:
+                spare[item.key] -= 1
+            else:
+                missing.append(item)
+        made_up = []
+        for item in reversed(written):
+            if spare[item.key] and self._is_made_up(item, output):
+                spare[item.key] -= 1
+                made_up.append(item)
+        return missing, made_up[::-1]
+
+    def _has_name(self, output: str, name: str) -> bool:
+        folded, place = output.casefold(), -1
+        while (place := folded.find(name, place + 1)) >= 0:
+            before, after = folded[place - 1 : place], folded[place + len(name) :][:1]
+            # A language that inflects names may add an ending.
+            if not (before.isalpha() or (after.isalnum() and self.profile.target.copies_names)):
+                return True
+        return False
+
+    def _is_made_up(self, item: Item, output: str) -> bool:
+        """A sign may translate a word, as $ does "dollars", and 7 "seven" where training did so."""
+        if item.kind == "symbol":
+            return bool(_CURRENCY.match(item.key) and _CURRENCY.search(self.text))
+        lexicon = self.profile.target.lexicon
+        if not lexicon or any(own.key == item.key for own in self.items):
+            return True
+        words = (word for word in words_of(self.text) if not word.isdigit())
+        return not lexicon.translates(output[item.start : item.end], words)
+
+    def mended(self, output: str, missing: list[Item], made_up: list[Item]) -> str | None:
+        """The output with each missing item in the place of its garbled copy, if each has one."""
+        lost = [item for item in missing if item.kind != "name"]
+        if [item.kind for item in lost] != [item.kind for item in made_up]:
+            return None
+        places = {(b.start, b.end): a for a, b in zip(lost, made_up, strict=True)}
+        if len(lost) > 1 and any(
+            _likeness(a.key, b.key) < _LEAST_LIKENESS for a, b in zip(lost, made_up, strict=True)
+        ):
+            return None
+        own, folded = self.profile.target.lexicon, set(words_of(self.text.casefold()))
+        strange = [
+            (found.span(), found[0].casefold())
+            for found in (_NAME.finditer(output) if len(lost) < len(missing) else ())
+            if not found["code"] and found[0].casefold() not in folded
+        ]
+        for item in (item for item in missing if item.kind == "name"):
+            likeness, span, word = max(
+                ((_likeness(item.key, w), span, w) for span, w in strange if span not in places),
+                default=(0, (0, 0), ""),
+            )
+            is_a_word = own is not None and own.knows(word)
+            if likeness < _LEAST_LIKENESS + is_a_word / 4 or not item.key.isalpha():
+                return None
+            places[span] = item
+        for (start, end), item in sorted(places.items(), reverse=True):
+            output = output[:start] + self.copy(item.start, item.end) + output[end:]
+        return None if any(self.faults(output)) else output
+
+    def copy(self, start: int, end: int) -> str:
+        """A stretch of the source, with its numbers written as the target language writes them."""
+        source, target = self.profile.source, self.profile.target
+        text = self.text[start:end]
+        if source.script != target.script and target.script == "LATIN":
+            text = in_ascii_digits(text)
+        ours, theirs = source.thousands_separator, target.thousands_separator
+        if ours and theirs and ours != theirs:
+            grouped = (
+                rf"(?<![\d.,])[1-9]\d{{0,2}}(?:[{ours}]\d{{3}})++(?:[{theirs}]\d++)?(?![.,]?\d)"
+            )
+            swap = str.maketrans(ours + theirs, theirs + ours)
+            text = regex.sub(grouped, lambda found: found[0].translate(swap), text)
+        return text
+
+
+def _likeness(one: str, other: str) -> float:
+    return SequenceMatcher(None, one, other).ratio() if one[:1] in other or other[:1] in one else 0
