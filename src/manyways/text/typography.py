@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import regex
 
-# JSON can spell half a surrogate pair, which no encoding can write.
-_NOT_TEXT = re.compile("[\ufeff\ud800-\udfff]|\x1b\\[[0-9;]*m")
+# JSON can spell half a surrogate pair, which no encoding can write. Word writes U+001F for a
+# soft hyphen, and U+001E for one that does not break.
+_NOT_TEXT = re.compile("[\x1f\ufeff\ud800-\udfff]|\x1b\\[[0-9;]*m")
 _SPACES_AND_CONTROLS = re.compile("[\x00-\x20\x7f-\x9f\u2028\u2029]+")
 # Some corpora spell with these, as Khmer ones part their words with the first.
 OPTIONAL_INVISIBLES = "\u200b\u200c\u200d"
@@ -75,7 +76,7 @@ _VARIANT = regex.compile(
 def clean(text: str) -> str:
     """NFC on one line, with single spaces. Joiners, `m²` and no-break spaces stay as they are."""
     if "  " in text or not text.isprintable():
-        text = _SPACES_AND_CONTROLS.sub(" ", _NOT_TEXT.sub("", text))
+        text = _SPACES_AND_CONTROLS.sub(" ", _NOT_TEXT.sub("", text).replace("\x1e", "-"))
     return unicodedata.normalize("NFC", text.strip())
 
 

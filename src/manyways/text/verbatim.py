@@ -70,7 +70,7 @@ def names(text: str, unknown: Sequence[str], profile: TextProfile, nouns: bool) 
             stands_out = not is_headline and _INSIDE_A_SENTENCE.match(text, found.start())
             # With a known stem, it may be a form of a word that the model can translate.
             if not (is_plain or (stands_out and source.copies_names)) and (
-                nouns or (source.lexicon and source.lexicon.knows_stem(name))
+                nouns or not source.lexicon or source.lexicon.knows_stem(name)
             ):
                 continue
         yield Item("name", name.casefold(), *found.span())

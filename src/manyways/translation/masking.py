@@ -11,7 +11,7 @@ import regex
 from manyways.text import capitals, verbatim
 from manyways.text.brackets import brackets, inside_of, misfits, paired
 from manyways.text.layout import SLOT
-from manyways.text.sentences import first_words
+from manyways.text.sentences import first_words, joins_a_word
 from manyways.text.spans import PLACEHOLDERS, Code, joined, with_codes
 from manyways.text.typography import PLAIN, clean
 from manyways.text.verbatim import Item, Verbatim
@@ -98,7 +98,9 @@ class MaskedSentence:
         self.slots = self._slots(copied) if has_slots else []
         for slot in reversed(self.slots):
             spans = self.sentence.spans
-            text = text[: spans[slot.first][0]] + slot.placeholder + text[spans[slot.end - 1][1] :]
+            before, after = text[: spans[slot.first][0]], text[spans[slot.end - 1][1] :]
+            gaps = [" " * joins_a_word(letter) for letter in (before[-1:], after[:1])]
+            text = before + slot.placeholder.join(gaps) + after
         if capitals.has_capitals_to_lower(text):
             text = capitals.in_normal_case(text, model.source_language, model.encode_words)
         self.masked = text = model.with_known_dashes(source.normalise(text))
