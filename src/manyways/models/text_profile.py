@@ -36,7 +36,7 @@ def _write(file: Path, profile: TextProfile) -> None:
     for name, side in (("source", profile.source), ("target", profile.target)):
         habits[name] = asdict(replace(side, lexicon=None))
         if side.lexicon:
-            arrays |= {f"{name}.known": side.lexicon.known, f"{name}.links": side.lexicon.links}
+            arrays |= {f"{name}.{key}": table for key, table in asdict(side.lexicon).items()}
     arrays["habits"] = np.frombuffer(json.dumps(habits, default=sorted).encode(), np.uint8)
     write_file(file, save(arrays))
 
@@ -61,12 +61,13 @@ def _read(file: Path) -> TextProfile:
     check_format_version(file, habits["format_version"], FORMAT_VERSION)
 
     def side(name: str) -> Side:
-        stored, known = habits[name], arrays.get(f"{name}.known")
+        stored = habits[name]
+        tables = {key.split(".")[1]: arrays[key] for key in arrays if key.startswith(name)}
         return replace(
             Side(**stored),
             typography=Typography(**stored["typography"]),
             abbreviations=frozenset(stored["abbreviations"]),
-            lexicon=None if known is None else Lexicon(known, arrays[f"{name}.links"]),
+            lexicon=Lexicon(**tables) if tables else None,
         )
 
     return TextProfile(side("source"), side("target"))
@@ -83,7 +84,7 @@ def _of_kept_pairs(folder: ModelFolder, packed: bytes) -> TextProfile:
     profile, outcome = TextProfile.learn(pairs, as_typed=True), folder.manifest.outcome
     # A mere sample of the pairs would lack words that the model knows.
     if outcome is None or outcome.training_pairs <= len(pairs):
-        profile = profile.with_words(pairs)
+        profile = profile.with_words(pairs, folder.languages)
     with suppress(OSError):
         cached.parent.mkdir(parents=True, exist_ok=True)
         _write(cached, profile)

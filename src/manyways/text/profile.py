@@ -10,6 +10,7 @@ from typing import Protocol
 import regex
 
 from manyways.text.habits import learn_typography
+from manyways.text.languages import LanguagePair
 from manyways.text.lexicon import Lexicon, learn_lexicons
 from manyways.text.sentences import learn_abbreviations
 from manyways.text.typography import Typography
@@ -69,9 +70,9 @@ class TextProfile:
             _learn_side([(b, a) for a, b in sample], earlier.target if earlier else None, as_typed),
         )
 
-    def with_words(self, training: Pairs) -> "TextProfile":
+    def with_words(self, training: Pairs, languages: LanguagePair) -> "TextProfile":
         """The profile that also knows the words of the pairs that the model is trained on."""
-        lexicons = learn_lexicons(self.normalised(training), len(training))
+        lexicons = learn_lexicons(self.normalised(training), len(training), languages)
         source, target = (
             replace(side, lexicon=side.lexicon.merged(new) if side.lexicon else new)
             for side, new in zip((self.source, self.target), lexicons, strict=True)

@@ -59,10 +59,10 @@ class MaskedSentence:
         copied = [(item.start, item.end) for item in items] if forced else []
         self.verbatim = Verbatim(sentence.text, items, model.profile)
         self._mask(copied)
-        if model.may_misspell(self.text, self.pieces):
-            if strange := {n for n, each in enumerate(sentence.text) if not model.can_spell(each)}:
-                copied += [(a, b) for *_, a, b in items if not strange.isdisjoint(range(a, b))]
-                self._mask(copied + [(place, place + 1) for place in strange])
+        doubtful = sentence.text if model.may_misspell(self.text, self.pieces) else ""
+        if strange := {place for place, each in enumerate(doubtful) if not model.can_spell(each)}:
+            copied += [(a, b) for *_, a, b in items if not strange.isdisjoint(range(a, b))]
+            self._mask(copied + [(place, place + 1) for place in strange])
         taken = [(slot.first, slot.end) for slot in self.slots]
         self.verbatim.items = self._outside(items, taken)
 

@@ -12,6 +12,7 @@ from manyways.models.text_profile import profile_of
 from manyways.models.vocabulary import SentencePieceVocabulary
 from manyways.text.languages import base_language, usual_script
 from manyways.text.lexicon import words_of
+from manyways.text.negation import Negation
 from manyways.text.profile import TextProfile, script_of
 from manyways.text.sentences import count_words
 from manyways.text.spans import PLACEHOLDERS
@@ -31,20 +32,21 @@ class Model:
         self.source, self.target = folder.vocabularies.source, folder.vocabularies.target
         self.source_language = base_language(manifest.source_language)
         self.target_language = base_language(manifest.target_language)
-        self.profile = TextProfile(
-            *(
-                replace(side, script=side.script or usual_script(language))
-                for side, language in (
-                    (profile.source, manifest.source_language),
-                    (profile.target, manifest.target_language),
-                )
-            )
-        )
+        languages = manifest.source_language, manifest.target_language
+        sides = [
+            replace(side, script=side.script or usual_script(language))
+            for side, language in zip((profile.source, profile.target), languages, strict=True)
+        ]
+        self.profile = TextProfile(*sides)
         self.lengths, self.prompt_pieces = manifest.lengths, len(self.source.opening)
         self.knows_placeholders = (
             folder.vocabularies.have_placeholders and manifest.decoding.placeholders
         )
         self.nouns_have_capitals = self.source_language in ("de", "lb", "gsw", "bar", "nds")
+        self.negations = [
+            Negation(language, dict(side.lexicon.negations.tolist()) if side.lexicon else {})
+            for side, language in zip(sides, languages, strict=True)
+        ]
         self.encode_words = self.source.with_prefix().encode
         self._is_pretrained = not isinstance(self.source, SentencePieceVocabulary)
         self.is_unknown = lru_cache(1 << 16)(self._is_unknown)

@@ -6,7 +6,8 @@ from typing import Literal
 
 import regex
 
-from manyways.text.lexicon import words_of
+from manyways.text.lexicon import stems_of, words_of
+from manyways.text.negation import SURE
 from manyways.text.spans import Code
 from manyways.text.verbatim import names
 from manyways.translation.glossary import Glossary
@@ -85,13 +86,28 @@ def check(
         return
     if repeated := _loop(theirs, ours):
         yield TranslationWarning("loop", f"The translation repeats “{repeated}”.")
-    if profile.source.lexicon and profile.target.lexicon:
-        words = profile.source.lexicon.unmatched(ours, theirs)
-        if words := [word for word in words if word not in settled]:
-            yield TranslationWarning("omission", f"The translation may leave out {_quoted(words)}.")
-        words = profile.target.lexicon.unmatched(theirs, ours)
-        if words := [word for word in words if word.casefold() not in required]:
-            yield TranslationWarning("addition", f"The source may not say {_quoted(words)}.")
+    left_out, added = _unmatched(source, output, ours, theirs, model)
+    if words := [word for word in left_out if word not in settled]:
+        yield TranslationWarning("omission", f"The translation may leave out {_quoted(words)}.")
+    if words := [word for word in added if word.casefold() not in required]:
+        yield TranslationWarning("addition", f"The source may not say {_quoted(words)}.")
+
+
+def _unmatched(
+    source: str, output: str, ours: list[str], theirs: list[str], model: Model
+) -> tuple[list[str], list[str]]:
+    """Each side's negations and reliable words that the other side has nothing for."""
+    left_out, added = [], []
+    reader, writer = model.negations
+    if reader.is_known and writer.is_known:
+        (read, word), (written, other) = reader.find(source), writer.find(output)
+        left_out += [word] * (read == SURE and not written)
+        added += [other] * (written == SURE and not read)
+    if (own := model.profile.source.lexicon) and (target := model.profile.target.lexicon):
+        stems, other_stems = stems_of(ours), stems_of(theirs)
+        left_out += own.unmatched(ours, stems, other_stems)
+        added += target.unmatched(theirs, other_stems, stems)
+    return left_out, added
 
 
 def _loop(written: list[str], read: list[str]) -> str | None:
