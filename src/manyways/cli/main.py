@@ -7,7 +7,6 @@ import sys
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperGroup
 
 import manyways
 from manyways.cli import (
@@ -21,12 +20,13 @@ from manyways.cli import (
     summaries,
     training,
 )
+from manyways.cli.help import Command, Group
 from manyways.errors import InputError
 
 INPUT_PROBLEM, INTERRUPTED = 1, 130
 
 
-class _Commands(TyperGroup):
+class _Commands(Group):
     def invoke(self, ctx: Any) -> None:
         try:
             super().invoke(ctx)
@@ -54,21 +54,25 @@ def _discard_output() -> None:
 
 
 app = typer.Typer(
-    cls=_Commands, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False
+    cls=_Commands,
+    rich_markup_mode=None,
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
 )
 for command in (
     *(training.demo, training.train, decoding.translate, serving.serve, decoding.paraphrase),
     *(scoring.score, training.experiment, efficiency.distill, efficiency.bench),
 ):
-    app.command()(command)
-app.command("import")(models.import_model)
-app.command()(models.export)
+    app.command(cls=Command)(command)
+app.command("import", cls=Command)(models.import_model)
+app.command(cls=Command)(models.export)
 
 
 def _add_group(name: str, purpose: str, commands: list[Any]) -> None:
-    app.add_typer(group := typer.Typer(no_args_is_help=True, help=purpose), name=name)
+    app.add_typer(group := typer.Typer(cls=Group, no_args_is_help=True, help=purpose), name=name)
     for command in commands:
-        group.command()(command)
+        group.command(cls=Command)(command)
 
 
 _corpus = [corpus.show, corpus.split, corpus.search, corpus.paraphrases]
