@@ -97,7 +97,7 @@ def test_only_training_imports_torch(translator_folder, paraphraser_folder, smal
     arguments = {
         "translate": [translator_folder],
         "paraphrase": [paraphraser_folder],
-        "score": [small_corpus, small_corpus],
+        "score": [small_corpus, small_corpus, "--format", "text"],
     }.get(command, [])
     done = subprocess.run(
         [sys.executable, "-X", "importtime", "-m", "manyways", command, *arguments],

@@ -1,7 +1,7 @@
 """`score`."""
 
 import json
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -10,7 +10,7 @@ from manyways.cli import options
 
 
 def score(
-    reference: Annotated[str, Argument(metavar="REFERENCE", help="The correct translations.")],
+    reference: Annotated[str, Argument(metavar="REFERENCE", help="The correct text or document.")],
     outputs: Annotated[
         list[str] | None,
         Argument(metavar="OUTPUT...", help="Translations to score. The first is the baseline."),
@@ -21,7 +21,10 @@ def score(
     ] = None,
     target_language: Annotated[
         str | None,
-        Option("--to", metavar="LANGUAGE", help="Needed for languages written without spaces."),
+        Option("--to", metavar="LANGUAGE", help="By default, the references' script tells."),
+    ] = None,
+    kind: Annotated[
+        Literal["text"] | None, Option("--format", help="Score the raw lines of any file.")
     ] = None,
     as_json: options.Json = False,
     encoding: options.Encoding = None,
@@ -34,6 +37,7 @@ def score(
         *(outputs or ["-"]),
         more_references=more_references or (),
         target_language=target_language,
+        format=kind,
         encoding=encoding,
     )
     print(json.dumps(scores.as_dict(), indent=2) if as_json else describe_scores(scores))

@@ -1,19 +1,28 @@
 """sacreBLEU's BLEU and chrF, with confidence intervals and the paired bootstrap."""
 
 import os
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
+import regex
 from sacrebleu.metrics import BLEU, CHRF
 from sacrebleu.significance import PairedTest
 
 from manyways.errors import InputError
-from manyways.formats.lines import TextFile, clean
-from manyways.storage import PathLike
-from manyways.text.languages import base_language, is_unspaced, language_tag
+from manyways.formats.lines import clean
+from manyways.scoring.reading import Lines, lined_up, read_side
+from manyways.text.languages import base_language, language_tag
 
-Lines = PathLike | Sequence[str]
+_UNSPACED = r"\p{Line_Break=Complex_Context}\p{Tibetan}\p{Yi}"  # Thai, Khmer, Tai Tham and kin.
+# Each match is a character of a script without spaces, or else a word.
+_UNIT = regex.compile(
+    rf"(?P<han>\p{{Han}})|(?P<kana>[\p{{Hiragana}}\p{{Katakana}}])|(?P<unspaced>[{_UNSPACED}])"
+    rf"|(?P<hangul>\p{{Hangul}}+)|(?P<word>(?:(?![\p{{Han}}{_UNSPACED}])\p{{L}}\p{{M}}*)+)"
+)
+_CHARACTERS_TO_TELL_THE_SCRIPT = 20_000
+_TOKENIZERS = {"Chinese": "zh", "Japanese": "char", "unspaced": "char"}
 
 
 @dataclass(frozen=True)
@@ -31,13 +40,17 @@ class SystemScore:
 
 @dataclass(frozen=True)
 class Scores:
+    """The scores of all systems, with `notes` on how far they compare with others'."""
+
     systems: tuple[SystemScore, ...]
     lines: int
     bleu_signature: str
     chrf_signature: str
+    notes: tuple[str, ...] = ()
 
     def as_dict(self) -> dict[str, Any]:
-        return asdict(self) | {"systems": [asdict(system) for system in self.systems]}
+        systems = [asdict(system) for system in self.systems]
+        return asdict(self) | {"systems": systems, "notes": list(self.notes)}
 
 
 def score(
@@ -45,20 +58,32 @@ def score(
     *outputs: Lines,
     more_references: Sequence[Lines] = (),
     target_language: str | None = None,
+    format: str | None = None,
     encoding: str | None = None,
 ) -> Scores:
-    """Score each output, and test the later ones against the first. Each is a path or a list."""
+    """Score each output, and test the later ones against the first.
+
+    Each is a list of lines, or the path of a text or a document. `format="text"` reads any file
+    as lines.
+    """
     if not outputs:
         raise InputError("There is nothing to score. Give at least one output after the reference.")
-    named = [
-        *(_read(lines, "reference", encoding) for lines in (reference, *more_references)),
-        *(_read(lines, f"system {n}", encoding) for n, lines in enumerate(outputs, 1)),
+    if format not in (None, "text"):
+        raise InputError(f"'{format}' is not a format to choose. Leave it out, or give text.")
+    if isinstance(more_references, str | os.PathLike):
+        more_references = [more_references]
+    given = [
+        ("reference", reference),
+        *((f"reference {number}", lines) for number, lines in enumerate(more_references, 2)),
+        *((f"system {number}", lines) for number, lines in enumerate(outputs, 1)),
     ]
-    texts = _of_equal_length(named)
+    sides = [read_side(lines, name, encoding, format == "text") for name, lines in given]
+    texts = lined_up(sides)
     references, systems = texts[: -len(outputs)], texts[-len(outputs) :]
     # sacreBLEU takes None, not an empty line, for a reference that a segment lacks.
     gapped = [references[0], *([line or None for line in lines] for lines in references[1:])]
-    words = BLEU(tokenize=_tokenizer(target_language), force=True, references=gapped)
+    writing = _writing_system(references[0], target_language)
+    words = BLEU(tokenize=_TOKENIZERS.get(writing), force=True, references=gapped)
     test = PairedTest(
         [(str(number), lines) for number, lines in enumerate(systems)],
         {"BLEU": words, "chrF": CHRF(references=gapped)},
@@ -67,7 +92,7 @@ def score(
     )
     signatures, results = test()
     bleus, chrfs = (results[metric] for metric in signatures)
-    names = [name for name, _ in named[-len(outputs) :]]
+    names = [side.name for side in sides[-len(outputs) :]]
     scores = tuple(
         SystemScore(
             name=name,
@@ -80,19 +105,34 @@ def score(
         )
         for name, bleu, chrf in zip(names, bleus, chrfs, strict=True)
     )
-    return Scores(scores, len(texts[0]), *(str(signature) for signature in signatures.values()))
+    notes = []
+    if writing in ("Japanese", "Korean"):
+        notes.append(
+            f"Published BLEU scores for {writing} cut words with MeCab. These cut "
+            f"{'characters' if writing == 'Japanese' else 'at spaces'}, so they do not compare "
+            "with those. chrF does."
+        )
+    bleu_signature, chrf_signature = map(str, signatures.values())
+    return Scores(scores, len(texts[0]), bleu_signature, chrf_signature, tuple(notes))
 
 
 def bleu(references: Sequence[str], output: Sequence[str], language: str) -> float:
     """Compute BLEU alone, without the resampling that `score` spends its time on."""
-    metric = BLEU(tokenize=_tokenizer(language), force=True)
+    metric = BLEU(tokenize=_TOKENIZERS.get(_writing_system(references, language)), force=True)
     return metric.corpus_score([clean(line) for line in output], [references]).score
 
 
-def _tokenizer(language: str | None) -> str | None:
-    if language and is_unspaced(tag := language_tag(language)):
-        return "zh" if base_language(tag) in ("zh", "yue") else "char"
-    return None
+def _writing_system(references: Sequence[str], language: str | None) -> str:
+    """Tell from the script how words are cut. `language` decides only for Han without kana."""
+    step = sum(map(len, references)) // _CHARACTERS_TO_TELL_THE_SCRIPT + 1
+    counts = Counter(unit.lastgroup for line in references[::step] for unit in _UNIT.finditer(line))
+    is_japanese = language and base_language(language_tag(language)) == "ja"
+    han, kana, unspaced = counts["han"], counts["kana"], counts["unspaced"]
+    if han + kana + unspaced <= counts["word"] + counts["hangul"]:
+        return "Korean" if counts["hangul"] > counts["word"] else "spaced"
+    if unspaced > han + kana:
+        return "unspaced"
+    return "Japanese" if is_japanese or kana > han / 10 else "Chinese"
 
 
 def _p_value(result: Any, baseline: Any) -> float | None:
@@ -100,27 +140,3 @@ def _p_value(result: Any, baseline: Any) -> float | None:
         return None
     # No resample is strictly above a difference of zero, which sacreBLEU reports as p = 0.001.
     return 1.0 if result.score == baseline.score else float(result.p_value)
-
-
-def _read(lines: Lines, name: str, encoding: str | None) -> tuple[str, list[str]]:
-    if isinstance(lines, str | os.PathLike):
-        file = TextFile.named(lines, encoding)
-        return str(file), [clean(line) for line in file]
-    return name, [clean(line) for line in lines]
-
-
-def _of_equal_length(named: list[tuple[str, list[str]]]) -> list[list[str]]:
-    """Check that all have as many lines. Blank lines past the last sentence are padding."""
-    reference_name, reference = named[0]
-    if not any(reference):
-        raise InputError(f"{reference_name} is empty. It needs one reference on each line.")
-    count = max(number for number, line in enumerate(reference, 1) if line)
-    if all(len(lines) == len(reference) for _, lines in named):
-        count = max(n for _, lines in named for n, line in enumerate(lines, 1) if line)
-    for name, lines in named:
-        if len(lines) < count or any(lines[count:]):
-            raise InputError(
-                f"{name} has {len(lines)} lines but {reference_name} has {count}. "
-                "Each line must translate the same sentence as that line of the reference."
-            )
-    return [lines[:count] for _, lines in named]

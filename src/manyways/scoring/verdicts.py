@@ -1,6 +1,7 @@
 """What scores mean, in plain words."""
 
 from manyways.scoring.metrics import Scores, SystemScore
+from manyways.terminal import terminal_table
 
 SIGNIFICANCE = 0.05
 
@@ -17,7 +18,7 @@ _NOT_USABLE = (
 
 
 def quality_in_words(bleu: float, chrf: float) -> str:
-    """BLEU is low for richly inflected languages, so a clearly high chrF also reaches a band."""
+    """Say what scores mean. A clearly high chrF counts alone, as rich inflection lowers BLEU."""
     for least_bleu, least_chrf, meaning in _BANDS:
         if (bleu >= least_bleu and chrf >= least_chrf) or chrf >= least_chrf + 10:
             return meaning
@@ -43,23 +44,25 @@ def comparison_in_words(system: SystemScore, baseline: SystemScore) -> str:
 
 
 def describe_scores(scores: Scores) -> str:
-    width = max(len(system.name) for system in scores.systems)
     rows = [
-        f"{system.name:{width}}  {system.bleu:5.1f} ± {system.bleu_margin:<4.1f}"
-        f"  {system.chrf:5.1f} ± {system.chrf_margin:.1f}"
-        for system in scores.systems
+        (
+            own.name,
+            f"{own.bleu:.1f} ± {own.bleu_margin:.1f}",
+            f"{own.chrf:.1f} ± {own.chrf_margin:.1f}",
+        )
+        for own in scores.systems
     ]
     baseline, *others = scores.systems
     verdicts = [comparison_in_words(system, baseline) for system in others]
     return "\n".join(
         [
-            f"{'':{width}}   BLEU          chrF",
-            *rows,
+            terminal_table([("", "BLEU", "chrF"), *rows], "<<<"),
             "",
             *(verdicts or [quality_in_words(baseline.bleu, baseline.chrf)]),
             "",
             f"{scores.lines:,} lines; ± is the 95% confidence interval.",
             f"BLEU: {scores.bleu_signature}",
             f"chrF: {scores.chrf_signature}",
+            *scores.notes,
         ]
     )
