@@ -93,11 +93,25 @@ def test_a_grid_runs_in_parts_and_ends_in_one_report(tmp_path):
     assert re.fullmatch(r"sampling \d+ s, training \d+ s \(1 thread\)", taught[-1])
     assert rows[-1][:2] == ["taught", "brief"]
 
+    assert taught[6] == manyways.__version__
+    assert "may come from the version" not in done.stdout
+    assert done.stdout.startswith("# Fish & \\<chips>\n")
+
     page = first.report.read_text(encoding="utf-8")
     assert page.count("<polyline") == 2
     assert "&lt;script&gt;hola" in page
     assert "<h1>Fish &amp; &lt;chips&gt;</h1>" in page
     assert not re.search(r"<script|<b>|src=|href=", page)
+
+
+def test_a_result_of_an_earlier_version_is_marked_so(tmp_path):
+    stored = Path(__file__).parents[1] / "workflows" / "stored" / "format-1"
+    copy = shutil.copytree(stored, tmp_path / "copy")
+    result = manyways.experiment(copy / "plan.toml", out=copy / "experiment")
+    header, _, row = rows_of(result.markdown)
+    assert row[header.index("Version")] == "0.1.0"
+    for report in (result.markdown, result.report.read_text(encoding="utf-8")):
+        assert f"This is manyways {manyways.__version__}, and 0.1.0 made 1 run here" in report
 
 
 def test_a_changed_plan_is_refused_unless_it_may_overwrite(tmp_path):

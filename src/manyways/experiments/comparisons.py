@@ -29,6 +29,7 @@ class Comparison:
     # For each method, a run for each seed that is done.
     runs: dict[str, list[ScoredRun]]
     signatures: tuple[str, str]
+    notes: tuple[str, ...]
 
 
 @lru_cache(maxsize=64)
@@ -57,5 +58,7 @@ def compare(
         done = {method: own for method, own in runs.items() if own}
         pairs = results[run_id].training_pairs
         signatures = scores.bleu_signature, scores.chrf_signature
-        comparisons.append(Comparison(corpus, pairs, test, methods[0], done, signatures))
+        comparisons.append(
+            Comparison(corpus, pairs, test, methods[0], done, signatures, scores.notes)
+        )
     return comparisons

@@ -7,6 +7,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from manyways import __version__
 from manyways.experiments.comparisons import Comparison
 from manyways.experiments.plan import Metric, Plan
 from manyways.experiments.tables import LEGEND, METRIC_NAMES, tables_of
@@ -46,6 +47,14 @@ def _notes(
     notes = [LEGEND] if comparisons else []
     for bleu, chrf in dict.fromkeys(comparison.signatures for comparison in comparisons):
         notes.append(f"BLEU: {as_code(bleu)}. chrF: {as_code(chrf)}.")
+    notes += dict.fromkeys(note for comparison in comparisons for note in comparison.notes)
+    runs = (run for each in comparisons for runs in each.runs.values() for run in runs)
+    if others := [run.result.version for run in runs if run.result.version != __version__]:
+        notes.append(
+            f"This is manyways {__version__}, and {', '.join(dict.fromkeys(others))} made "
+            f"{counted(len(others), 'run')} here, so a difference may come from the version and "
+            "not the method. Delete a run's folder to have it made again."
+        )
     if missing:
         names = ", ".join(map(as_code, missing))
         notes.append(f"{counted(len(missing), 'run')} not done: {names}.")

@@ -9,12 +9,14 @@ from pydantic import BaseModel
 from manyways.errors import InputError
 from manyways.storage import check_format_version, write_file
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FILE_NAME = "result.json"
 
 
 class Result(BaseModel):
     format_version: int = FORMAT_VERSION
+    # Of manyways. Format 1 does not record it, and only this release wrote that format.
+    version: str = "0.1.0"
     # What the plan said of this run, with fingerprints for the data.
     definition: dict[str, Any]
     training_pairs: int

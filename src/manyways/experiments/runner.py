@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from manyways import __version__
 from manyways.corpus.monolingual import read_monolingual
 from manyways.corpus.pairs import Texts
 from manyways.errors import InputError
@@ -93,6 +94,7 @@ class Runner:
         lines = zip(data.test.sources, data.test.follows().tolist(), strict=True)
         jobs = engine.start([TranslatorInput([text], follows=follows) for text, follows in lines])()
         return Result(
+            version=__version__,
             definition=self._definition(run_id),
             training_pairs=len(pairs),
             epochs=outcome.history[-1].epoch if outcome else 0,

@@ -35,13 +35,15 @@ def tables_of(comparisons: list[Comparison], headline: Metric) -> list[Table]:
 
 def _scores(comparisons: list[Comparison], headline: str, other: str) -> Table:
     scores = METRIC_NAMES[headline], "p", METRIC_NAMES[other]
-    header = ["Corpus", "Pairs", "Method", *scores, "Validation BLEU", "Epochs", "Time"]
+    header = ["Corpus", "Pairs", "Method", *scores, "Version"]
+    header += ["Validation BLEU", "Epochs", "Time"]
     rows = [
         [
             *(comparison.corpus, f"{comparison.pairs:,}", method),
             _score(runs, headline),
             ", ".join(f"{_p_value(run, headline):.3f}" for run in runs if run.baseline),
             _score(runs, other),
+            ", ".join(dict.fromkeys(run.result.version for run in runs)),
             *_training(runs),
         ]
         for comparison in comparisons
