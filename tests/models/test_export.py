@@ -1,6 +1,10 @@
+import gzip
 import io
 import re
+import subprocess
+import sys
 import types
+import zipfile
 
 import ctranslate2
 import pytest
@@ -10,11 +14,13 @@ import manyways
 from manyways import InputError, Translator
 from manyways.corpus.pairs import Corpus
 from manyways.distillation.student import Limits, first_student
+from manyways.models.export import FORMATS
 from manyways.models.folder import ModelFolder
 from manyways.models.sentencepiece_form import as_sentencepiece
 from manyways.networks.hugging_face import load_hugging_face
 from manyways.text.languages import LanguagePair
 from tests.hugging_face import write_random_model
+from tests.server.conftest import relabelled
 from tests.support import PAIRS, UNSEEN, run, train_micro
 
 LANGUAGES = {"source_language": "es", "target_language": "en"}
@@ -107,6 +113,58 @@ def test_argos_spells_a_separate_target_vocabulary(argos, tmp_path):
     model = train_micro(pairs, tmp_path / "model", **options).model
     path = manyways.export(model, format="argos", out=tmp_path / "a.argosmodel")
     assert argos(path, SPANISH, "es", "el") == Translator(model).translate(SPANISH) == "Ωμέγα ζ."
+
+
+def test_argos_gets_its_own_language_codes(argos, translator_folder, tmp_path):
+    model = relabelled(translator_folder, tmp_path / "model", "pt-BR", "zh-Hant")
+    path = manyways.export(model, format="argos", out=tmp_path / "a.argosmodel")
+    assert argos(path, SPANISH, "pb", "zt") == ENGLISH
+
+
+def contents(path):
+    if path.is_dir():
+        files = [file.read_bytes() for file in path.rglob("*") if file.is_file()]
+    else:
+        with zipfile.ZipFile(path) as archive:
+            files = [archive.read(name) for name in archive.namelist()]
+    return [gzip.decompress(each) if each[:2] == b"\x1f\x8b" else each for each in files]
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+def test_no_export_holds_a_sentence_of_the_users(translator_folder, tmp_path, kind):
+    exported = b"".join(
+        contents(manyways.export(translator_folder, format=kind, out=tmp_path / "x"))
+    )
+    sentences = {text for pair in PAIRS[:1200] for text in pair}
+    assert not [text for text in sentences if text.encode() in exported]
+
+
+# The real command, killed as it is about to open its nth file under the given folder.
+KILLED = """
+import os, sys
+left, folder = int(sys.argv.pop(1)), sys.argv.pop(1)
+def hook(event, arguments):
+    global left
+    if event in ("open", "os.rename") and str(arguments[0]).startswith(folder):
+        if not (left := left - 1):
+            os._exit(9)
+sys.addaudithook(hook)
+from manyways.cli.main import main
+main()
+"""
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+def test_a_killed_export_leaves_nothing_and_can_be_run_again(translator_folder, tmp_path, kind):
+    out, arguments = tmp_path / "out", ["export", translator_folder, "--format", kind]
+    for fatal in (1, 2, 3, 6, 12, 999):
+        command = [sys.executable, "-c", KILLED, str(fatal), tmp_path, *arguments, "-o", out]
+        if (status := subprocess.run(command, check=False).returncode) != 9:
+            break
+        assert not out.exists()
+    assert (status, fatal > 2, list(tmp_path.iterdir())) == (0, True, [out])
+    unbroken = manyways.export(translator_folder, format=kind, out=tmp_path / "unbroken")
+    assert sorted(contents(out)) == sorted(contents(unbroken))
 
 
 def test_argos_cannot_send_a_prompt(tmp_path):

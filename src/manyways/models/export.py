@@ -14,7 +14,7 @@ from manyways.models.hub import open_model
 from manyways.models.sentencepiece_form import as_sentencepiece
 from manyways.models.vocabulary import Vocabulary
 from manyways.storage import PathLike, new_folder, replacing
-from manyways.text.languages import english_name
+from manyways.text.varieties import argos_code, variety_name
 
 FORMATS = ("ctranslate2", "argos")
 
@@ -99,10 +99,10 @@ def _write_argos(folder: ModelFolder, path: Path) -> None:
         )
     metadata = {"package_version": "1.0", "argos_version": "1.9.0"}
     for side, code in (("from", manifest.source_language), ("to", manifest.target_language)):
-        metadata |= {f"{side}_code": code, f"{side}_name": english_name(code)}
+        metadata |= {f"{side}_code": argos_code(code), f"{side}_name": variety_name(code)}
     if prefix := _pieces(sides.target, sides.target.lead):
         metadata["target_prefix"] = prefix[0]
-    top = f"translate-{manifest.source_language}_{manifest.target_language}-1_0"
+    top = f"translate-{metadata['from_code']}_{metadata['to_code']}-1_0"
     with (
         tempfile.TemporaryDirectory() as runtime,
         replacing(path) as partial,
