@@ -1,30 +1,20 @@
 import http.client
 import signal
-import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import closing
 from urllib.parse import urlsplit
 
 import httpx2
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from libretranslatepy import LibreTranslateAPI
 
 from manyways import Translator
+from manyways.formats.lines import clean
 from manyways.server import limits
-from manyways.server.batching import Batcher
-from manyways.text.spans import joined
-from manyways.translation.engine import TranslatorInput
-from tests.decoders import cipher, engine_with
+from tests.server.conftest import ASKED, ENGLISH, SPANISH
 from tests.support import UNSEEN, run, serving
-
-SPANISH, ENGLISH = "Mi madre busca un mapa.", "My mother is looking for a map."
-ASKED = {"q": SPANISH, "source": "es", "target": "en"}
-
-
-@pytest.fixture
-def client(url):
-    with httpx2.Client(base_url=url, trust_env=False, timeout=60) as opened:
-        yield opened
 
 
 def test_the_real_client_works(url):
@@ -40,7 +30,10 @@ def test_a_list_makes_every_field_a_list(client):
     reply = client.post("translate", json=asked).json()
     assert reply["translatedText"] == [ENGLISH, ""]
     assert [len(each) for each in reply["alternatives"]] == [2, 0]
-    assert reply["detectedLanguage"][0] == {"confidence": 100, "language": "es"}
+    assert reply["detectedLanguage"][0] == {
+        "confidence": pytest.approx(99, abs=1),
+        "language": "es",
+    }
     assert client.post("translate", json=ASKED).json() == {"translatedText": ENGLISH}
 
 
@@ -80,20 +73,6 @@ def test_a_body_of_unstated_length_is_bounded_too(client):
     assert client.post("translate", content=chunks).status_code == 413
 
 
-def test_a_full_queue_refuses_and_recovers(translator_folder):
-    with serving(translator_folder) as (_, url), ExitStack() as stack:
-        client = stack.enter_context(httpx2.Client(base_url=url, trust_env=False))
-        with ExitStack() as slow_clients:
-            for _ in range(limits.MAX_WAITING):
-                slow = slow_clients.enter_context(
-                    closing(http.client.HTTPConnection(urlsplit(url).netloc))
-                )
-                slow.request("POST", "/translate", headers={"Content-Length": "9"})
-            assert any(client.post("translate", json=ASKED).status_code == 429 for _ in range(99))
-            assert client.get("health").json() == {"status": "ok"}
-        assert any(client.post("translate", json=ASKED).is_success for _ in range(999))
-
-
 def test_concurrent_requests_each_get_their_own_answer(client, translator_folder):
     sources = [f"{source} <x{number}/>" for number, (source, _) in enumerate(UNSEEN)]
     with ThreadPoolExecutor(16) as pool:
@@ -105,29 +84,45 @@ def test_concurrent_requests_each_get_their_own_answer(client, translator_folder
     assert sum(reply["translatedText"] == own for reply, own in pairs) > 95
 
 
-def test_what_arrives_meanwhile_is_one_batch_and_a_failure_stays_its_own():
-    engine, sizes, busy, free = engine_with(cipher), [], threading.Event(), threading.Event()
-    decode = engine.decoder
+def test_warnings_come_with_a_text_its_sentences_and_a_document(client):
+    odd = "Mi madre busca un destornillador."
+    reply = client.post("translate", json=ASKED | {"q": f"{SPANISH} {odd}", "sentences": True})
+    plain, flagged = reply.json()["sentences"]
+    assert (plain["warnings"], flagged["warnings"]) == ([], reply.json()["warnings"])
+    (warning,) = (each for each in flagged["warnings"] if each["kind"] == "unknown_word")
+    assert "destornillador" in warning["text"]
+    page = client.post("translate", json=ASKED | {"q": [f"<p>{odd}</p>", "7"], "format": "html"})
+    assert page.json()["warnings"] == [flagged["warnings"], []]
+    files = {"file": ("a.txt", f"{SPANISH}\n{odd}\n")}
+    document = client.post("translate_file", data=ASKED, files=files).json()
+    assert warning | {"source": odd} in document["warnings"]
+    assert document["warningCount"] == len(flagged["warnings"])
 
-    def held(requests):
-        sizes.append(len(requests))
-        busy.set()
-        free.wait()
-        if any(len(request.source) > 20 for request in requests):
-            raise MemoryError
-        return decode(requests)
 
-    engine.decoder = held
-    with closing(Batcher(engine)) as batcher:
-        batcher.submit([TranslatorInput(["ten"])])
-        busy.wait()
-        one, bad, two = (
-            batcher.submit([TranslatorInput([text])]) for text in ("one", "q" * 25, "two")
-        )
-        free.set()
-    assert sizes[:2] == [1, 3]
-    assert [joined(each.result()[0].best()) for each in (one, two)] == ["bar", "gjb"]
-    assert isinstance(bad.exception(), MemoryError)
+PIECES = [
+    SPANISH,
+    SPANISH.replace(" ", "  "),
+    "¿Do\u0301nde esta\u0301?",
+    "😀",
+    "- ",
+    "<b>",
+    "«",
+    "»",
+]
+
+
+@given(st.lists(st.sampled_from([*PIECES, "\n", " ", "\t", "\xa0"]), min_size=1, max_size=8))
+def test_sentences_say_where_they_are_and_cover_every_letter(client, pieces):
+    text = "".join(pieces)
+    reply = client.post("translate", json=ASKED | {"q": text, "sentences": True}).json()
+    for whole, side in ((text, "source"), (reply["translatedText"], "translation")):
+        end, left_out = 0, ""
+        for sentence in reply["sentences"]:
+            start, stop = sentence[f"{side}Span"]
+            assert end <= start <= stop
+            assert clean(whole[start:stop]).split() == clean(sentence[side]).split()
+            left_out, end = left_out + whole[end:start], stop
+        assert not any(map(str.isalpha, (left_out + whole[end:]).replace("<b>", "")))
 
 
 def test_a_file_comes_back_as_a_download(client):

@@ -1,6 +1,9 @@
 import itertools
+import os
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from pathlib import Path
 
 import httpx2 as httpx
 import pytest
@@ -9,7 +12,7 @@ import manyways
 from manyways import InputError
 from manyways.server.corrections import Corrections
 from manyways.text.languages import LanguagePair
-from tests.support import serving
+from tests.support import PAIRS, serving
 
 PAIR = {"source": "es", "target": "en"}
 
@@ -58,6 +61,20 @@ def test_a_cut_off_line_goes_and_a_whole_one_stays(tmp_path, tail, before_start)
     corrections = Corrections(file) if before_start else corrections
     corrections.add(LanguagePair("es", "en"), [("c", "C")])
     assert [saved[1:] for saved in Corrections(file).saved] == [("a", "A"), ("c", "C")]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="permissions work otherwise")
+def test_a_file_is_for_its_owner_alone_and_an_earlier_releases_still_opens(tmp_path):
+    stored = Path(__file__).parents[1] / "workflows" / "stored" / "format-1" / "corrections.jsonl"
+    old, new = Path(shutil.copy(stored, tmp_path / "old.jsonl")), tmp_path / "new.jsonl"
+    old.chmod(0o644)
+    assert [saved[1:] for saved in Corrections(old).saved] == PAIRS[40:46]
+    assert old.read_bytes() == stored.read_bytes()
+    corrections = Corrections(new)
+    assert new.stat().st_mode & 0o777 == old.stat().st_mode & 0o777 == 0o600
+    new.unlink()
+    corrections.add(LanguagePair("es", "en"), [("c", "C")])
+    assert new.stat().st_mode & 0o777 == 0o600
 
 
 def test_another_file_is_left_alone(tmp_path):

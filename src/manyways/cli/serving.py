@@ -14,11 +14,19 @@ def serve(
         list[str], Argument(metavar="MODEL...", help="One model for each pair of languages.")
     ],
     host: Annotated[
-        str, Option(help="The address to listen on; 0.0.0.0 lets other machines in.")
+        str, Option(metavar="ADDRESS", help="Where to listen; 0.0.0.0 lets other machines in.")
     ] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 5000,
     api_key: Annotated[
         str | None, Option(envvar="MANYWAYS_API_KEY", help="Translate only for those who send it.")
+    ] = None,
+    allow_hosts: Annotated[
+        list[str] | None,
+        Option("--allow-host", metavar="NAME", help="A further name of this server, or its proxy."),
+    ] = None,
+    allow_origins: Annotated[
+        list[str] | None,
+        Option("--allow-origin", metavar="URL", help="A site whose pages may use private text."),
     ] = None,
     source_language: options.ModelSource = None,
     target_language: options.ModelTarget = None,
@@ -37,6 +45,8 @@ def serve(
         host=host,
         port=port,
         api_key=api_key,
+        allow_hosts=allow_hosts or (),
+        allow_origins=allow_origins or (),
         source_language=source_language,
         target_language=target_language,
         glossary=glossary,

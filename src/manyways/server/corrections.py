@@ -2,6 +2,7 @@
 
 import json
 import os
+import stat
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from manyways.storage import PathLike
 from manyways.text.languages import LanguagePair
 
 MAX_CORRECTIONS_BYTES = 200 << 20
+_OWNER_ONLY = 0o600
 _LONGEST_LINE = 16 * MAX_SIDE_CHARACTERS
 
 Pair = tuple[str, str]
@@ -40,12 +42,22 @@ class Corrections:
         self.path = Path(name).resolve()
         self.lock_file = self.path.with_name(f".{self.path.name}.lock")
         with FileLock(self.lock_file):
-            self.path.touch()
+            self.path.touch(_OWNER_ONLY)
             self.saved = list(self._read())
+            self._make_private()
         if os.name == "posix":  # A new file is lost in a power cut until its folder is on disk.
             folder = os.open(self.path.parent, os.O_RDONLY)
             os.fsync(folder)
             os.close(folder)
+
+    def _make_private(self) -> None:
+        """Close a file that everyone can read. One that only a group shares is left so."""
+        if os.name == "posix" and self.path.stat().st_mode & stat.S_IROTH:
+            try:
+                self.path.chmod(_OWNER_ONLY)
+                log.info("%s can now be read by its owner alone.", self.path)
+            except PermissionError:
+                log.warning("Every user of this machine can read %s.", self.path)
 
     def _read(self) -> Iterator[tuple[LanguagePair, str, str]]:
         content = self.path.read_bytes()
@@ -69,6 +81,7 @@ class Corrections:
         """Append the pairs. They are on disk when this returns; if it fails, none is."""
         records = ({languages.source: text, languages.target: new} for text, new in pairs)
         lines = "".join(json.dumps(each, ensure_ascii=False) + "\n" for each in records).encode()
+        self.path.touch(_OWNER_ONLY)  # Its owner may have moved it away, to train on it.
         with FileLock(self.lock_file), self.path.open("a+b", buffering=0) as file:
             size = file.seek(0, os.SEEK_END)
             if size + len(lines) > MAX_CORRECTIONS_BYTES:

@@ -43,6 +43,7 @@ class TranslateRequest(DetectRequest):
     alternatives: int | None = Field(
         0, ge=0, le=MAX_ALTERNATIVES, description="The most other wordings. HTML gets none."
     )
+    sentences: bool = Field(False, description="Also give each sentence of a text, with its place.")
 
 
 class SuggestRequest(KeyedRequest):
@@ -73,6 +74,25 @@ class Language(_Reply):
     targets: list[str]
 
 
+class WarningReply(_Reply):
+    """A warning. In a document, it has the `source` that it is about."""
+
+    kind: str
+    text: str
+    source: str | None = None
+
+
+class Sentence(_Reply):
+    """A sentence, and where it is in the text and the translation, counted in code points."""
+
+    source: str
+    translation: str
+    source_span: tuple[int, int]
+    translation_span: tuple[int, int]
+    from_memory: bool
+    warnings: list[WarningReply]
+
+
 class TranslateReply(_Reply):
     """A translation. For a list of texts, each field is a list."""
 
@@ -80,10 +100,18 @@ class TranslateReply(_Reply):
     alternatives: list[str] | list[list[str]] | None = None
     from_memory: bool | list[bool] | None = None
     detected_language: Detection | list[Detection] | None = None
+    warnings: list[WarningReply] | list[list[WarningReply]] | None = None
+    sentences: list[Sentence] | list[list[Sentence]] | None = None
 
 
 class FileReply(_Reply):
+    """A translated file, with the first of its warnings and what concerns the whole of it."""
+
     translated_file_url: str
+    warnings: list[WarningReply]
+    warning_count: int
+    notices: list[str]
+    detected_language: Detection | None = None
 
 
 class Settings(_Reply):
@@ -91,6 +119,7 @@ class Settings(_Reply):
     key_required: bool
     api_keys: bool
     supported_files_format: list[str]
+    file_format_names: list[str]
     language: dict[str, dict[str, str]]
     files_translation: bool = True
     suggestions: bool = False

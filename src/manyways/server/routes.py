@@ -1,32 +1,26 @@
 """The routes of the API."""
 
-import asyncio
 import secrets
 import threading
-from itertools import islice
-from typing import Any
-from urllib.parse import quote, urlsplit
+from functools import partial
+from urllib.parse import quote
 
 from fastapi import APIRouter, Request, Response
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
 from manyways.errors import InputError
-from manyways.formats.document import Target
 from manyways.formats.lines import TextFile
-from manyways.formats.table import DOCUMENT_ENDINGS, open_document
+from manyways.formats.table import DOCUMENT_ENDINGS, FORMATS
 from manyways.server import protocol
+from manyways.server.batching import in_thread
 from manyways.server.corrections import Corrections, corrected_pairs
-from manyways.server.limits import FILE_ROUTE, MAX_CHARACTERS
+from manyways.server.limits import FILE_ROUTE, MAX_CHARACTERS, MAX_FILE_WARNINGS
 from manyways.server.protocol import Detection, Fields, documented
 from manyways.server.served_models import ServedModels
+from manyways.server.texts import translate_texts
 from manyways.server.uploads import Downloads, translate_upload
-from manyways.text.languages import LanguagePair, english_name
-from manyways.text.spans import joined
-from manyways.translation.engine import TranslatorInput, segment_of
-from manyways.translation.results import Translation, translation_of
-
-AUTO = "auto"
+from manyways.text.varieties import variety_name
 
 
 class Api:
@@ -56,81 +50,40 @@ class Api:
 
     async def _fields(self, request: Request, kind: type[Fields]) -> Fields:
         fields = await protocol.read_fields(request, kind)
-        given = (fields.api_key or "").encode(errors="replace")
+        given = (fields.api_key or "").strip().encode(errors="replace")
         if self.api_key and not secrets.compare_digest(given, self.api_key.encode()):
             raise HTTPException(403, "Invalid API key. Send the server's key as api_key.")
         return fields
 
     async def translate(self, request: Request) -> protocol.TranslateReply:
         """Translate a text, or a list of texts."""
-        fields, models = await self._fields(request, protocol.TranslateRequest), self.models
-        texts, target, detected = fields.texts(), models.code(fields.target), []
-        if fields.source == AUTO:
-            detected = await run_in_threadpool(lambda: [models.source_of(t, target) for t in texts])
-        sources = [each.language for each in detected] or [models.code(fields.source)] * len(texts)
-        by_source = {}
-        for source in dict.fromkeys(sources):
-            own = [
-                text for text, language in zip(texts, sources, strict=True) if language == source
-            ]
-            by_source[source] = iter(
-                await self._translations(own, LanguagePair(source, target), fields)
-            )
-        translations = [next(by_source[source]) for source in sources]
-        matches = [each.from_memory for each in translations]
-
-        def shaped(values: list[Any]) -> Any:
-            return values if isinstance(fields.q, list) else values[0]
-
-        return protocol.TranslateReply(
-            translated_text=shaped([each.translation for each in translations]),
-            alternatives=shaped([list(each.alternatives) for each in translations])
-            if fields.alternatives
-            else None,
-            from_memory=shaped(matches) if any(matches) else None,
-            detected_language=shaped(detected) if detected else None,
-        )
-
-    async def _translations(
-        self, texts: list[str], languages: LanguagePair, fields: protocol.TranslateRequest
-    ) -> list[Translation]:
-        batcher, count = self.models.batcher(languages), fields.alternatives or 0
-        if batcher is None:
-            return [Translation(text, text, 1.0) for text in texts]
-        if fields.format == "html":
-
-            def page(text: str) -> str:
-                file = TextFile(None, shown_as="q", data=text.encode("utf-8-sig", "replace"))
-                document = open_document(file, languages, "html")
-                new = document.translated(lambda *own: list(map(Target, batcher.segments(*own))))
-                return new.decode("utf-8-sig")
-
-            pages, remaining = [], iter(texts)
-            while some := list(islice(remaining, 16)):
-                pages += await asyncio.gather(*(run_in_threadpool(page, t) for t in some))
-            return [Translation(*pair, 1.0) for pair in zip(texts, pages, strict=True)]
-        orders = [TranslatorInput(segment_of(text), count, scores=count > 0) for text in texts]
-        jobs = await asyncio.wrap_future(batcher.submit(orders))
-        if count:
-            return list(map(translation_of, jobs))
-        return [
-            Translation(text, joined(job.best()), 1.0, from_memory=job.is_remembered)
-            for text, job in zip(texts, jobs, strict=True)
-        ]
+        fields = await self._fields(request, protocol.TranslateRequest)
+        return await translate_texts(self.models, fields)
 
     async def detect(self, request: Request) -> list[Detection]:
-        """Which of the served languages a text is in, the likeliest first."""
+        """Rank the served languages for a text. Another language comes first if it is likelier."""
         text = " ".join((await self._fields(request, protocol.DetectRequest)).texts())
-        return await run_in_threadpool(self.models.detect, text, self.models.codes)
+        return await run_in_threadpool(self.models.detect, text)
 
     async def translate_file(self, request: Request) -> protocol.FileReply:
         """Translate a document. The result can be fetched for half an hour."""
-        fields, models = await self._fields(request, protocol.FileRequest), self.models
-        source = None if fields.source == AUTO else models.code(fields.source)
-        upload, target = await protocol.uploaded(fields), models.code(fields.target)
-        download = await run_in_threadpool(translate_upload, models, *upload, source, target)
-        url = f"{request.base_url}download_file/{quote(self.downloads.add(download))}"
-        return protocol.FileReply(translated_file_url=url)
+        fields = await self._fields(request, protocol.FileRequest)
+        name, content = await protocol.uploaded(fields)
+        file = TextFile(None, shown_as=name, data=content)
+        upload = await in_thread(
+            partial(translate_upload, self.models, file, fields.source, fields.target)
+        )
+        key = self.downloads.add(upload.download)
+        return protocol.FileReply(
+            translated_file_url=f"{request.base_url}download_file/{quote(key)}",
+            warnings=[
+                protocol.WarningReply(kind=warning.kind, text=warning.text, source=source[:300])
+                for source, warning in upload.warnings[:MAX_FILE_WARNINGS]
+            ],
+            warning_count=len(upload.warnings),
+            notices=upload.notices,
+            detected_language=upload.detected,
+        )
 
     async def download_file(self, key: str) -> Response:
         """A translated document."""
@@ -147,13 +100,9 @@ class Api:
         """Save a correction, and use it from now on. Refused unless the server takes them."""
         if self.corrections is None:
             raise HTTPException(403, "Suggestions are disabled on this server.")
-        # Any site that the user visits could otherwise write to this file.
-        origin = request.headers.get("origin")
-        if origin and not self.api_key and urlsplit(origin).netloc != request.headers.get("host"):
-            raise HTTPException(403, "Another site may send suggestions only with an API key.")
-        fields, models = await self._fields(request, protocol.SuggestRequest), self.models
-        languages = LanguagePair(models.code(fields.source), models.code(fields.target))
-        batcher, corrections = models.batcher(languages), self.corrections
+        fields, corrections = await self._fields(request, protocol.SuggestRequest), self.corrections
+        languages = self.models.pair(fields.source, fields.target)
+        batcher = self.models.batchers.get(languages)
         if batcher is None or languages.source == languages.target:
             raise InputError("Invalid request: source and target are the same language.")
         pairs = corrected_pairs(fields.q, fields.s)
@@ -176,8 +125,9 @@ class Api:
             suggestions=self.corrections is not None,
             api_keys=bool(self.api_key),
             supported_files_format=list(DOCUMENT_ENDINGS),
+            file_format_names=[each.title for each in FORMATS if each.document],
             language={
-                side: {"code": code, "name": english_name(code)} for side, code in sides.items()
+                side: {"code": code, "name": variety_name(code)} for side, code in sides.items()
             },
         )
 

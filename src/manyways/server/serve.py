@@ -1,10 +1,12 @@
 """`manyways.serve`: the models, the routes and the page, behind uvicorn."""
 
-import ipaddress
+import os
 import socket
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import Any
 
 import jinja2
 import uvicorn
@@ -18,7 +20,9 @@ from manyways import __version__
 from manyways.errors import InputError
 from manyways.models.hub import open_model
 from manyways.progress import log
+from manyways.server.access import Access, AccessCheck
 from manyways.server.batching import Batcher
+from manyways.server.connections import Connection
 from manyways.server.corrections import Corrections
 from manyways.server.limits import MAX_CONNECTIONS, RequestLimits, error_response
 from manyways.server.routes import Api
@@ -30,7 +34,9 @@ from manyways.translation.opening import open_engine
 
 PAGE = Path(__file__).parent / "page"
 SECONDS_TO_FINISH = 20
-_OWN_ASSETS_ONLY = {"Content-Security-Policy": "default-src 'self'; img-src 'self' data:"}
+_OWN_ASSETS_ONLY = {
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'self'"
+}
 
 
 def serve(
@@ -38,6 +44,8 @@ def serve(
     host: str = "127.0.0.1",
     port: int = 5000,
     api_key: str | None = None,
+    allow_hosts: Sequence[str] = (),
+    allow_origins: Sequence[str] = (),
     source_language: str | None = None,
     target_language: str | None = None,
     glossary: PathLike | None = None,
@@ -51,43 +59,78 @@ def serve(
     """Serve until interrupted, and then finish the requests under way. `on_ready` gets the URL."""
     if not models or (glossary and len(models) > 1):
         raise InputError("Name a model to serve, and with --glossary only one.")
-    if api_key == "":
+    if api_key is not None and not (api_key := api_key.strip()):
         raise InputError("The API key is empty. Give one, or leave it out.")
     with ExitStack() as stack:
         listener = stack.enter_context(_listener(host, port))
+        address, port = listener.getsockname()[:2]
+        is_private = bool(memory or glossary or corrections) and not api_key
+        access = Access(address, [host, *_listed(allow_hosts)], _listed(allow_origins), is_private)
         saved = None if corrections is None else Corrections(corrections)
         folders = [open_model(model, source_language, target_language) for model in models]
         named = {folder.languages for folder in folders}
         if not (glossary or source_language or target_language):
             reverses = filter(None, (folder.other_direction for folder in list(folders)))
             folders += [folder for folder in reverses if folder.languages not in named]
+        memories = _memories(_listed(memory), [folder.languages for folder in folders], len(named))
         batchers: dict[LanguagePair, Batcher] = {}
         for folder in folders:
             languages = folder.languages
             if languages in batchers:
                 raise InputError(f"{folder} is a second model from {languages}. Serve one.")
             engine = open_engine(folder, glossary, beam, threads, device)
-            engine.memory = read_memory(memory, languages, None) if memory else {}
-            for own, text, translation in saved.saved if saved else ():
-                engine.memory |= {text: translation} if own == languages else {}
+            engine.memory.update(memories[languages])
+            if saved:
+                engine.memory.update([pair[1:] for pair in saved.saved if pair[0] == languages])
             batchers[languages] = Batcher(engine)
             stack.callback(batchers[languages].close)
         config = uvicorn.Config(
-            _app(Api(ServedModels(batchers), api_key, saved)),
-            http="h11",  # It bounds the size of headers.
+            _app(Api(ServedModels(batchers, folders), api_key, saved), access),
+            http=Connection,
             ws="none",
             log_level="warning",
-            limit_concurrency=MAX_CONNECTIONS,
             timeout_graceful_shutdown=SECONDS_TO_FINISH,
         )
-        address, port = listener.getsockname()[:2]
-        if not (api_key or ipaddress.ip_address(address).is_loopback):
+        if not (api_key or access.is_loopback):
             log.warning("Anyone who can reach %s can use this server. --api-key limits it.", host)
         url = f"http://{f'[{address}]' if ':' in address else address}:{port}/"
         # uvicorn passes the signal on once it has shut down.
         with suppress(KeyboardInterrupt):
             (on_ready or log.info)(url)
             uvicorn.Server(config).run([listener])
+
+
+def _listed(names: Any) -> list[Any]:
+    return [names] if isinstance(names, str | os.PathLike) else list(names or ())
+
+
+def _memories(
+    names: list[PathLike], directions: list[LanguagePair], named_models: int
+) -> dict[LanguagePair, list[tuple[str, str]]]:
+    """Read each memory once for both directions. It need not have every served language.
+
+    Only where one model was named is its direction that of a table without a header.
+    """
+    memories: dict[LanguagePair, list[tuple[str, str]]] = defaultdict(list)
+    first_ways = [
+        each for n, each in enumerate(directions) if each.reversed() not in directions[:n]
+    ]
+    for name in names:
+        refusals = []
+        for languages in first_ways:
+            try:
+                pairs = list(read_memory([name], languages, None).items())
+            except InputError as error:
+                refusals.append(error)
+                continue
+            memories[languages] += pairs
+            if languages.source != languages.target:
+                memories[languages.reversed()] += [(new, text) for text, new in pairs]
+        if len(refusals) == len(first_ways):
+            raise refusals[0]
+        for refusal in refusals:
+            log.warning("The memory is not used for every model. %s", refusal)
+    return memories
 
 
 def _listener(host: str, port: int) -> socket.socket:
@@ -103,7 +146,7 @@ def _listener(host: str, port: int) -> socket.socket:
     return listener
 
 
-def _app(api: Api) -> FastAPI:
+def _app(api: Api, access: Access) -> FastAPI:
     # FastAPI's own documentation pages load their scripts from the internet.
     app = FastAPI(title="manyways", version=__version__, docs_url=None, redoc_url=None)
     app.include_router(api.router())
@@ -130,4 +173,5 @@ def _app(api: Api) -> FastAPI:
     app.mount("/page", StaticFiles(directory=PAGE))
     app.add_middleware(RequestLimits)
     app.add_middleware(CORSMiddleware, allow_origins="*", allow_methods="*", allow_headers="*")
+    app.add_middleware(AccessCheck, access=access)
     return app

@@ -1,23 +1,32 @@
 """Translating uploaded documents, and keeping the results for a while, in memory only."""
 
+import re
 import secrets
+import threading
 import time
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from manyways.errors import InputError
-from manyways.formats.document import Limits, Target, text_of
+from manyways.formats.document import Document, Limits, Target, text_of
 from manyways.formats.lines import TextFile
 from manyways.formats.table import open_document
-from manyways.server.batching import characters_in
+from manyways.server.batching import Batcher, characters_in
 from manyways.server.limits import MAX_FILE_CHARACTERS, MAX_FILE_TAGS, MAX_UNPACKED_BYTES
-from manyways.server.served_models import ServedModels
+from manyways.server.protocol import Detection
+from manyways.server.served_models import AUTO, ServedModels
 from manyways.text.languages import LanguagePair
 from manyways.text.spans import Segment
+from manyways.translation.engine import TranslatorInput
+from manyways.translation.warnings import TranslationWarning
 
 KEPT_SECONDS = 30 * 60
 MOST_KEPT_FILES, MOST_KEPT_BYTES = 100, 200 << 20
+_LIMITS = Limits(MAX_UNPACKED_BYTES, MAX_FILE_TAGS)
+# A last clause, and a whole sentence, that advise an option of the command.
+_ADVISING_CLAUSE = re.compile(r", or [^.]* --[a-z][^.]*")
+_ADVISING_SENTENCE = re.compile(r"(?<=\.) [A-Z][^.]* --[a-z][^.]*\.")
 
 
 class Download(NamedTuple):
@@ -26,28 +35,75 @@ class Download(NamedTuple):
     made: float
 
 
-def translate_upload(
-    models: ServedModels, name: str, content: bytes, source: str | None, target: str
-) -> Download:
-    """Translate an uploaded file. With no `source`, the text itself decides."""
-    file = TextFile(None, shown_as=name, data=content)
+class TranslatedDocument(NamedTuple):
+    """A document's new content, and each warning with the text that it is about."""
+
+    content: bytes
+    warnings: list[tuple[str, TranslationWarning]]
+
+
+class Upload(NamedTuple):
+    """What became of an uploaded file."""
+
+    download: Download
+    warnings: list[tuple[str, TranslationWarning]]
+    notices: list[str]
+    detected: Detection | None
+
+
+def translate_document(
+    document: Document, batcher: Batcher, abandoned: threading.Event
+) -> TranslatedDocument:
+    warnings: list[tuple[str, TranslationWarning]] = []
 
     def translate(segments: Sequence[Segment], in_a_row: bool) -> list[Target]:
-        if sum(map(characters_in, segments)) > MAX_FILE_CHARACTERS:
-            raise InputError(
-                f"{name} is over the limit of {MAX_FILE_CHARACTERS:,} characters. Divide it."
-            )
-        text = " ".join(map(text_of, segments[:200]))
-        languages = LanguagePair(source or models.source_of(text, target).language, target)
-        batcher = models.batcher(languages)
-        return list(map(Target, batcher.segments(segments, in_a_row) if batcher else segments))
+        inputs, targets = [TranslatorInput(each, follows=in_a_row) for each in segments], []
+        for job in batcher.jobs(inputs, abandoned):
+            warnings.extend((text_of(job.input.segment), each) for each in job.warnings)
+            targets.append(Target(job.best(), tuple(each.text for each in job.warnings)))
+        return targets
 
-    likely = LanguagePair(source or models.source_of("", target).language, target)
-    document = open_document(file, likely, limits=Limits(MAX_UNPACKED_BYTES, MAX_FILE_TAGS))
-    translated = document.translated(translate)
-    path = PurePosixPath(name.removesuffix(".gz"))
-    ending = ".po" if path.suffix == ".pot" else path.suffix
-    return Download(f"{path.stem}.{target}{ending}", translated, time.monotonic())
+    return TranslatedDocument(document.translated(translate), warnings)
+
+
+def translate_upload(
+    models: ServedModels, file: TextFile, source: str, target: str, abandoned: threading.Event
+) -> Upload:
+    """Translate an uploaded file. If `source` is auto, the text itself decides."""
+    detected = None
+    if source == AUTO:
+        target = models.target(target)
+        units = _open(file, LanguagePair(models.sources_of(target)[0], target)).units
+        sample = " ".join(unit.text[:200] for unit in units[:: len(units) // 100 + 1])
+        source = (detected := models.detect(sample, target)[0]).language
+        models.check_detected(source, target)
+    languages = models.pair(source, target)
+    document, path = _open(file, languages), PurePosixPath(str(file).removesuffix(".gz"))
+    if batcher := models.batchers.get(languages):
+        content, warnings = translate_document(document, batcher, abandoned)
+        notices = list(map(_without_options, document.notices))
+        name = f"{path.stem}.{languages.target}{'.po' if path.suffix == '.pot' else path.suffix}"
+    else:
+        content, warnings, name = file.data or b"", [], str(file)
+        notices = [f"{file} is in the target language already, so it comes back as it is."]
+    return Upload(Download(name, content, time.monotonic()), warnings, notices, detected)
+
+
+def _open(file: TextFile, languages: LanguagePair) -> Document:
+    try:
+        document = open_document(file, languages, limits=_LIMITS)
+    except InputError as error:
+        raise InputError(_without_options(str(error))) from None
+    if sum(characters_in(unit.source) for unit in document.units) > MAX_FILE_CHARACTERS:
+        raise InputError(
+            f"{file} is over the limit of {MAX_FILE_CHARACTERS:,} characters. Divide it."
+        )
+    return document
+
+
+def _without_options(message: str) -> str:
+    """Leave out the advice that only someone with a terminal can follow."""
+    return _ADVISING_SENTENCE.sub("", _ADVISING_CLAUSE.sub("", message))
 
 
 class Downloads:
