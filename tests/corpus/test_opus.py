@@ -21,12 +21,12 @@ RELEASES = [
 ]
 
 
-def archive_of(pairs):
+def archive_of(pairs, code="es"):
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
         archive.writestr("README", "About this corpus")
         archive.writestr("Phrases.en-es.ids", "1\n" * len(pairs))
-        for side, language in enumerate(("es", "en")):
+        for side, language in enumerate((code, "en")):
             archive.writestr(f"Phrases.en-es.{language}", "".join(f"{p[side]}\n" for p in pairs))
     return content.getvalue()
 
@@ -37,6 +37,9 @@ class Opus(BaseHTTPRequestHandler):
         self.server.asked.append(self.headers.get("Range", url.path))
         if self.server.answer:
             self.send(*self.server.answer)
+        elif url.query == "languages=True":
+            codes = ["en", "es", "fi", *filter(None, self.server.other_codes)]
+            self.send(200, json.dumps({"languages": codes}).encode())
         elif url.path == "/opusapi/":
             self.send(
                 200,
@@ -50,6 +53,10 @@ class Opus(BaseHTTPRequestHandler):
             self.send(206 if start else 200, content[start:], tag, self.server.most_bytes)
 
     def entries(self, query):
+        for code in {query["source"], query["target"]} & set(self.server.other_codes):
+            url = f"{self.server.address}/OPUS-Other/{code}/moses/{code}-en.txt.zip"
+            entry = {"corpus": self.server.other_codes[code], "version": "v1", "url": url}
+            yield entry | {"source": code, "target": "en"}
         for corpus, version, latest, pairs in RELEASES:
             wanted = query["version"] == version or (query["version"], latest) == ("latest", "True")
             if wanted and {query["source"], query["target"]} == {"en", "es"}:
@@ -76,6 +83,7 @@ def opus(monkeypatch, empty_cache):
         server.address = f"http://127.0.0.1:{server.server_port}"
         server.files = {"v1": archive_of(PAIRS[:40]), "v2": archive_of(PAIRS[:300])}
         server.asked, server.answer, server.most_bytes = [], None, None
+        server.other_codes = {}
         monkeypatch.setenv("MANYWAYS_OPUS_API", f"{server.address}/opusapi/")
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
@@ -94,6 +102,29 @@ def test_search_lists_names_that_the_other_commands_take(opus):
         ["opus:Odd@v1", "?", "pairs", "1.5", "MB"],
     ]
     assert read(lines[0].split()[0], source_language="es-MX") == PAIRS[:300]
+
+
+@pytest.mark.parametrize(
+    ("language", "found"),
+    [
+        ("Tagalog", {"Tatoeba": "tl"}),
+        ("zh", {"Tatoeba": "cmn", "GNOME": "zh_CN"}),
+        ("zh-TW", {"GNOME": "zh_TW"}),
+        ("Swahili", {"Tatoeba": "swh", "Bible": "sw"}),
+        ("fa", {"Tatoeba": "pes"}),
+        ("ms", {"Tatoeba": "zsm"}),
+        ("kzj", {"Tatoeba": "kzj"}),
+        ("dtp", {"Tatoeba": "dtp"}),
+    ],
+)
+def test_a_language_is_found_under_the_codes_of_opus(opus, language, found):
+    opus.other_codes = dict.fromkeys(["tl", "cmn", "swh", "pes", "zsm", "kzj", "dtp"], "Tatoeba")
+    opus.other_codes |= {"zh_CN": "GNOME", "zh_TW": "GNOME", "sw": "Bible"}
+    opus.files = {code: archive_of([(code, "Hello")], code) for code in opus.other_codes}
+    listed = manyways.search_corpora(source_language=language, target_language="en")
+    assert {corpus.name for corpus in listed} == {f"opus:{name}@v1" for name in found}
+    for name, code in found.items():
+        assert read(f"opus:{name}", source_language=language) == [(code, "Hello")]
 
 
 def test_a_corpus_is_fetched_once_and_serves_both_directions(opus):

@@ -155,8 +155,11 @@ def test_an_arrow_in_a_table_does_not_make_it_subtitles(file):
 
 def test_one_variety_does_not_stand_in_for_another(file):
     unit = '<tu><tuv lang="en"><seg>Bus</seg></tuv><tuv lang="{}"><seg>{}</seg></tuv></tu>'
-    units = unit.format("pt-BR", "Ônibus") + unit.format("pt-PT", "Autocarro")
-    assert read(file(f"<tmx><body>{units}</body></tmx>"), target="pt-BR") == [("Bus", "Ônibus")]
+    units = [unit.format("pt-BR", "Ônibus"), unit.format("pt-PT", "Autocarro")]
+    for own in (units, units[::-1]):
+        memory = file(f"<tmx><body>{''.join(own)}</body></tmx>")
+        assert read(memory, target="pt-BR") == [("Bus", "Ônibus")]
+    assert read(file(f"<tmx>{units[1]}</tmx>"), target="pt-BR") == [("Bus", "Autocarro")]
 
 
 def test_plurals_pair_with_the_right_forms_however_the_file_is_cut(file, monkeypatch):

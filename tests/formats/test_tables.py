@@ -74,6 +74,11 @@ FORMS = {
     "json by role": jsonl({"id": n, "src": s, "tgt": t} for n, s, t in NUMBERED),
     "json nested": jsonl({"id": n, "translation": {"id": s, "en": t}} for n, s, t in NUMBERED),
     "json lists": jsonl(PAIRS),
+    "json array": json.dumps([{"id": s, "en": t} for s, t in PAIRS]),
+    "json array over lines": json.dumps([list(pair) for pair in PAIRS], indent=1),
+    "json array in an object": json.dumps({"data": [{"id": s, "en": t} for s, t in PAIRS]}),
+    "json columns": json.dumps({"en": [t for _, t in PAIRS], "id": [s for s, _ in PAIRS]}),
+    "roles under a title": sheet([("Exported", "Monday"), ("target", "source"), *FLIPPED]),
 }
 
 
@@ -123,7 +128,7 @@ def test_quotation_marks_in_a_tsv_are_text(read, pairs):
         ('{"id": "a", "en": "b"}\n{"id": "c", \n', "line 2: this is not valid JSON"),
         ('{"id": "a", "en": "\\ud800"}\n', "line 1: this is not valid JSON"),
         ('{"id": "a", "en": "b"}\n' + "[" * 100_000, "line 2: this is not valid JSON"),
-        ('[{"id": "a", "en": "b"}]', "one object on each line"),
+        ('{"id": "a", "en": "b"}\n"c"', "item 2: this is not one pair"),
         ('<?xml version="1.0"?>\n<notes/>', "is XML"),
         ("", "no usable pairs"),
         ("id,en\n,Yes\n,No\n", "2 dropped, one side is empty"),

@@ -1,14 +1,11 @@
 """`corpus show`, `split`, `search` and `paraphrases`."""
 
-from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
 from typer import Option
 
 import manyways
 from manyways.cli import options
-from manyways.formats.lines import TextFile
-from manyways.formats.output import line_writer, tsv_lines
 from manyways.progress import log
 from manyways.terminal import terminal_table
 
@@ -17,6 +14,7 @@ def show(
     corpus: options.Corpora,
     source_language: options.Source,
     target_language: options.Target,
+    output: options.Output = None,
     encoding: options.Encoding = None,
     columns: options.Columns = None,
 ) -> None:
@@ -28,8 +26,15 @@ def show(
         encoding=encoding,
         columns=columns,
     )
-    with line_writer(None) as write:
-        write(tsv_lines(pairs))
+    _write(output, pairs, (source_language, target_language), corpus)
+
+
+def _write(output: str | None, pairs: Any, languages: tuple[str, str], read: list[str]) -> None:
+    from manyways.corpus.reading import corpus_files  # noqa: PLC0415 (keeps --help quick)
+    from manyways.corpus.writing import write_pairs  # noqa: PLC0415
+    from manyways.text.languages import LanguagePair  # noqa: PLC0415
+
+    write_pairs(output, pairs, LanguagePair.of(*languages), corpus_files(read))
 
 
 def split(
@@ -42,22 +47,14 @@ def split(
     seed: Annotated[int, Option(min=0, help="The random seed.")] = 1,
     encoding: options.Encoding = None,
     columns: options.Columns = None,
+    format: Annotated[
+        Literal["lines", "tsv", "xlsx"],
+        Option(help="A file for each language, a table, or a workbook whose cells are all text."),
+    ] = "lines",
     overwrite: options.Overwrite = False,
 ) -> None:
     """Split a corpus into training, validation and test sets that share no sentence."""
-    parts = manyways.split_corpus(
-        corpus,
-        source_language=source_language,
-        target_language=target_language,
-        out=out,
-        valid=valid,
-        test=test,
-        seed=seed,
-        encoding=encoding,
-        columns=columns,
-        overwrite=overwrite,
-    )
-    print(*parts.values(), sep="\n")
+    print(*manyways.split_corpus(**locals()).values(), sep="\n")
 
 
 def search(source_language: options.Source, target_language: options.Target) -> None:
@@ -84,22 +81,22 @@ def paraphrases(
     source_language: options.Source,
     target_language: options.Target,
     output: options.Output = None,
+    exclude: Annotated[
+        list[str] | None,
+        Option(
+            metavar="CORPUS", help="Use none of its sentences, as for a test set. May be repeated."
+        ),
+    ] = None,
     encoding: options.Encoding = None,
     columns: options.Columns = None,
 ) -> None:
     """Print pairs of --to sentences that translate the same --from sentence, as TSV."""
-    from manyways.corpus.aligned import files_of_prefix  # noqa: PLC0415 (keeps --help quick)
-
     pairs = manyways.find_paraphrases(
         corpus,
         source_language=source_language,
         target_language=target_language,
         encoding=encoding,
         columns=columns,
+        exclude=exclude or None,
     )
-    named = map(Path, corpus)
-    inputs = [
-        path for name in named for path in ([name] if name.exists() else files_of_prefix(name))
-    ]
-    with line_writer(output, *map(TextFile, inputs)) as write:
-        write(tsv_lines(pairs))
+    _write(output, pairs, (target_language, target_language), [*corpus, *(exclude or ())])

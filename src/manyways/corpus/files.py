@@ -13,6 +13,7 @@ from manyways.corpus.aligned import (
     files_named_for,
     read_aligned,
 )
+from manyways.corpus.file_sets import finish_replacing
 from manyways.formats.lines import TextFile
 from manyways.formats.rows import ReadOptions, Row
 from manyways.formats.table import TEXT, Format, by_content, read_rows
@@ -29,6 +30,7 @@ def read_parts(
     waiting = list(paths)
     while waiting:
         path = waiting.pop(0)
+        finish_replacing(path.parent)
         if (found := content(path)).two_files:
             follows = waiting and content(waiting[0]) == found
             partner = waiting.pop(0) if follows else found.code.partner_of(path)

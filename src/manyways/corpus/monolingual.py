@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from manyways.corpus.pairs import Texts
-from manyways.corpus.reading import MAX_SIDE_CHARACTERS, Findings
+from manyways.corpus.reading import JOINED_VERSE, MAX_SIDE_CHARACTERS, Findings
 from manyways.errors import InputError
 from manyways.formats.lines import TextFile, clean
 from manyways.progress import counted, log
@@ -18,7 +18,7 @@ def read_monolingual(names: Sequence[str], encoding: str | None) -> Texts:
 def _sentences(file: TextFile) -> Iterator[str]:
     findings, kept, tabbed = Findings(), 0, 0
     for number, line in enumerate(file, 1):
-        text = clean(line)
+        text = clean(line.replace(JOINED_VERSE, ""))
         if len(text) > MAX_SIDE_CHARACTERS:
             findings.note(f"dropped, over {MAX_SIDE_CHARACTERS:,} characters", number)
         elif any(map(str.isalpha, text)):

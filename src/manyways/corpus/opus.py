@@ -4,20 +4,25 @@ import json
 import os
 import re
 import shutil
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from manyways.corpus.downloads import check_status, download, requested
 from manyways.errors import InputError, nearest_name
 from manyways.formats.archives import opened_archive
+from manyways.formats.language_labels import OTHER_VARIETY, closeness
 from manyways.formats.lines import TextFile
+from manyways.formats.rows import ReadOptions
 from manyways.progress import log
-from manyways.storage import cache_folder, replacing
+from manyways.storage import cache_folder, folder_lock, replacing
 from manyways.text.languages import LanguagePair, base_language
 
 SCHEME = "opus:"
 API = "https://opus.nlpl.eu/opusapi/"
+_CODE = re.compile(r"[a-z]{2,3}(?:_[A-Za-z]+)?")
 _NAME = re.compile(r"(\w[\w.+-]*)(?:@(\w[\w.+-]*))?")
 
 
@@ -42,7 +47,9 @@ class _Release:
 
 def search_corpora(*, source_language: str, target_language: str) -> list[OpusCorpus]:
     """What OPUS has for this language pair, the largest first."""
-    releases = _releases(LanguagePair.of(source_language, target_language), "latest")
+    languages = LanguagePair.of(source_language, target_language)
+    options = ReadOptions(languages, spellings=(source_language, target_language))
+    releases = _releases(options, "latest")
     return [
         OpusCorpus(
             f"{SCHEME}{release.corpus}@{release.version}",
@@ -53,20 +60,22 @@ def search_corpora(*, source_language: str, target_language: str) -> list[OpusCo
     ]
 
 
-def fetch(name: str, languages: LanguagePair) -> Path:
+def fetch(name: str, options: ReadOptions) -> Path:
     """Download a corpus unless it is cached, and return the prefix of its two files."""
-    from filelock import FileLock  # noqa: PLC0415 (only downloads need it)
-
     if not (parsed := _NAME.fullmatch(name.removeprefix(SCHEME))):
         raise InputError(f"'{name}' is not a corpus name. Write opus:NAME or opus:NAME@VERSION.")
     corpus, version = parsed[1], parsed[2] or "latest"
-    tags = languages.source, languages.target
-    folder = cache_folder() / "opus" / corpus.lower() / version / "_".join(sorted(tags))
+    tags = options.languages.source, options.languages.target
+    # OPUS keeps some codes apart that are one language to us, such as kzj and dtp.
+    typed = (
+        own if _CODE.fullmatch(own) else tag
+        for own, tag in zip(options.spellings, tags, strict=True)
+    )
+    folder = cache_folder() / "opus" / corpus.lower() / version / "_".join(sorted(typed))
     files = [folder / f"text.{tag}" for tag in tags]
     if not all(map(Path.exists, files)):
-        release = _find(corpus, version, languages)
-        folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder / ".lock"):
+        release = _find(corpus, version, options)
+        with folder_lock(folder, wait=True):
             if not all(map(Path.exists, files)):
                 log.info("Fetching %s. See opus.nlpl.eu for its licence.", release.url)
                 download(release.url, folder / "archive.zip")
@@ -74,12 +83,12 @@ def fetch(name: str, languages: LanguagePair) -> Path:
     return folder / "text"
 
 
-def _find(corpus: str, version: str, languages: LanguagePair) -> _Release:
-    releases = _releases(languages, version)
+def _find(corpus: str, version: str, options: ReadOptions) -> _Release:
+    releases, languages = _releases(options, version), options.languages
     for release in releases:
         if release.corpus.lower() == corpus.lower():
             return release
-    latest = releases if version == "latest" else _releases(languages, "latest")
+    latest = releases if version == "latest" else _releases(options, "latest")
     versions = {release.corpus.lower(): release.version for release in latest}
     if corpus.lower() in versions:
         raise InputError(
@@ -91,38 +100,64 @@ def _find(corpus: str, version: str, languages: LanguagePair) -> _Release:
     raise InputError(f"OPUS has no corpus {corpus} for {languages}. {advice}")
 
 
-def _releases(languages: LanguagePair, version: str) -> list[_Release]:
-    """For these very varieties or, failing that, for their languages."""
-    tags = languages.source, languages.target
-    exact = tags[0].replace("-", "_"), tags[1].replace("-", "_")
-    if exact[0] == exact[1]:
+def _releases(options: ReadOptions, version: str) -> list[_Release]:
+    """A release of each corpus, under the codes that fit the languages best."""
+    tags = options.languages.source, options.languages.target
+    if tags[0] == tags[1]:
         raise InputError("OPUS holds translations, so --from and --to must differ.")
-    for codes in dict.fromkeys([exact, (base_language(tags[0]), base_language(tags[1]))]):
-        if found := _ask(codes, version):
-            return found
-    return []
+    listed: list[str] = []
+    with suppress(InputError, KeyError, TypeError):  # A mirror may not list them.
+        listed = [str(code) for code in _answer({"languages": "True"})["languages"]]
+    sides = (_codes(*side, listed) for side in zip(tags, options.spellings, strict=True))
+    found: dict[str, _Release] = {}
+    for source, target in product(*sides):
+        for release in _ask((source, target), version) if source != target else ():
+            found.setdefault(release.corpus, release)
+    return list(found.values())
+
+
+def _codes(tag: str, typed: str, listed: list[str]) -> list[str]:
+    """OPUS's codes for a language, the closest first. It has `tl` for `fil`, and `cmn` for `zh`."""
+    own = tag.replace("-", "_")
+    ranks = {
+        code: -2 if code == typed else -1 if code == own else closeness(tag, code)
+        for code in listed or (own, base_language(tag))
+    }
+    fitting = {
+        code: rank for code, rank in ranks.items() if rank is not None and rank < OTHER_VARIETY
+    }
+    return sorted(fitting, key=fitting.__getitem__)
+
+
+def _api() -> str:
+    return os.environ.get("MANYWAYS_OPUS_API") or API
+
+
+def _answer(query: dict[str, str]) -> Any:
+    try:
+        with requested(_api(), params=query) as response:
+            check_status(_api(), response)
+            return json.loads(response.read())
+    except ConnectionError as error:
+        raise InputError(f"Cannot reach {_api()} ({error}). Check the connection.") from None
+    except ValueError:
+        return None
 
 
 def _ask(codes: tuple[str, str], version: str) -> list[_Release]:
-    api = os.environ.get("MANYWAYS_OPUS_API") or API
     query = {"source": codes[0], "target": codes[1], "preprocessing": "moses", "version": version}
     try:
-        with requested(api, params=query) as response:
-            check_status(api, response)
-            entries = json.loads(response.read())["corpora"]
         return [
             _Release(
                 *(entry["corpus"], entry["version"], entry["url"], codes),
                 *(_count(entry.get("alignment_pairs")), _count(entry.get("size"))),
             )
-            for entry in entries
+            for entry in _answer(query)["corpora"]
             # The pair comes sorted, and monolingual text comes with it.
             if {entry["source"], entry["target"]} == set(codes)
         ]
-    except ConnectionError as error:
-        raise InputError(f"Cannot reach {api} ({error}). Check the connection.") from None
-    except (ValueError, KeyError, TypeError):
-        raise InputError(f"{api} gave an answer that is not OPUS's. Try again later.") from None
+    except (KeyError, TypeError):
+        raise InputError(f"{_api()} gave an answer that is not OPUS's. Try again later.") from None
 
 
 def _count(value: Any) -> int | None:

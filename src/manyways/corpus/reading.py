@@ -1,19 +1,23 @@
 """From what the user names as a corpus to clean pairs, and a report of the rest."""
 
 import os
+import re
 from array import array
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby, islice
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from itertools import chain, groupby, islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from manyways.corpus.aligned import files_of_prefix
 from manyways.corpus.files import read_parts
 from manyways.corpus.opus import SCHEME, fetch
 from manyways.corpus.pairs import Corpus, stable_hash
 from manyways.errors import InputError
 from manyways.formats.columns import parse_columns
-from manyways.formats.lines import clean
+from manyways.formats.lines import TextFile, clean
+from manyways.formats.records import read_data
 from manyways.formats.rows import ReadOptions, Row
 from manyways.progress import counted, log
 from manyways.storage import PathLike
@@ -22,12 +26,21 @@ from manyways.text.languages import LanguagePair
 MAX_SIDE_CHARACTERS = 1000
 MOST_WEIGHT = 100
 _LINES_SHOWN = 5
+GIVEN_PAIRS = "the given pairs"
+# eBible's mark of a verse that is translated together with the one before.
+JOINED_VERSE = "<range>"
+_CELL_ERROR = re.compile(
+    r"#(?:(?:NAME|NOM|NOMBRE|NOME|NAAM)\?|[A-Z¡/0 ]{3,12}!|N/A|N/D|NV|GETTING_DATA)|Err:5\d\d"
+)
+_BREAKS = re.compile(r"(\s*[\n\t]\s*)")
 
 CorpusNames = PathLike | Sequence[PathLike]
+# Or the pairs themselves: in a list, as dictionaries, or in a data frame.
+CorpusInput = CorpusNames | Iterable[Any]
 
 
 def read_corpus(
-    corpus: CorpusNames,
+    corpus: CorpusInput,
     *,
     source_language: str,
     target_language: str,
@@ -37,28 +50,61 @@ def read_corpus(
 ) -> Corpus:
     """The `(source, target)` pairs that training would see. What was left out is logged.
 
+    `corpus` names files, or is a list of pairs or dictionaries, or a data frame.
     `weights` says for some of the names how often an epoch uses their pairs.
     """
+    if isinstance(corpus, Corpus) and not weights:
+        return corpus
     languages = LanguagePair.of(source_language, target_language)
-    options = ReadOptions(languages, parse_columns(columns))
-    names = corpus_names(corpus)
-    factors, uses, follows = _checked(weights or {}, names), array("f"), array("b")
+    options = ReadOptions(languages, parse_columns(columns), (source_language, target_language))
+    uses, follows = array("f"), array("b")
 
     def pairs() -> Iterator[tuple[str, str]]:
-        for factor, group in groupby(names, lambda name: factors.get(name, 1)):
-            paths = [fetch(n, languages) if n.startswith(SCHEME) else Path(n) for n in group]
-            for name, rows in read_parts(paths, options, encoding):
-                first, last = len(follows), None
-                for row in _usable_rows(name, rows):
-                    uses.append(factor * row.weight)
-                    follows.append(row.document == last)
-                    last = row.document
-                    yield row.source, row.target
-                # A file that marks no boundary is a list of sentences, not one document.
-                if not last:
-                    follows[first:] = array("b", bytes(len(follows) - first))
+        for factor, rows in usable_parts(corpus, options, encoding, weights):
+            first, last = len(follows), None
+            for row in rows:
+                uses.append(factor * row.weight)
+                follows.append(row.document == last)
+                last = row.document
+                yield row.source, row.target
+            # A file that marks no boundary is a list of sentences, not one document.
+            if not last:
+                follows[first:] = array("b", bytes(len(follows) - first))
 
     return Corpus.of(pairs()).weighted(uses).in_documents(follows)
+
+
+def read_terms(
+    name: PathLike, languages: LanguagePair, encoding: str | None
+) -> list[tuple[str, str]]:
+    """A glossary's terms and their translations. Further columns are comments."""
+    parts = usable_parts(name, ReadOptions(languages, use="glossary"), encoding)
+    return [(row.source, row.target) for _, rows in parts for row in rows]
+
+
+def usable_parts(
+    corpus: CorpusInput,
+    options: ReadOptions,
+    encoding: str | None,
+    weights: Mapping[str, float] | None = None,
+) -> Iterator[tuple[float, Iterator[Row]]]:
+    """The weight and the clean rows of each file or sheet. Read them before the next."""
+    if isinstance(corpus, Iterator):  # Only its first item tells names from pairs.
+        first = list(islice(corpus, 1))
+        corpus = [*first, *corpus] if _are_names(first) else chain(first, corpus)
+    names = corpus_names(corpus)
+    factors = _checked(weights or {}, names)
+    if not _are_names(corpus):
+        name = GIVEN_PAIRS.capitalize()
+        yield (
+            factors.get(GIVEN_PAIRS, 1),
+            _usable_rows(name, read_data(name, corpus, options), options),
+        )
+        return
+    for factor, group in groupby(names, lambda name: factors.get(name, 1)):
+        paths = [fetch(n, options) if n.startswith(SCHEME) else Path(n) for n in group]
+        for name, rows in read_parts(paths, options, encoding):
+            yield factor, _usable_rows(name, rows, options)
 
 
 def _checked(weights: Mapping[str, float], names: list[str]) -> dict[str, float]:
@@ -70,11 +116,30 @@ def _checked(weights: Mapping[str, float], names: list[str]) -> dict[str, float]
     return {str(name): weight for name, weight in weights.items()}
 
 
-def corpus_names(corpus: CorpusNames) -> list[str]:
-    names = [corpus] if isinstance(corpus, str | os.PathLike) else corpus
+def _are_names(corpus: object) -> bool:
+    items = (
+        corpus if isinstance(corpus, Sequence | Set) and not isinstance(corpus, str) else [corpus]
+    )
+    return all(isinstance(item, str | os.PathLike) for item in items)
+
+
+def corpus_names(corpus: CorpusInput) -> list[str]:
+    """The names that a corpus was given by, or a phrase for pairs that were given as data."""
+    if not _are_names(corpus):
+        return [GIVEN_PAIRS]
+    names = [corpus] if isinstance(corpus, str | os.PathLike) else list(corpus)
     if not names:
         raise InputError("No corpus was given. Name a file of pairs, or a prefix of two files.")
     return [str(name) for name in names]
+
+
+def corpus_files(corpus: CorpusInput) -> list[TextFile]:
+    """The local files that a corpus is read from."""
+    paths = map(Path, corpus_names(corpus) if _are_names(corpus) else ())
+    named = (
+        [path] if path.exists() or str(path) == "-" else files_of_prefix(path) for path in paths
+    )
+    return [TextFile.named(path) for own in named for path in own]
 
 
 class Findings:
@@ -90,27 +155,59 @@ class Findings:
         return "".join(f"\n  {_describe(*entry)}" for entry in self.lines.items())
 
 
-def _usable_rows(name: str, rows: Iterator[Row]) -> Iterator[Row]:
-    report, lines, hashes = Findings(), array("q"), array("q")
-    note = report.note
+def _with_verses_joined(rows: Iterator[Row]) -> Iterator[Row]:
+    """Join verses on both sides where either side has them as one."""
+    last: Row | None = None
     for row in rows:
-        source, target = clean(row.source), clean(row.target)
+        sides = row.source.strip(), row.target.strip()
+        if JOINED_VERSE not in sides:
+            yield from filter(None, [last])
+            last = row
+            continue
+        last = last or Row(row.line, "", "")
+        source, target = (
+            before
+            if text == JOINED_VERSE
+            else f"{before} {text}"
+            if before.strip() and text
+            else ""
+            for before, text in zip((last.source, last.target), sides, strict=True)
+        )
+        last = last._replace(source=source, target=target)
+    yield from filter(None, [last])
+
+
+def _with_breaks(text: str) -> str:
+    """Clean a text, but keep its line breaks and tabs, as a memory must."""
+    parts = _BREAKS.split(text.strip().replace("\r\n", "\n"))
+    return "".join(part if n % 2 else clean(part) for n, part in enumerate(parts))
+
+
+def _usable_rows(name: str, rows: Iterator[Row], options: ReadOptions) -> Iterator[Row]:
+    report, lines, hashes = Findings(), array("q"), array("q")
+    note, cleaned = report.note, _with_breaks if options.use == "memory" else clean
+    for row in _with_verses_joined(rows):
+        source, target = cleaned(row.source), cleaned(row.target)
         if row.fault:
             note(f"dropped, {row.fault}", row.line)
+        elif _CELL_ERROR.fullmatch(source) or _CELL_ERROR.fullmatch(target):
+            note("dropped, a cell holds a spreadsheet's error, such as #NAME?", row.line)
         elif not (source and target):
             if source or target:
                 note("dropped, one side is empty", row.line)
         elif max(len(source), len(target)) > MAX_SIDE_CHARACTERS:
             note(f"dropped, a side is too long (over {MAX_SIDE_CHARACTERS:,} characters)", row.line)
         else:
-            if source == target:
+            if source == target and options.use == "corpus":
                 note("untranslated, kept for training only", row.line)
             lines.append(row.line)
             hashes.append(stable_hash(f"{source}\t{target}"))
-            yield Row(row.line, source, target, None, row.weight, row.document)
+            yield Row(row.line, source, target, None, row.weight, row.document, date=row.date)
 
     _, first_copies = np.unique(np.array(hashes), return_index=True)
-    for line in np.delete(np.array(lines), first_copies).tolist():
+    for line in (
+        np.delete(np.array(lines), first_copies).tolist() if options.use == "corpus" else ()
+    ):
         note("duplicate, kept for training only", line)
     if not lines:
         raise InputError(f"{name}: no usable pairs. Each needs text on both sides.{report}")

@@ -1,12 +1,13 @@
 """Paraphrases from a bitext: sentences that translate the same thing."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import permutations
 
 import numpy as np
 
 from manyways.corpus.pairs import Corpus
-from manyways.corpus.reading import CorpusNames, read_corpus
+from manyways.corpus.reading import CorpusInput, read_corpus
 from manyways.corpus.splitting import sentence_keys
 from manyways.errors import InputError
 from manyways.progress import counted, log
@@ -18,21 +19,27 @@ MOST_LENGTH_RATIO = 2.5
 
 
 def find_paraphrases(
-    corpus: CorpusNames,
+    corpus: CorpusInput,
     *,
     source_language: str,
     target_language: str,
     encoding: str | None = None,
     columns: str | None = None,
+    exclude: CorpusInput | None = None,
 ) -> Corpus:
-    """Pairs of target-language sentences that share a source sentence, in both orders."""
-    bitext = read_corpus(
-        corpus,
+    """Pairs of target-language sentences that share a source sentence, in both orders.
+
+    No sentence of the corpus `exclude`, such as a test set, is used, nor any translation of one.
+    """
+    read = partial(
+        read_corpus,
         source_language=source_language,
         target_language=target_language,
         encoding=encoding,
-        columns=columns,
     )
+    bitext = read(corpus, columns=columns)
+    if exclude is not None:
+        bitext = _without(bitext, read(exclude))
     found = Corpus.of(_pairs(bitext))
     if len(found) == 0:
         languages = LanguagePair.of(source_language, target_language)
@@ -42,6 +49,14 @@ def find_paraphrases(
         )
     log.info("Found %s.", counted(len(found), "paraphrase pair"))
     return found
+
+
+def _without(bitext: Corpus, excluded: Corpus) -> Corpus:
+    keys = np.concatenate([sentence_keys(excluded.sources), sentence_keys(excluded.targets)])
+    sides = (np.isin(sentence_keys(side), keys) for side in (bitext.sources, bitext.targets))
+    is_excluded = np.logical_or(*sides)
+    log.info("Excluded %s.", counted(int(is_excluded.sum()), "pair"))
+    return bitext.take(np.flatnonzero(~is_excluded))
 
 
 def _pairs(bitext: Corpus) -> Iterator[tuple[str, str]]:

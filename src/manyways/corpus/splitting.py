@@ -2,24 +2,28 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import regex
 
+from manyways.corpus.file_sets import finish_replacing, replacing_together
 from manyways.corpus.pairs import Corpus, Texts, stable_hash
-from manyways.corpus.reading import CorpusNames, read_corpus
-from manyways.errors import InputError
-from manyways.formats.output import tsv_lines
+from manyways.corpus.reading import CorpusInput, corpus_files, read_corpus
+from manyways.corpus.writing import write_pairs
+from manyways.errors import InputError, nearest_name
+from manyways.formats.output import line_writer
 from manyways.progress import counted, log
 from manyways.ragged import Integers
-from manyways.storage import PathLike, replacing
+from manyways.storage import PathLike
 from manyways.text.languages import LanguagePair
 
+_FORMATS = ("lines", "tsv", "xlsx")
 _IGNORED_IN_COMPARISON = regex.compile(r"[\p{P}\s]+")
 
 
 def split_corpus(
-    corpus: CorpusNames,
+    corpus: CorpusInput,
     *,
     source_language: str,
     target_language: str,
@@ -29,9 +33,15 @@ def split_corpus(
     seed: int = 1,
     encoding: str | None = None,
     columns: str | None = None,
+    format: Literal["lines", "tsv", "xlsx"] = "lines",
     overwrite: bool = False,
 ) -> dict[str, Path]:
-    """Write `train`, `valid` and `test` into the folder `out`, and return each as a corpus name."""
+    """Write `train`, `valid` and `test` into the folder `out`, and return each as a corpus name.
+
+    The parts replace earlier ones together. `lines` gives a file for each language.
+    """
+    if format not in _FORMATS:
+        raise InputError(f"A split cannot be '{format}'. {nearest_name(format, _FORMATS)}")
     languages = LanguagePair.of(source_language, target_language)
     pairs = read_corpus(
         corpus,
@@ -49,26 +59,35 @@ def split_corpus(
             f"Cannot hold out {sizes[0]} and {sizes[1]} of {counted(len(pairs), 'pair')}. "
             "Choose a --valid and a --test that leave some for training."
         )
-    one_language = languages.source == languages.target
-    endings = ["tsv"] if one_language else [languages.source, languages.target]
-    parts = dict(zip(("train", "valid", "test"), hold_out(pairs, sizes, seed), strict=True))
-    parts = {name: part for name, part in parts.items() if len(part)}
-    files = {name: [Path(out, f"{name}.{ending}") for ending in endings] for name in parts}
-    taken = [path for paths in files.values() for path in paths if path.exists()]
-    if taken and not overwrite:
-        raise InputError(f"{taken[0]} already exists. Choose another --out, or add --overwrite.")
-
-    Path(out).mkdir(parents=True, exist_ok=True)
+    # A prefix needs two languages.
+    is_table = format != "lines" or languages.source == languages.target
+    endings = [format.replace("lines", "tsv")] if is_table else [languages.source, languages.target]
+    files = {
+        name: [f"{name}.{ending}" for ending in endings] for name in ("train", "valid", "test")
+    }
+    all_files = [file for own in files.values() for file in own]
+    finish_replacing(Path(out))
+    if not overwrite and (taken := [file for file in all_files if Path(out, file).exists()]):
+        raise InputError(
+            f"{Path(out, taken[0])} already exists. Choose another --out, or add --overwrite."
+        )
+    parts = {
+        name: part
+        for name, part in zip(files, hold_out(pairs, sizes, seed), strict=True)
+        if len(part)
+    }
+    sources = corpus_files(corpus)
+    with replacing_together(Path(out), all_files) as folder:
+        for name, part in parts.items():
+            if is_table:
+                write_pairs(str(folder / files[name][0]), part, languages, sources)
+            else:
+                for file, side in zip(files[name], (part.sources, part.targets), strict=True):
+                    with line_writer(str(folder / file), *sources) as write:
+                        write(side)
     for name, part in parts.items():
-        sides = [tsv_lines(part)] if one_language else [iter(part.sources), iter(part.targets)]
-        for path, lines in zip(files[name], sides, strict=True):
-            with (
-                replacing(path) as partial,
-                partial.open("w", encoding="utf-8", newline="") as file,
-            ):
-                file.writelines(f"{line}\n" for line in lines)
         log.info("%s: %s", name, counted(len(part), "pair"))
-    return {name: files[name][0] if one_language else Path(out, name) for name in parts}
+    return {name: Path(out, files[name][0] if is_table else name) for name in parts}
 
 
 def held_out_size(pairs: int) -> int:

@@ -1,12 +1,19 @@
 """Which two columns of a table hold the pairs, and where its header ends."""
 
-import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 
 from manyways.errors import InputError, nearest_name
+from manyways.formats.column_kinds import (
+    column_of,
+    commonest_width,
+    is_identifier,
+    is_word_list,
+    seems_english,
+    text_columns,
+)
+from manyways.formats.column_roles import pair_reader, role_columns, states_languages
 from manyways.formats.lines import clean
 from manyways.formats.rows import ReadOptions, Row
 from manyways.progress import log
@@ -14,14 +21,7 @@ from manyways.text.languages import best_matches, is_surely_a_language
 
 SAMPLE_ROWS = 1000
 HEADER_WITHIN_ROWS = 10
-_SOURCE_NAME = re.compile(
-    r"(source|src|input|original)(text|sentence)?|text|sentence|(text|sentence|question)[1a]"
-)
-_TARGET_NAME = re.compile(
-    r"(target|tgt|trg|output|translation|translated|reference|paraphrase)(text|sentence)?"
-    r"|(text|sentence|question)[2b]"
-)
-_COMMON_ENGLISH = re.compile(r"\b(the|you|and|that|with|this|what|have|are|it|of)\b", re.IGNORECASE)
+_MOST_NAMES_SHOWN = 30
 
 Cells = tuple[int, list[str]]
 
@@ -44,56 +44,36 @@ class ColumnFinder:
     options: ReadOptions
 
     def rows(self, table: Iterator[Cells]) -> Iterator[Row]:
+        """The rows of a table that may have a title and a header."""
         sample = list(islice(table, SAMPLE_ROWS))
         if not sample:
             return
         cells = [[clean(cell) for cell in row] for _, row in sample]
-        skipped, source, target = self._layout(cells)
-        width = _commonest_width(cells[skipped:])
-        if skipped:
-            width = max(width, len(cells[skipped - 1]))
-        header = cells[skipped - 1] if skipped else None
+        skipped, found = self._layout(cells)
+        source, target = found or self._by_position(cells)
+        header = cells[skipped - 1] if skipped else []
+        for number, _ in sample[: max(skipped - 1, 0)]:
+            yield Row(number, "", "", "the row is above the header")
+        width = max(commonest_width(cells[skipped:]), len(header))
+        pair = pair_reader(self.options.languages, header, cells[skipped:], source, target)
         document, expected = "", None
         for number, row in chain(sample[skipped:], table):
             # Empty rows, which end documents, show as gaps in the numbers.
             document = str(number) if expected and number > expected else document
             expected = number + 1 + sum(cell.count("\n") for cell in row)
-            padded = row + [""] * (max(source, target) + 1 - len(row))
-            fault = (
-                "the row has more cells than the others"
-                if any(map(str.strip, row[width:]))
-                else None
+            text, translation, fault = pair(
+                row + [""] * (max(width, source + 1, target + 1) - len(row))
             )
+            if self.options.use != "glossary" and any(map(str.strip, row[width:])):
+                fault = "the row has more cells than the others"
             if header and [cell.strip() for cell in row] == header:
                 fault = "the row repeats the header"
-            yield Row(number, padded[source], padded[target], fault, document=document)
+            yield Row(number, text, translation, fault, document=document)
 
-    def has_header(self, sample: list[Cells]) -> bool:
-        """Whether the table has a header that names both sides."""
-        cells = [[clean(cell) for cell in row] for _, row in sample]
-        tops = enumerate(cells[:HEADER_WITHIN_ROWS])
-        return any(self._by_both_names(row, cells[index + 1 :]) for index, row in tops)
-
-    def _layout(self, cells: list[list[str]]) -> tuple[int, int, int]:
-        """How many rows the title and header take, and the source and target columns."""
-        for index, row in enumerate(cells[:HEADER_WITHIN_ROWS]):
-            if found := self._by_both_names(row, cells[index + 1 :]):
-                return index + 1, *(self._chosen(row, len(row)) or found)
-        first = next((n for n, row in enumerate(cells) if sum(map(bool, row)) > 1), 0)
-        row, body = cells[first], cells[first + 1 :]
-        if chosen := self._chosen(row, _commonest_width(cells)):
-            is_header = not all(
-                map(str.isdigit, self.options.columns or ())
-            ) or self._has_languages(row)
-            return first + 1 if is_header else 0, *chosen
-        if found := self._by_one_name(row, body):
-            return first + 1, *found
-        if self._has_languages(row):
-            raise self._missing_language(row)
-        return 0, *self._by_position(cells)
-
-    def by_names(self, names: list[str], body: list[list[str]]) -> tuple[int, int]:
-        """The source and target columns of a format whose columns always have names."""
+    def named_rows(self, names: list[str], table: Iterator[Cells]) -> Iterator[Row]:
+        """The rows of a format whose columns always have names."""
+        sample = list(islice(table, SAMPLE_ROWS))
+        body = [row for _, row in sample]
         found = (
             self._chosen(names, len(names))
             or self._by_both_names(names, body)
@@ -101,7 +81,76 @@ class ColumnFinder:
         )
         if found is None:
             raise self._missing_language(names)
-        return found
+        if not any(self._matches(names, body)):
+            self._require_languages(names)
+        pair = pair_reader(self.options.languages, names, body, *found)
+        return (Row(number, *pair(row)) for number, row in chain(sample, table))
+
+    def has_header(self, sample: list[Cells]) -> bool:
+        """Whether the table has a header that names both sides."""
+        return self._header([[clean(cell) for cell in row] for _, row in sample]) is not None
+
+    def header_rows(self, cells: list[list[str]]) -> int:
+        """How many rows a title and a header take."""
+        return self._layout(cells)[0]
+
+    def _header(self, cells: list[list[str]]) -> tuple[int, tuple[int, int]] | None:
+        """The row that names both sides, and their columns."""
+        for index, row in enumerate(cells[:HEADER_WITHIN_ROWS]):
+            body = cells[index + 1 :]
+            if found := self._by_both_names(row, body):
+                is_under_pairs = any(
+                    all(column_of([top], n)[0] for n in found) for top in cells[:index]
+                )
+                # In a list of words, `input` and `output` are just another entry.
+                is_entry = is_under_pairs and is_word_list(cells, *found)
+                if not is_entry or any(self._matches(row, body)):
+                    return index, found
+        return None
+
+    def _layout(self, cells: list[list[str]]) -> tuple[int, tuple[int, int] | None]:
+        """How many rows the title and header take, and the two columns if they are named."""
+        if header := self._header(cells):
+            names = cells[header[0]]
+            if not any(self._matches(names, cells[header[0] + 1 :])):
+                self._require_languages(names)
+            return header[0] + 1, self._chosen(names, len(names)) or header[1]
+        first = next((n for n, row in enumerate(cells) if sum(map(bool, row)) > 1), 0)
+        row, body = cells[first], cells[first + 1 :]
+        if chosen := self._chosen(row, commonest_width(cells)):
+            by_number = all(map(str.isdigit, self.options.columns or ()))
+            return first + 1 if not by_number or self._has_languages(row) else 0, chosen
+        if (found := self._by_one_name(row, body)) and self._is_header(row, body, found):
+            return first + 1, found
+        if self._has_languages(row):
+            raise self._missing_language(row)
+        self._require_languages([])
+        return 0, None
+
+    def _is_header(self, row: list[str], body: list[list[str]], found: tuple[int, int]) -> bool:
+        """Whether a row with one language's name is a header. `in` and `en` are words as well."""
+        sources, targets = self._matches(row, body)
+        label, languages = row[(sources + targets)[0]], self.options.languages
+        if len(label) > len("eng") or not is_word_list(body, *found):
+            return True
+        if label.lower() not in (languages.source, languages.target):
+            return False
+        raise InputError(
+            f"{self.file}: its first row ({', '.join(row)}) may be a header or a pair. "
+            + self._advice(f"Head the columns {languages.source} and {languages.target}")
+        )
+
+    def _require_languages(self, names: list[str]) -> None:
+        """Refuse a table that must say which language each column is in, and does not."""
+        if self.options.needs_header and not states_languages(names):
+            raise InputError(
+                f"{self.file} does not say which column is in which language. "
+                "Add a header row that names the languages."
+            )
+
+    def _advice(self, first: str) -> str:
+        """A remedy, and --columns as another for the commands that have it."""
+        return first + (", or choose two with --columns." if self.options.use == "corpus" else ".")
 
     def _chosen(self, names: list[str], width: int) -> tuple[int, int] | None:
         def column(wanted: str) -> int:
@@ -120,10 +169,18 @@ class ColumnFinder:
         # A column headed `id` is Indonesian unless it numbers the rows of other columns.
         labels = list(names)
         for index in (index for index, name in enumerate(names) if name.lower() == "id"):
-            if sum(map(bool, names)) > 2 and _is_identifier(_column(body, index)):
+            if sum(map(bool, names)) > 2 and is_identifier(column_of(body, index)):
                 labels[index] = ""
-        source, target = self.options.languages.source, self.options.languages.target
-        return best_matches(source, labels), best_matches(target, labels)
+        tags = self.options.languages.source, self.options.languages.target
+        # `Ga` is a language of Ghana to someone who types it so, though `ga` is Irish.
+        source, target = (
+            [index for index, label in enumerate(labels) if label and label == typed.strip()]
+            or best_matches(tag, labels)
+            for tag, typed in zip(tags, self.options.spellings, strict=True)
+        )
+        if tags[0] == tags[1] and len(set(self.options.spellings)) == 1:
+            source = target = best_matches(tags[0], labels)
+        return source, target
 
     def _by_both_names(self, names: list[str], body: list[list[str]]) -> tuple[int, int] | None:
         sources, targets = self._matches(names, body)
@@ -134,18 +191,15 @@ class ColumnFinder:
                 rivals = ", ".join(names[index] for index in sorted({*sources, *targets}))
                 raise InputError(
                     f"{self.file} has several columns for one language: {rivals}. "
-                    "Choose two with --columns."
+                    + self._advice("Keep one for each")
                 )
             return sources[0], targets[0]
-        plain = [re.sub(r"[\W_]", "", name.lower()) for name in names]
-        sources = [index for index, name in enumerate(plain) if _SOURCE_NAME.fullmatch(name)]
-        targets = [index for index, name in enumerate(plain) if _TARGET_NAME.fullmatch(name)]
-        return (sources[0], targets[0]) if len(sources) == len(targets) == 1 else None
+        return role_columns(names)
 
     def _by_one_name(self, names: list[str], body: list[list[str]]) -> tuple[int, int] | None:
-        """One of two text columns names its language, and the other names no different one."""
+        """The two text columns, if one names its language and the other names no different one."""
         sources, targets = self._matches(names, body)
-        texts = _text_columns(body)
+        texts = text_columns(body)
         if len(sources) + len(targets) != 1 or len(texts) != 2:
             return None
         (named,) = sources + targets
@@ -160,63 +214,31 @@ class ColumnFinder:
         return sum(map(is_surely_a_language, names)) >= 2
 
     def _missing_language(self, names: list[str]) -> InputError:
+        languages, shown = self.options.languages, list(filter(None, names))[:_MOST_NAMES_SHOWN]
         return InputError(
-            f"{self.file} does not have columns for both '{self.options.languages.source}' and "
-            f"'{self.options.languages.target}'. It has: {', '.join(filter(None, names))}. "
-            "Choose --from and --to among these, or name two with --columns."
+            f"{self.file} does not have columns for both '{languages.source}' and "
+            f"'{languages.target}'. It has: {', '.join(shown)}. "
+            + self._advice("Head two columns with these languages")
         )
 
     def _by_position(self, cells: list[list[str]]) -> tuple[int, int]:
-        columns = [0, 1] if _commonest_width(cells) == 2 else _text_columns(cells)
+        columns = [0, 1] if commonest_width(cells) == 2 else text_columns(cells)
+        if self.options.use == "glossary":  # OmegaT writes a comment in the third column.
+            columns = columns[:2]
         if len(columns) != 2:
             raise InputError(
                 f"{self.file} has no header, and {len(columns)} of its columns hold sentences. "
-                "Add a header row of languages, or choose two columns, as in --columns 1,2."
+                + self._advice("Add a header row of languages")
             )
         source, target = columns
-        seems = [_seems_english(_column(cells, index)) for index in columns]
+        seems = [seems_english(column_of(cells, index)) for index in columns]
         should = [self.options.languages.source == "en", self.options.languages.target == "en"]
         if should[0] != should[1] and seems == should[::-1]:
+            is_corpus = self.options.use == "corpus"
             log.warning(
                 "%s has no header, so column %d is read as '%s', but the English seems to be on "
-                "the other side. If it is, add --columns %d,%d.",
-                *(self.file, source + 1, self.options.languages.source, target + 1, source + 1),
+                "the other side. If it is, add %s.",
+                *(self.file, source + 1, self.options.languages.source),
+                f"--columns {target + 1},{source + 1}" if is_corpus else "a header of languages",
             )
         return source, target
-
-
-def _commonest_width(rows: Sequence[list[str]]) -> int:
-    widths = Counter(len(row) for row in rows if len(row) > 1)
-    return max(sorted(widths), key=widths.__getitem__, default=2)
-
-
-def _column(rows: Sequence[list[str]], index: int) -> list[str]:
-    return [row[index] if index < len(row) else "" for row in rows]
-
-
-def _is_identifier(column: list[str]) -> bool:
-    def is_code(cell: str) -> bool:
-        if not any(map(str.isalpha, cell)):
-            return True
-        return cell.isascii() and " " not in cell and re.search(r"[\d_/]", cell) is not None
-
-    return sum(map(is_code, column)) > 0.7 * len(column)
-
-
-def _is_boilerplate(column: list[str]) -> bool:
-    """A licence, a label or a source's name: the cells start alike, or have few values."""
-    filled = list(filter(None, column))
-    _, most_alike = Counter(cell[:12] for cell in filled).most_common(1)[0]
-    starts_alike = most_alike > max(1, 0.8 * len(filled))
-    return starts_alike or len(set(filled)) * 3 <= len(filled) or filled[0].startswith("CC-BY")
-
-
-def _text_columns(rows: Sequence[list[str]]) -> list[int]:
-    columns = {index: _column(rows, index) for index in range(_commonest_width(rows))}
-    texts = [index for index, column in columns.items() if column and not _is_identifier(column)]
-    varied = [index for index in texts if not _is_boilerplate(columns[index])]
-    return varied if len(varied) >= 2 else texts
-
-
-def _seems_english(column: list[str]) -> bool:
-    return sum(bool(_COMMON_ENGLISH.search(cell)) for cell in column) > max(2, len(column) / 4)

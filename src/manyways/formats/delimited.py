@@ -4,20 +4,48 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice, product
+from itertools import chain, islice, product
 
 from manyways.errors import InputError
 from manyways.formats.columns import HEADER_WITHIN_ROWS, SAMPLE_ROWS, Cells, ColumnFinder
 from manyways.formats.lines import MAX_LINE_CHARACTERS, TextFile
+from manyways.formats.output import tsv_bytes, tsv_lines
 from manyways.formats.rows import ReadOptions, Row
+from manyways.formats.table import by_content
 from manyways.text.languages import is_surely_a_language
 
 _MOST_LINES_IN_A_ROW = 100
+_QUOTED_CELL = re.compile(r'(?<![^\n,;|]) ?"[^"]*+(?:""[^"]*+)*+"(?![^\n,;|])')
 _TAB_CELL = re.compile(r'(?:^|\t)("[^"]*+(?:""[^"]*+)*+"|[^"\t]*+)(?=\t|\Z)')
 
 
 def read_pairs(file: TextFile, options: ReadOptions) -> Iterator[Row]:
-    return ColumnFinder(str(file), options).rows(read_cells(file))
+    rows = read_cells(file)
+    if options.use == "glossary":  # OmegaT's files start with a comment.
+        rows = (row for row in rows if len(row[1]) > 1 or not row[1][0].startswith("#"))
+    return ColumnFinder(str(file), options).rows(rows)
+
+
+def unambiguous_lines(pairs: Iterable[tuple[str, str]], options: ReadOptions) -> Iterator[str]:
+    """Pairs as TSV that reads back as them: with a header, or quoted, only where it must be.
+
+    `pairs` is gone through more than once.
+    """
+    top = list(islice(pairs, SAMPLE_ROWS))
+    start = TextFile(None, data=tsv_bytes(top))
+    try:
+        is_misread = bool(top) and ColumnFinder("", options).header_rows(list(map(list, top))) > 0
+    except InputError:
+        is_misread = True
+    header = [("source", "target")] if is_misread or by_content(start) else []
+    rows: Iterable[tuple[str, str]] = chain(header, pairs)
+    if _is_spreadsheet_tsv(tsv_lines(chain(header, pairs))):
+        rows = ((_quoted(source), _quoted(target)) for source, target in rows)
+    return tsv_lines(rows)
+
+
+def _quoted(cell: str) -> str:
+    return '"' + cell.replace('"', '""') + '"' if '"' in cell else cell
 
 
 def read_cells(file: TextFile) -> Iterator[Cells]:
@@ -69,10 +97,23 @@ def _choose_delimiter(file: TextFile) -> str:
             best = max(best, max(widths.values(), default=0) / (len(rows) - 0.9 * titles))
         return best
 
-    # Sentences hold commas far more often than the others, so a comma loses a tie.
-    delimiter = max(";|,", key=regularity)
-    if regularity(delimiter) >= 0.7:
-        return delimiter
+    bare = _QUOTED_CELL.sub("", "\n".join(sample))
+
+    def is_prose(mark: str) -> bool:
+        """Whether a space mostly follows the mark, as in a sentence."""
+        return mark != "|" and bare.count(f"{mark} ") * 2 >= bare.count(mark)
+
+    scores = {mark: regularity(mark) for mark in "|;,"}
+    regular = {mark: score for mark, score in scores.items() if score >= 0.7}
+    likely = {mark: score for mark, score in regular.items() if not is_prose(mark)} or regular
+    best = [mark for mark, score in likely.items() if score == max(likely.values())]
+    if best == [";", ","]:
+        raise InputError(
+            f"{file} has a comma and a semicolon in each row, and either may part its columns. "
+            "Add a header row of languages, or save it with tabs between cells."
+        )
+    if best:
+        return best[0]
     if any("\t" in line for line in sample):
         return "\t"
     raise InputError(
@@ -100,10 +141,12 @@ def _is_quoted_csv(file: TextFile, delimiter: str) -> bool:
     return True
 
 
-def _is_spreadsheet_tsv(file: TextFile) -> bool:
+def _is_spreadsheet_tsv(file: Iterable[str]) -> bool:
     """Whether every quotation mark could be a spreadsheet's, and some have no other reading."""
     seen: Counter[str] = Counter()
+    widths: set[int] = set()
     for record in _balanced_records(file):
+        widths.update(line.count("\t") for line in record.split("\n") if line.strip())
         cells = _TAB_CELL.findall(record) if '"' in record else record.split("\t")
         if "\t".join(cells).lstrip("\t") != record.lstrip("\t"):
             return False
@@ -120,10 +163,10 @@ def _is_spreadsheet_tsv(file: TextFile) -> bool:
     every_comma = seen["quoted with comma"] >= 3 and not (seen["quoted"] or seen["bare with comma"])
     if seen["doubled"] or every_cell or every_comma:
         return True
-    return seen["broken"] > 0 and not _has_equal_widths(file, "\t")
+    return seen["broken"] > 0 and len(widths) > 1
 
 
-def _balanced_records(file: TextFile) -> Iterator[str]:
+def _balanced_records(file: Iterable[str]) -> Iterator[str]:
     """Lines, joined while a quotation mark is open."""
     lines: list[str] = []
     quotes = 0

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import NamedTuple
 
 from manyways.errors import InputError
 from manyways.formats.lines import TextFile, clean
+from manyways.formats.plurals import Count
 from manyways.text.languages import LanguagePair, best_matches
 from manyways.text.spans import Segment
 
@@ -28,7 +30,7 @@ class Unit:
     """What is translated as one: a paragraph, a cue or a message. A blank one ends a passage.
 
     The units of one message share its `key`, and each is a `variant`, such as a plural form.
-    `target` is the translation that the file has already.
+    `target` is the translation that the file has already. `count` is what selects a plural form.
     """
 
     source: Segment
@@ -37,6 +39,12 @@ class Unit:
     target: str | None = None
     notes: tuple[str, ...] = ()
     is_locked: bool = False
+    count: Count | None = None
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it waits for a translation."""
+        return self.target is None and not self.is_locked
 
     @property
     def text(self) -> str:
@@ -51,6 +59,9 @@ class Target(NamedTuple):
 
 
 Targets = Mapping[Unit, Target]
+# It is told whether the segments are context for each other.
+Translate = Callable[[Sequence[Segment], bool], list[Target]]
+_NO_NUMBER = "The model could not be shown a number for this plural form. Check its endings."
 
 
 @dataclass(frozen=True)
@@ -66,11 +77,37 @@ class Document:
     in_a_row: bool = True
     notices: Sequence[str] = ()
 
-    def translated(self, translate: Callable[[Sequence[Segment], bool], list[Target]]) -> bytes:
-        """Write the file with a translation of each unit that lacks one."""
-        units = [unit for unit in self.units if unit.target is None and not unit.is_locked]
-        targets = translate([unit.source for unit in units], self.in_a_row)
-        return self.write(dict(zip(units, targets, strict=True)))
+    def targets(self, translate: Translate) -> dict[Unit, Target]:
+        """A translation of each unit that lacks one."""
+        units = [unit for unit in self.units if unit.is_open]
+        found = _plural_targets(units, translate)
+        rest = [unit for unit in units if unit not in found]
+        for unit, target in zip(
+            rest, translate([u.source for u in rest], self.in_a_row), strict=True
+        ):
+            found[unit] = (
+                target._replace(notes=(*target.notes, _NO_NUMBER)) if unit.count else target
+            )
+        return {unit: found[unit] for unit in units}
+
+    def translated(self, translate: Translate) -> bytes:
+        """The file with a translation of each unit that lacked one."""
+        return self.write(self.targets(translate))
+
+
+def _plural_targets(units: list[Unit], translate: Translate) -> dict[Unit, Target]:
+    """Translate plural forms with one example number after another, until it comes through."""
+    found: dict[Unit, Target] = {}
+    waiting = {unit: unit.count for unit in units if unit.count}
+    for turn in count():
+        waiting = {u: own for u, own in waiting.items() if u not in found and own.examples[turn:]}
+        if not waiting:
+            break
+        examples = [own.with_example(unit.source, turn) for unit, own in waiting.items()]
+        for (unit, own), target in zip(waiting.items(), translate(examples, False), strict=True):
+            if segment := own.with_field(unit.source, target.segment, turn):
+                found[unit] = Target(segment, target.notes)
+    return found
 
 
 def changed(targets: Targets, unit: Unit) -> Segment | None:

@@ -1,12 +1,15 @@
 """The text of a TMX or XLIFF segment, without the codes of the document that it came from."""
 
+import re
 from collections.abc import Iterator
 
 from manyways.formats.xml_files import Element, name_of
 from manyways.text.spans import Code, with_codes
 
 _ALONE = ("ph", "x")
-_CODES = (*_ALONE, "bpt", "ept", "it", "ut", "bx", "ex", "sc", "ec", "sm", "em", "cp")
+_PAIRED = dict.fromkeys(("bpt", "bx", "sc"), "<{}>") | dict.fromkeys(("ept", "ex", "ec"), "</{}>")
+_CODES = (*_ALONE, *_PAIRED, "it", "ut", "sm", "em", "cp")
+_TAG = re.compile(r"</?[A-Za-z][^<>]*>")
 
 
 def is_deleted(element: Element) -> bool:
@@ -16,25 +19,39 @@ def is_deleted(element: Element) -> bool:
     )
 
 
-def plain_text(segment: Element) -> str:
+def plain_text(segment: Element | None, codes_as_tags: bool = False) -> str:
+    """A segment's text, and its fields. Other codes are left out, or written like `<b>`."""
     text = ""
-    parts = list(_parts(segment))
-    for part, following in zip(parts, [*parts[1:], ""], strict=True):
+    parts = [] if segment is None else list(_parts(segment, codes_as_tags))
+    for part, following in zip(parts, [*parts[1:], ""], strict=False):
         # A lone code between two words is mostly a line break.
         parts_words = text[-1:] != "" and (following or "")[:1].isalnum() and text[-1] not in "('\""
         text += " " * parts_words if part is None else part
     return text
 
 
-def _parts(element: Element) -> Iterator[str | None]:
+def _parts(element: Element, as_tags: bool) -> Iterator[str | None]:
     yield element.text or ""
     for inner in element:
         name = name_of(inner)
         if name in _ALONE:
-            yield _format_field(inner)
+            yield _format_field(inner) or (_tag(inner, "<{}/>") if as_tags else None)
+        elif name in _PAIRED and as_tags:
+            yield _tag(inner, _PAIRED[name])
         elif name and name not in _CODES and not is_deleted(inner):
-            yield from _parts(inner)
+            is_tagged = as_tags and name in ("g", "pc")
+            yield _tag(inner, "<{}>", is_native=False) if is_tagged else ""
+            yield from _parts(inner, as_tags)
+            yield _tag(inner, "</{}>", is_native=False) if is_tagged else ""
         yield inner.tail or ""
+
+
+def _tag(code: Element, form: str, is_native: bool = True) -> str:
+    """The tag that a code holds, or else one that is named after its id."""
+    if is_native and _TAG.fullmatch(native := (code.text or "").strip()):
+        return native
+    names = (code.get(key) for key in ("startRef", "rid", "id", "i", "x"))
+    return form.format("c" + re.sub(r"\W", "", next(filter(None, names), ""), flags=re.ASCII))
 
 
 def _format_field(code: Element) -> str | None:

@@ -11,9 +11,9 @@ from manyways.formats.lines import TextFile
 _NOT_SPACE = re.compile(r"[^\s\ufeff]")
 
 
-def json_values(file: TextFile) -> Iterator[tuple[int, Any]]:
+def json_values(file: TextFile, **options: Any) -> Iterator[tuple[int, Any]]:
     """The values in a file, each with the number of its first line."""
-    text, decoder = file.text(), json.JSONDecoder(strict=False)
+    text, decoder = file.text(), json.JSONDecoder(strict=False, **options)
     line, start, end = 1, 0, 0
     while found := _NOT_SPACE.search(text, end):
         line, start = line + text.count("\n", start, found.start()), found.start()

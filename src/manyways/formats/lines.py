@@ -7,7 +7,6 @@ import os
 import re
 import stat
 import sys
-import unicodedata
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -18,6 +17,7 @@ from pathlib import Path
 
 from manyways.errors import InputError
 from manyways.storage import PathLike
+from manyways.text.typography import clean as clean  # noqa: PLC0414 (readers take it from here)
 
 MAX_LINE_CHARACTERS = 10_000_000
 CHUNK_BYTES = 1 << 18
@@ -32,16 +32,6 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF8, "utf-8-sig"),
 )
 _NOT_LEGACY = ("utf", "unicode", "raw", "idna")
-# JSON can spell half a surrogate pair, which no encoding can write.
-_NOT_TEXT = re.compile("[\ufeff\ud800-\udfff]|\x1b\\[[0-9;]*m")
-_SPACES_AND_CONTROLS = re.compile("[\x00-\x20\x7f-\x9f\u2028\u2029]+")
-
-
-def clean(text: str) -> str:
-    """Put text in NFC, on one line, with single spaces. Joiners, `m²` and no-break spaces stay."""
-    if "  " in text or not text.isprintable():
-        text = _SPACES_AND_CONTROLS.sub(" ", _NOT_TEXT.sub("", text))
-    return unicodedata.normalize("NFC", text.strip())
 
 
 @dataclass(frozen=True)

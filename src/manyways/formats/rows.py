@@ -1,21 +1,28 @@
 """What a format is asked, and what it gives, when it is read as a corpus."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from manyways.text.languages import LanguagePair
 
 
 class ReadOptions(NamedTuple):
-    """Which pairs are wanted. `columns` are those of a table, by number or header."""
+    """Which pairs are wanted, and for what. `columns` are a table's, by number or header.
+
+    `spellings` are the two languages as the user typed them. A memory keeps inline codes, and a
+    glossary may have comments. With `needs_header`, a table must say which column is which.
+    """
 
     languages: LanguagePair
     columns: tuple[str, str] | None = None
+    spellings: tuple[str, str] = ("", "")
+    use: Literal["corpus", "memory", "glossary"] = "corpus"
+    needs_header: bool = False
 
 
 class Row(NamedTuple):
     """What a reader found at one line. `fault` is set to say why it is no pair.
 
-    `part` names the sheet or member, in a file that has several.
+    `part` names the sheet or member, in a file that has several. `date` sorts as time does.
     """
 
     line: int
@@ -25,3 +32,4 @@ class Row(NamedTuple):
     weight: float = 1.0
     document: str = ""
     part: str = ""
+    date: str = ""

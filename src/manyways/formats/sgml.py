@@ -8,9 +8,10 @@ from pathlib import Path
 
 from manyways.errors import InputError
 from manyways.formats.document import Document, Limits, Targets, Unit, changed
+from manyways.formats.language_labels import LanguagesSeen
 from manyways.formats.lines import TextFile, clean
 from manyways.formats.rows import ReadOptions, Row
-from manyways.text.languages import LanguagePair, LanguagesSeen, known_tag
+from manyways.text.languages import LanguagePair, known_tag
 from manyways.text.spans import joined
 
 _SEGMENT = re.compile(r"(<seg\b[^<>]*>)(.*?)(?=</seg\b)|<doc\b", re.IGNORECASE | re.DOTALL)

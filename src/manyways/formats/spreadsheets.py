@@ -1,20 +1,28 @@
-"""Excel workbooks."""
+"""Excel workbooks, read as a corpus and written with every cell as text."""
 
+import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import Any
+from typing import Any, BinaryIO
 
 import openpyxl
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.styles import Alignment, Font
+from openpyxl.utils import get_column_letter
 from openpyxl.utils.escape import unescape
 
 from manyways.errors import InputError
+from manyways.formats.cell_formats import shown_text
 from manyways.formats.columns import SAMPLE_ROWS, Cells, ColumnFinder
 from manyways.formats.lines import TextFile
 from manyways.formats.rows import ReadOptions, Row
+from manyways.formats.xml_files import writable
 from manyways.progress import log
 
 _MOST_ROWS = 1 << 20
+_MOST_CHARACTERS = 32_767
+_LOOKS_ESCAPED = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
 
 
 def read_pairs(file: TextFile, options: ReadOptions) -> Iterator[Row]:
@@ -25,7 +33,12 @@ def read_pairs(file: TextFile, options: ReadOptions) -> Iterator[Row]:
             workbook = openpyxl.load_workbook(stream, read_only=True, data_only=True)
         except Exception as error:  # It raises many kinds for a damaged file.
             raise _damaged(file, error) from None
-        samples = {sheet: list(islice(_cells(file, sheet), SAMPLE_ROWS)) for sheet in workbook}
+        shown = [sheet for sheet in workbook if sheet.sheet_state == "visible"]
+        if hidden := [sheet.title for sheet in workbook if sheet not in shown]:
+            log.warning(
+                "%s: these sheets are hidden, and are left out: %s.", file, ", ".join(hidden)
+            )
+        samples = {sheet: list(islice(_cells(file, sheet), SAMPLE_ROWS)) for sheet in shown}
         filled = [sheet for sheet, rows in samples.items() if any(len(row) > 1 for _, row in rows)]
         chosen = [sheet for sheet in filled if finder.has_header(samples[sheet])] or filled[:1]
         if not chosen:
@@ -45,7 +58,7 @@ def _cells(file: TextFile, sheet: Any) -> Iterator[Cells]:
     try:
         sheet.reset_dimensions()  # Some programs state them wrongly.
         for number, row in enumerate(islice(sheet.iter_rows(), _MOST_ROWS), 1):
-            cells = ["" if cell.data_type == "e" else _text(cell.value) for cell in row]
+            cells = list(map(_text, row))
             while cells and not cells[-1].strip():
                 cells.pop()
             if cells:
@@ -54,13 +67,16 @@ def _cells(file: TextFile, sheet: Any) -> Iterator[Cells]:
         raise _damaged(file, error) from None
 
 
-def _text(value: object) -> str:
-    text = "" if value is None else unescape(str(value))
+def _text(cell: Any) -> str:
+    value = cell.value
+    if value is None:
+        return ""
+    text = unescape(value) if isinstance(value, str) else shown_text(value, cell.number_format)
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
 
 
 def _padded(table: Iterator[Cells]) -> Iterator[Cells]:
-    """A cell keeps its column whatever its neighbours hold, so no row is wider than another."""
+    """Make all rows equally wide, since a cell keeps its column whatever its neighbours hold."""
     sample = list(islice(table, SAMPLE_ROWS))
     width = max(len(cells) for _, cells in sample)
     return ((number, (cells + [""] * width)[:width]) for number, cells in chain(sample, table))
@@ -68,3 +84,40 @@ def _padded(table: Iterator[Cells]) -> Iterator[Cells]:
 
 def _damaged(file: TextFile, error: Exception) -> InputError:
     return InputError(f"{file} is a damaged workbook ({error}). Save it again, as xlsx or CSV.")
+
+
+def write_sheet(
+    stream: BinaryIO,
+    columns: Sequence[tuple[str, int]],
+    rows: Iterable[Sequence[str | float]],
+    title: str = "Pairs",
+) -> None:
+    """Write a workbook of one sheet, whose `columns` are headers with their widths."""
+    workbook = openpyxl.Workbook(write_only=True)
+    sheet = workbook.create_sheet(title)
+    sheet.freeze_panes = "A2"
+    for number, (_, width) in enumerate(columns, 1):
+        sheet.column_dimensions[get_column_letter(number)].width = width
+    wrapped, bold = Alignment(wrap_text=True, vertical="top"), Font(bold=True)
+
+    def cell(text: str | float, row: int) -> Any:
+        if not isinstance(text, str):
+            return text
+        if row > _MOST_ROWS or len(text) > _MOST_CHARACTERS:
+            raise InputError(
+                f"A sheet holds {_MOST_ROWS:,} rows, and a cell {_MOST_CHARACTERS:,} characters. "
+                "Divide the text, or write another format."
+            )
+        own = WriteOnlyCell(sheet, _LOOKS_ESCAPED.sub("_x005F_", writable(text)))
+        # What starts with = or - is no formula, now or when someone corrects it.
+        own.data_type, own.number_format, own.alignment = "s", "@", wrapped
+        if row == 1:
+            own.font = bold
+        return own
+
+    try:
+        sheet.append([cell(name, 1) for name, _ in columns])
+        for number, row in enumerate(rows, 2):
+            sheet.append([cell(text, number) for text in row])
+    finally:
+        workbook.save(stream)  # It also removes the library's temporary file.

@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from manyways.errors import InputError
@@ -14,6 +15,8 @@ from manyways.text.spans import Code, Segment, joined, with_codes
 _TIME = r"(?:(\d{1,4}):)?(\d{1,2}):(\d{1,2})(?:[.,:](\d{1,3}))?"
 _TIMING = re.compile(rf"\s*{_TIME}\s*-->\s*{_TIME}")
 _SPEAKER = re.compile(r"[-–—]\s*|>>\s*|&gt;&gt;\s*|(?=<v[ .])")
+_VTT_TAG = re.compile(r"(<[^\s<>][^<>]*>)")
+_VTT_NAME = re.compile(r"<(/?)([A-Za-z]+)")
 # A sentence is followed through this many cues, across pauses of up to these seconds.
 MOST_CUES, LONGEST_PAUSE = 4, 2.0
 
@@ -74,11 +77,26 @@ def _segment(lines: list[str], is_vtt: bool) -> Segment:
             parts.append(Code("mark", "\n", gap="stop" if speaker else "space"))
         if speaker and speaker[0]:
             parts.append(Code("mark", speaker[0], gap="stop"))
-        for part in with_codes(line[speaker.end() if speaker else 0 :]):
-            is_entity = is_vtt and isinstance(part, Code) and part.content[0] == "&"
-            is_plain = is_entity and html.unescape(joined([part])) not in "&<>"
-            parts.append(html.unescape(joined([part])) if is_plain else part)
+        text = line[speaker.end() if speaker else 0 :]
+        parts += _vtt_parts(text) if is_vtt else with_codes(text)
     return parts
+
+
+def _vtt_parts(text: str) -> Iterator[str | Code]:
+    """In WebVTT, all that is in angle brackets is a tag, and the text is escaped as in HTML."""
+    for number, part in enumerate(_VTT_TAG.split(text)):
+        name = _VTT_NAME.match(part) if number % 2 else None
+        if name:
+            yield Code("close" if name[1] else "open", part, name[2].lower())
+        elif part:
+            yield Code("mark", part) if number % 2 else html.unescape(part)
+
+
+def _lines(segment: Segment, count: int, is_vtt: bool) -> list[str]:
+    """A translation as so many lines, although a memory may have another number."""
+    parts = (html.escape(p, quote=False) if is_vtt and isinstance(p, str) else p for p in segment)
+    lines = [line.replace("\n", " ") for line in joined(list(parts)).split("\n", count - 1)]
+    return lines + [""] * (count - len(lines))
 
 
 def open_document(file: TextFile, languages: LanguagePair, limits: Limits) -> Document:
@@ -95,7 +113,9 @@ def open_document(file: TextFile, languages: LanguagePair, limits: Limits) -> Do
         written: list[str | None] = list(lines)
         for unit, passage in passages.items():
             if segment := changed(targets, unit):
-                for number, line in zip(passage, joined(segment).split("\n"), strict=True):
+                for number, line in zip(
+                    passage, _lines(segment, len(passage), is_vtt), strict=True
+                ):
                     # A blank line would end the cue, and an arrow would start one.
                     written[number] = line.strip().replace("-->", "->") or None
         for cue in cues:

@@ -10,8 +10,19 @@ from manyways.errors import InputError, nearest_name
 from manyways.formats.archives import is_archive
 from manyways.formats.dgt import is_dgt
 from manyways.formats.document import Document, Limits
+from manyways.formats.icu import with_variants
 from manyways.formats.lines import TextFile
-from manyways.formats.recognition import Test, has_root, has_start, is_html, is_json, is_office_file
+from manyways.formats.recognition import (
+    XML,
+    Test,
+    has_keys,
+    has_root,
+    has_start,
+    is_html,
+    is_json,
+    is_markdown,
+    is_office_file,
+)
 from manyways.formats.rows import ReadOptions, Row
 from manyways.formats.staple import is_staple
 from manyways.text.languages import LanguagePair
@@ -35,6 +46,7 @@ class Format:
     pairs: bool = False
     two_files: bool = False
     document: bool = False
+    is_binary: bool = False
 
     @property
     def code(self) -> ModuleType:
@@ -48,10 +60,15 @@ TABLE = Format("table", "TSV or CSV", ".tsv .csv", None, "delimited", pairs=True
 # fmt: off
 FORMATS = [
     TEXT,
+    Format("paragraphs", "wrapped text", "", None, "paragraphs", document=True),
     TABLE,
-    Format("xlsx", "Excel", ".xlsx", is_office_file("xl/"), "spreadsheets", pairs=True),
-    Format("docx", "Word", ".docx .docm .dotx", is_office_file("word/"), "word", document=True),
-    Format("zip", "a zip archive", ".zip", is_archive, "zipped_files", pairs=True),
+    Format("parquet", "Parquet", ".parquet", has_start(b"PAR1\x15"), "parquet", pairs=True,
+           is_binary=True),
+    Format("xlsx", "an Excel workbook", ".xlsx .xlsm", is_office_file("xl/"), "spreadsheets",
+           pairs=True, is_binary=True),
+    Format("docx", "Word", ".docx .docm .dotx", is_office_file("word/"), "word", document=True,
+           is_binary=True),
+    Format("zip", "a zip archive", ".zip", is_archive, "zipped_files", pairs=True, is_binary=True),
     Format("html", "HTML", ".html .htm .xhtml", is_html, "web_pages", document=True),
     Format("srt", "SubRip subtitles", ".srt", has_start(r"\s*\d+\s+\d+:\d+:[\d.,:]+ *-->"),
            "subtitles", document=True),
@@ -67,14 +84,28 @@ FORMATS = [
     Format("dgt", "the DGT task's JSON", "", is_dgt, "dgt", pairs=True),
     Format("staple", "sets of translations", "", is_staple, "staple", pairs=True),
     Format("json", "JSON", ".jsonl .ndjson .json", is_json, "json_lines", pairs=True),
-    Format("xml", "XML", "", has_start(r"\s*(<\?xml|<txml\b)")),
+    Format("xml", "XML", ".xml .resx .lift .eaf .ttml .svg", has_start(XML)),
+    Format("markdown", "Markdown", ".md .markdown .mdx .rmd .qmd", is_markdown),
+    Format("ass", "ASS subtitles", ".ass .ssa", has_start(r"(?i)\s*\[Script Info\]")),
+    Format("usfm", "USFM or Toolbox", ".usfm .sfm", has_start(r"\s*\\(id \w{3}|_sh |lx |ref )")),
+    Format("catalogue", "a file of keys and values",
+           ".yaml .yml .toml .ini .properties .ftl .strings .stringsdict .xcstrings .arb .ts .mo",
+           has_keys),
+    Format("markup", "text with markup", ".tex .rst .adoc .ipynb",
+           has_start(r"\s*\\documentclass")),
+    Format("rtf", "RTF", ".rtf", has_start(rb"{\rtf")),
+    Format("pdf", "PDF", ".pdf", has_start(b"%PDF-"), is_binary=True),
     Format("doc", "an old Office file, or one with a password", ".doc .xls .ppt",
-           has_start(b"\xd0\xcf\x11\xe0")),
-    Format("other", "a kind of document", ".pptx .odt .pdf .rtf .epub"),
+           has_start(b"\xd0\xcf\x11\xe0"), is_binary=True),
+    Format("office", "a document of another kind", ".pptx .odt .ods .odp .epub .idml .pages",
+           is_binary=True),
+    Format("picture", "a picture", ".png .jpg .jpeg .gif .webp .tif .tiff .bmp .heic",
+           has_start(b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a"), is_binary=True),
 ]
 # fmt: on
 DOCUMENT_FORMATS = tuple(each.name for each in FORMATS if each.document)
 DOCUMENT_ENDINGS = tuple(end for each in FORMATS if each.document for end in each.endings.split())
+DOCUMENT_TITLES = tuple(each.title for each in FORMATS if each.document and each.endings)
 CORPUS_TITLES = ", ".join(each.title for each in FORMATS if each.pairs or each.two_files)
 
 
@@ -96,11 +127,12 @@ def format_of(file: TextFile, chosen: str | None = None) -> Format:
         if chosen not in documents:
             raise InputError(f"'{chosen}' is not a format. {nearest_name(chosen, documents)}")
         return documents[chosen]
-    found = by_ending(file) or by_content(file) or TEXT
+    named = by_ending(file)
+    found = named if named and named is not TEXT else by_content(file) or TEXT
     if not found.document:
         raise InputError(
-            f"{file} is {found.title}, which cannot be translated. Save it as one of these: "
-            f"{', '.join(documents)}. Or add --format text to translate it line by line."
+            f"{file} is {found.title}, which cannot be translated yet. Save it as one of these: "
+            f"{', '.join(DOCUMENT_TITLES)}. Or add --format text to translate it line by line."
         )
     return found
 
@@ -113,7 +145,9 @@ def open_document(
     file = file.rereadable(limits.most_bytes)
     if not is_archive(file):
         limits.check(file, file.chunks_within(limits.most_bytes))
-    return found.code.open_document(file, languages, limits)
+    document = found.code.open_document(file, languages, limits)
+    has_messages = document.is_bilingual or found is TEXT
+    return with_variants(document, languages.target) if has_messages else document
 
 
 def read_rows(file: TextFile, options: ReadOptions) -> Iterator[Row]:

@@ -10,7 +10,7 @@ from itertools import groupby, pairwise
 from manyways.errors import InputError
 from manyways.formats.document import Document, Limits, Targets, Unit, changed
 from manyways.formats.lines import TextFile
-from manyways.text.languages import LanguagePair, is_right_to_left
+from manyways.text.languages import LanguagePair, best_matches, is_right_to_left
 from manyways.text.spans import BLOCK_TAGS, Code, Segment, joined
 
 _CHARSET = re.compile(
@@ -23,6 +23,8 @@ _KEPT_AS_WORDS = ("code", "kbd", "samp", "var", "tt", "math")
 _EMPTY = "area base br col embed hr img input link meta source wbr".split()  # noqa: SIM905
 # In tokens, of a raised number such as that of a footnote.
 _LONGEST_MARK = 9
+# After this, a subscript or an exponent is part of its word, as in H<sub>2</sub>O.
+_FORMULA_START = re.compile(r"\b(?:\d*(?:[A-Z][a-z]?)++|\d*(?:[^\W\d]|[ckmd]m|ft)|\d+)\Z")
 _TEXT_ATTRIBUTES = ("alt", "title", "placeholder", "aria-label", "label")
 _TEXT_METAS = ("description", "og:title", "og:description", "twitter:title", "twitter:description")
 _ATTRIBUTE = re.compile(r"""(?<=[\s"'])([^\s"'=<>/]+)(\s*=\s*)("[^"]*"|'[^']*'|[^\s>]+)""")
@@ -121,6 +123,7 @@ def _with_kept_parts_whole(tokens: list[_Token]) -> Iterator[_Token]:
         elif token.name in ("svg", "rt", "rp") or (
             token.name in ("sup", "sub")
             and end
+            and not _FORMULA_START.search(tokens[number - 1].raw[-20:])
             and _has_no_letters(tokens[number : min(end, number + _LONGEST_MARK)])
         ):
             kind = "mark"
@@ -185,8 +188,7 @@ def open_document(file: TextFile, languages: LanguagePair, limits: Limits) -> Do
         for unit, (token, key) in values.items():
             if segment := changed(targets, unit):
                 token.set(key, joined(segment))
-        for root in (token for token in tokens if (token.kind, token.name) == ("start", "html")):
-            _set_language(root, languages)
+        _set_language([token for token in tokens if token.kind in ("start", "empty")], languages)
         written = []
         for unit, group in texts.items():
             if segment := changed(targets, unit):
@@ -202,12 +204,33 @@ def _escaped(text: str) -> str:
     return html.escape(text, quote=False).replace("\xa0", "&#160;")
 
 
-def _set_language(root: _Token, languages: LanguagePair) -> None:
-    source, target = languages.source, languages.target
-    for key in root.attributes.keys() & {"lang", "xml:lang"}:
-        root.set(key, target)
-    if is_right_to_left(source) != is_right_to_left(target):
-        root.set("dir", "rtl" if is_right_to_left(target) else "ltr")
+def _set_language(elements: list[_Token], languages: LanguagePair) -> None:
+    """Give the target's language and direction to the page, and to elements with the source's.
+
+    An element in a third language, or one that runs against the page, stays as it is marked.
+    """
+    old, new = (
+        "rtl" if is_right_to_left(tag) else "ltr" for tag in (languages.source, languages.target)
+    )
+    roots = [each for each in elements if each.name in ("html", "body")]
+    own = {root.attributes.get("lang") for root in roots}
+    for element in elements:
+        stated = {
+            key: element.attributes[key]
+            for key in ("lang", "xml:lang")
+            if key in element.attributes
+        }
+        is_root = element.name in ("html", "body")
+        if not all(
+            is_root or tag in own or best_matches(languages.source, [tag])
+            for tag in stated.values()
+        ):
+            continue
+        for key in stated:
+            element.set(key, languages.target)
+        direction = element.attributes.get("dir", "").lower()
+        if old != new and (element.name == "html" or direction == old):
+            element.set("dir", new)
 
 
 def _encoded(page: str, file: TextFile, was_ascii: bool) -> bytes:

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
+from manyways.formats.language_labels import LanguagesSeen, labels_in_xml
 from manyways.formats.lines import TextFile
 from manyways.formats.rows import ReadOptions, Row
 from manyways.formats.xml_files import Element, elements, name_of
-from manyways.text.languages import LanguagesSeen
 
 
 def read_pairs(file: TextFile, options: ReadOptions) -> Iterator[Row]:
-    seen = LanguagesSeen(options.languages)
+    seen = LanguagesSeen(options.languages, labels_in_xml(file))
     for number, document in enumerate(elements(file, ["doc"])):
         sources = [side for side in document if name_of(side) == "src"]
         references = [side for side in document if name_of(side) == "ref"]

@@ -7,6 +7,8 @@ from manyways.errors import InputError
 from manyways.formats.archives import is_archive, opened_archive
 from manyways.formats.document import Document, Limits, Targets, Unit, changed
 from manyways.formats.lines import TextFile
+from manyways.formats.word_code import CodeFinder
+from manyways.formats.word_language import changes_direction, set_direction, set_language
 from manyways.formats.word_paragraphs import Paragraph
 from manyways.formats.xml_files import name_of, parse, serialised
 from manyways.text.languages import LanguagePair
@@ -40,8 +42,13 @@ def open_document(file: TextFile, languages: LanguagePair, limits: Limits) -> Do
     roots = {name: parse(part(name)) for name in names if name in contents}
     if not roots:
         raise not_word
+    styles = next(
+        (n for n, kind in types.items() if kind.endswith(".styles+xml") and n in contents), None
+    )
+    limits.check(file, [contents[styles]] if styles else [])
+    finder = CodeFinder(parse(part(styles)) if styles else None, roots.values())
     paragraphs = [
-        Paragraph(element)
+        Paragraph(element, finder.is_code)
         for root in roots.values()
         for element in root.iter(root.tag.removesuffix(name_of(root)) + "p")
     ]
@@ -51,6 +58,11 @@ def open_document(file: TextFile, languages: LanguagePair, limits: Limits) -> Do
         for unit, paragraph in units.items():
             if segment := changed(targets, unit):
                 paragraph.rewrite(segment)
+            # A name that stays as it is must not run against the paragraphs around it.
+            if segment or (unit.text and changes_direction(languages)):
+                set_language(paragraph.element, languages)
+        for root in roots.values():
+            set_direction(root, languages)
         written = io.BytesIO()
         with zipfile.ZipFile(written, "w", zipfile.ZIP_DEFLATED) as archive:
             for name, content in contents.items():

@@ -6,7 +6,7 @@ of the text has needs no code, and each stretch in another one becomes a pair.
 
 import copy
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
@@ -24,6 +24,10 @@ _WORDS = ("fldSimple", "oMath", "sym", "pgNum")
 _GAPS = {"br": "space", "cr": "space", "drawing": "space", "tab": "stop", "ptab": "stop"}
 _LONGEST_FIELD = 200
 _KEEP_SPACES = {"{http://www.w3.org/XML/1998/namespace}space": "preserve"}
+# The format of all code, which stands in its sentence as a word.
+_CODE = (b"code",)
+
+IsCode = Callable[[Element], bool]
 
 
 class _Item(NamedTuple):
@@ -67,17 +71,24 @@ def _items(container: Element) -> list[_Item]:
     items = []
     for element in container:
         if name_of(element) == "r" and element.tag[:-1] == container.tag.rpartition("}")[0] + "}":
-            items += [_Item(inner, element) for inner in element if name_of(inner) != "rPr"]
+            for inner in element:
+                # A ruby's reading spells the old word, so only its base goes into the translation.
+                base = child(inner, "rubyBase") if name_of(inner) == "ruby" else None
+                if base is not None:
+                    items += _items(base)
+                elif name_of(inner) != "rPr":
+                    items.append(_Item(inner, element))
         elif name_of(element) not in _PROPERTIES:
             items.append(_Item(element))
     # Marks of the spelling checker and of page layout describe the old text.
     return [item for item in items if item.name not in ("proofErr", "lastRenderedPageBreak")]
 
 
-def _usual_run(items: list[_Item]) -> Element | None:
+def _usual_run(items: list[_Item], is_code: IsCode) -> Element | None:
+    """A run in the format that most of the text has."""
     lengths: Counter[tuple[bytes, ...]] = Counter()
     runs: dict[tuple[bytes, ...], Element] = {}
-    for item in (item for item in items if item.text is not None):
+    for item in (item for item in items if item.text is not None and not is_code(item.run)):
         key = _format_of(item.run)
         lengths[key] += len(item.text or "")
         runs.setdefault(key, item.run)
@@ -117,33 +128,37 @@ def _field_places(items: list[_Item], start: int) -> tuple[int, int] | None:
     return None
 
 
-def _parts(container: Element) -> Iterator[str | Code]:
+def _parts(container: Element, is_code: IsCode) -> Iterator[str | Code]:
     items = _items(container)
-    usual = _usual_run(items)
+    usual = _usual_run(items, is_code)
     usual_format = None if usual is None else _format_of(usual)
 
     def text_format(each: _Item | Code) -> tuple[bytes, ...] | None:
-        return _format_of(each.run) if isinstance(each, _Item) and each.text is not None else None
+        if isinstance(each, Code) or each.text is None:
+            return None
+        return _CODE if is_code(each.run) else _format_of(each.run)
 
     for found, group in groupby(_with_fields_whole(items), text_format):
         if found is None:
             for each in group:
-                yield from [each] if isinstance(each, Code) else _codes(each)
+                yield from [each] if isinstance(each, Code) else _codes(each, is_code)
             continue
         texts = [each for each in group if isinstance(each, _Item)]
         text, own = "".join(each.text or "" for each in texts), _Format(texts[0].run)
-        if found == usual_format:
+        if found is _CODE:
+            yield Code("word", texts, gap="space" if text != text.strip() else "none")
+        elif found == usual_format:
             yield text
         else:
             yield from (Code("open", own, own, is_rigid=True), text)
             yield Code("close", own, own, is_rigid=True)
 
 
-def _codes(item: _Item) -> Iterator[str | Code]:
+def _codes(item: _Item, is_code: IsCode) -> Iterator[str | Code]:
     if item.run is None and item.name in _CONTAINERS:
-        container = _Container(item.element, _usual_run(_items(item.element)))
+        container = _Container(item.element, _usual_run(_items(item.element), is_code))
         yield Code("open", container, container, is_rigid=True)
-        yield from _parts(item.element)
+        yield from _parts(item.element, is_code)
         yield Code("close", container, container, is_rigid=True)
     elif item.name in _WORDS:
         yield Code("word", [item])
@@ -153,9 +168,9 @@ def _codes(item: _Item) -> Iterator[str | Code]:
 
 
 class Paragraph:
-    def __init__(self, element: Element) -> None:
-        self.element, self.segment = element, list(_parts(element))
-        self.usual_run = _usual_run(_items(element))
+    def __init__(self, element: Element, is_code: IsCode) -> None:
+        self.element, self.segment = element, list(_parts(element, is_code))
+        self.usual_run = _usual_run(_items(element), is_code)
 
     def rewrite(self, segment: Segment) -> None:
         """Put a segment in the paragraph. Elements are moved, since text boxes hold paragraphs."""

@@ -4,15 +4,30 @@ A segment without a translation gets one, marked as a machine's.
 """
 
 import copy
+import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from manyways.errors import InputError
-from manyways.formats.document import Document, Limits, Targets, Unit, language_notices
+from manyways.formats.document import Document, Limits, Targets, Unit, language_notices, text_of
 from manyways.formats.inline_codes import is_deleted, plain_text
+from manyways.formats.language_labels import LanguagesSeen, labels_in_xml
 from manyways.formats.lines import TextFile
+from manyways.formats.messages import with_gaps
 from manyways.formats.recognition import root_name
 from manyways.formats.rows import ReadOptions, Row
+from manyways.formats.xliff_units import (
+    MACHINE_MARKS,
+    MACHINE_MARKS_2,
+    MACHINE_MARKS_TRADOS,
+    UNITS,
+    Pair,
+    inherited,
+    is_unreviewed,
+    languages_of,
+    marked_segments,
+    pairs_of,
+    trados_entry,
+)
 from manyways.formats.xml_files import (
     XML_LANG,
     Element,
@@ -24,95 +39,28 @@ from manyways.formats.xml_files import (
     serialised,
     writable,
 )
-from manyways.text.languages import LanguagePair, LanguagesSeen
+from manyways.text.languages import LanguagePair
 from manyways.text.spans import Code, Segment
 
-UNITS = ("trans-unit", "unit")
-# How machine output is marked in 1.2, in 2.0 and by Trados.
-MACHINE_MARKS = {"state": "needs-review-translation", "state-qualifier": "mt-suggestion"}
-MACHINE_MARKS_2 = {"state": "translated", "subState": "manyways:machine"}
-MACHINE_MARKS_TRADOS = {"conf": "Draft", "origin": "mt"}
-_TRADOS = "{http://sdl.com/FileTypes/SdlXliff/1.0}"
-_UNTRANSLATED = ("new", "needs-translation")
 _CONTAINERS = ("g", "pc", "mrk")
 _STARTS, _ENDS = ("bpt", "bx", "sc", "sm"), ("ept", "ex", "ec", "em")
 _MEMOQ = "{MQXliff}"
-
-
-class Pair(NamedTuple):
-    """One segment. `holder` is the element that says what state it is in, if there is one."""
-
-    source: Element
-    target: Element | None
-    holder: Element | None
-
-    @property
-    def is_translated(self) -> bool:
-        """Whether the target is a translation. Tools often put the source there, or its codes."""
-        target = "" if self.target is None else plain_text(self.target).strip()
-        state = None if self.holder is None else self.holder.get("state")
-        is_open = state in (*_UNTRANSLATED, "initial")
-        return bool(target) and not (is_open and target == plain_text(self.source).strip())
-
-
-def trados_entry(unit: Element, pair: Pair) -> Element | None:
-    name = (pair.source.get("mid") or "").replace("_x0020_", " ")
-    return next((each for each in unit.iter(f"{_TRADOS}seg") if each.get("id") == name), None)
-
-
-def _is_unreviewed(unit: Element, pair: Pair) -> bool:
-    holders = (each for each in (pair.holder, trados_entry(unit, pair)) if each is not None)
-    marks = {key: value for holder in holders for key, value in holder.items()}
-    machines = (MACHINE_MARKS, MACHINE_MARKS_2, MACHINE_MARKS_TRADOS)
-    return marks.get("state") in _UNTRANSLATED or any(m.items() <= marks.items() for m in machines)
-
-
-def inherited(element: Element, *keys: str) -> str | None:
-    values = (each.get(key) for each in (element, *element.iterancestors()) for key in keys)
-    return next(filter(None, values), None)
-
-
-def languages_of(unit: Element) -> list[str | None]:
-    """The languages that a unit's source and target are stated to be in."""
-    target = child(unit, "target")
-    return [
-        inherited(unit, "source-language", "srcLang"),
-        inherited(unit, "target-language", "trgLang")
-        or (None if target is None else target.get(XML_LANG)),
-    ]
-
-
-def marked_segments(element: Element | None) -> dict[str, Element]:
-    marks = [] if element is None else element.iter("{*}mrk")
-    return {mark.get("mid"): mark for mark in marks if mark.get("mtype") == "seg"}
-
-
-def pairs_of(unit: Element) -> list[Pair]:
-    if inherited(unit, "translate") == "no":
-        return []
-    if name_of(unit) == "unit":
-        segments = (segment for segment in unit if name_of(segment) == "segment")
-        found = [Pair(child(each, "source"), child(each, "target"), each) for each in segments]
-        return [pair for pair in found if pair.source is not None]
-    source, target = child(unit, "source"), child(unit, "target")
-    sources, targets = marked_segments(child(unit, "seg-source")), marked_segments(target)
-    whole = [] if source is None else [Pair(source, target, target)]
-    if not sources or (not targets and any(pair.is_translated for pair in whole)):
-        return whole
-    return [Pair(mark, targets.get(name), target) for name, mark in sources.items()]
+_XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 
 
 def read_pairs(file: TextFile, options: ReadOptions) -> Iterator[Row]:
-    seen = LanguagesSeen(options.languages)
+    seen = LanguagesSeen(options.languages, labels_in_xml(file))
     for unit in elements(file, UNITS):
         sides = seen.sides(languages_of(unit))
         for pair in pairs_of(unit):
-            texts = plain_text(pair.source), "" if pair.target is None else plain_text(pair.target)
+            texts = [
+                plain_text(side, options.use == "memory") for side in (pair.source, pair.target)
+            ]
             if sides is None:
                 yield Row(unit.sourceline, "", "", "the unit is in other languages")
             elif not pair.is_translated and texts[0].strip():
                 yield Row(unit.sourceline, "", "", "the segment is not translated yet")
-            elif _is_unreviewed(unit, pair):
+            elif is_unreviewed(unit, pair):
                 yield Row(unit.sourceline, "", "", "the segment is marked as an unreviewed draft")
             else:
                 yield Row(unit.sourceline, texts[sides[0]], texts[sides[1]])
@@ -139,6 +87,41 @@ def _parts(element: Element) -> Iterator[str | Code]:
         yield inner.tail or ""
 
 
+def _with_spans_protected(parts: Iterator[str | Code], protecting: set[str]) -> Segment:
+    """Make words of the text between `<sm translate="no"/>` and its `<em/>`.
+
+    `protecting` holds the ids of the spans that are open, since one may end in a later segment.
+    """
+    segment: Segment = []
+    for part in filter(None, parts):
+        name = "" if isinstance(part, str) else name_of(part.content)
+        if isinstance(part, str):
+            word = re.fullmatch(r"(\s*)(.*\S)(\s*)", part, re.DOTALL) if protecting else None
+            segment += filter(None, [word[1], Code("word", word[2]), word[3]]) if word else [part]
+        elif name == "sm" and _is_protected(part.content):
+            protecting.add(str(part.name))
+            segment.append(part)
+        elif name == "em" and part.name in protecting:
+            protecting.remove(str(part.name))
+            opener = segment[-2] if len(segment) > 1 else None
+            if isinstance(opener, Code) and (opener.kind, opener.name) == ("open", part.name):
+                segment[-2:] = [Code("word", [*segment[-2:], part])]
+            else:
+                segment.append(part)
+        else:
+            segment.append(part)
+    return segment
+
+
+def _ungrouped(segment: Segment) -> Iterator[str | Code]:
+    """The parts to write: text, and codes that hold an element."""
+    for part in segment:
+        if isinstance(part, Code) and isinstance(part.content, list):
+            yield from _ungrouped(part.content)
+        else:
+            yield part.content if isinstance(part, Code) and isinstance(part.content, str) else part
+
+
 def _is_protected(element: Element) -> bool:
     return element.get("translate") == "no" or element.get("mtype") == "protected"
 
@@ -154,7 +137,7 @@ def _lone_code(element: Element) -> Code:
 def _fill(target: Element, segment: Segment) -> None:
     target.text, target[:] = None, []
     open_elements = [target]
-    for part in segment:
+    for part in _ungrouped(segment):
         parent = open_elements[-1]
         if isinstance(part, str):
             if len(parent):
@@ -211,12 +194,45 @@ def _mark_as_machine_output(unit: Element, pair: Pair) -> None:
         unit.set(f"{_MEMOQ}status", "MachineTranslated")
 
 
-def _unit(unit: Element, pair: Pair) -> Unit:
-    names = (unit.get("resname") or unit.get("id"), pair.source.get("mid"))
-    target = plain_text(pair.target) if pair.is_translated else None
-    notes = tuple(note.text for note in unit.iter("{*}note") if note.text)
-    key = " ".join(filter(None, names))
-    return Unit(list(_parts(pair.source)), key, "", target, notes, _is_locked(unit, pair))
+def _mark_as_untranslated(unit: Element, pair: Pair) -> None:
+    if name_of(unit) == "unit":
+        pair.source.getparent().attrib.pop("subState", None)
+        pair.source.getparent().set("state", "initial")
+        return
+    target, is_trados = child(unit, "target"), trados_entry(unit, pair) is not None
+    # The state is that of the whole unit, whose other segments may be translated.
+    if not is_trados and target is not None and target.get("state") != MACHINE_MARKS["state"]:
+        target.set("state", "needs-translation")
+
+
+def _add_note(unit: Element, text: str) -> None:
+    def made(name: str, attributes: dict[str, str]) -> Element:
+        return unit.makeelement(unit.tag.removesuffix(name_of(unit)) + name, attributes)
+
+    if name_of(unit) == "unit":
+        if (notes := child(unit, "notes")) is None:
+            later = (
+                each for each in unit if name_of(each) in ("originalData", "segment", "ignorable")
+            )
+            next(later).addprevious(notes := made("notes", {}))
+        notes.append(note := made("note", {"category": "manyways", "appliesTo": "target"}))
+    else:
+        last = [each for each in unit if name_of(each) in ("target", "note")][-1]
+        last.addnext(note := made("note", {"from": "manyways", "annotates": "target"}))
+    note.text = writable(text)
+
+
+def _units(unit: Element) -> Iterator[tuple[Unit, Pair]]:
+    notes, protecting = tuple(note.text for note in unit.iter("{*}note") if note.text), set[str]()
+    pairs = pairs_of(unit)
+    for number, pair in enumerate(pairs, 1):
+        names = (unit.get("resname") or unit.get("id"), str(number) if len(pairs) > 1 else "")
+        key = " ".join(filter(None, names))
+        source = _with_spans_protected(_parts(pair.source), protecting)
+        if inherited(pair.source, _XML_SPACE) == "preserve":
+            source = with_gaps(source)
+        target = plain_text(pair.target) if pair.is_translated else None
+        yield Unit(source, key, "", target, notes, _is_locked(unit, pair)), pair
 
 
 def open_document(file: TextFile, languages: LanguagePair, limits: Limits) -> Document:
@@ -224,14 +240,22 @@ def open_document(file: TextFile, languages: LanguagePair, limits: Limits) -> Do
         raise InputError(f"{file} is not XLIFF. Choose another --format.")
     root = parse(file)
     holders = [each for each in root.iter() if name_of(each) in UNITS]
-    places = {_unit(unit, pair): (unit, pair) for unit in holders for pair in pairs_of(unit)}
+    places = {own: (unit, pair) for unit in holders for own, pair in _units(unit)}
 
     def write(targets: Targets) -> bytes:
-        for own, (segment, _) in targets.items():
+        for own, (segment, notes) in targets.items():
             unit, pair = places[own]
             if any(segment) and (target := _target_for(unit, pair)) is not None:
                 _fill(target, segment)
-                _mark_as_machine_output(unit, pair)
+                words = (part for part in segment if isinstance(part, str))
+                if text_of(segment) == own.text and any(c.isalpha() for w in words for c in w):
+                    _mark_as_untranslated(unit, pair)
+                else:
+                    _mark_as_machine_output(unit, pair)
+                for note in notes:
+                    _add_note(unit, note)
+                if _XML_SPACE in pair.source.attrib:
+                    target.set(_XML_SPACE, pair.source.get(_XML_SPACE))
                 if XML_LANG in pair.source.attrib and XML_LANG not in target.attrib:
                     target.set(XML_LANG, languages_of(unit)[1] or languages.target)
         is_second_version = root.get("version", "").startswith("2")

@@ -88,8 +88,8 @@ def _texts(file: TextFile) -> Iterator[str]:
         cut = held.find("&", -_LONGEST_REFERENCE)
         ready, held = (held, "") if cut < 0 else (held[:cut], held[cut:])
         if ready:
-            yield _CONTROLS.sub(" ", ready)
-    yield _CONTROLS.sub(" ", held) + " "
+            yield _CONTROLS.sub(_for_control, ready)
+    yield _CONTROLS.sub(_for_control, held) + " "
 
 
 def writable(text: str) -> str:
@@ -103,3 +103,12 @@ def empty_copy(element: Element, parent: Element) -> Element:
 
 def serialised(root: Element) -> bytes:
     return etree.tostring(root.getroottree(), encoding="UTF-8", xml_declaration=True)
+
+
+def _for_control(found: re.Match[str]) -> str:
+    """What a control stands for. Word writes its two kinds of hyphen as controls."""
+    digits = found[0].strip("&#;")
+    number = (
+        ord(digits) if len(found[0]) == 1 else int(digits.lstrip("x"), 16 if "x" in digits else 10)
+    )
+    return {0x1E: "-", 0x1F: ""}.get(number, " ")
