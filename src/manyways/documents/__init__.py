@@ -1,1 +1,0 @@
-"""Files whose text is translated, and whose other content is kept."""
