@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from manyways.corpus.formats import Reader
 from manyways.errors import InputError
 from manyways.formats.lines import TextFile, clean
+from manyways.formats.rows import ReadOptions
 from manyways.formats.staple import is_staple, read_blocks, weighted_lines
+from manyways.formats.table import read_rows
 from manyways.progress import counted, log
 from manyways.text.languages import LanguagePair
 
@@ -29,8 +30,7 @@ def read_exercises(
     if is_staple(file):
         return list(_from_staple(file, given or paraphrase_only))
     if given:
-        parts = Reader(languages, file.encoding, None).parts_of(file)
-        rows = (row for _, part in parts for row in part)
+        rows = (r for r in read_rows(file, ReadOptions(languages)) if r.source or not r.fault)
         texts = ((clean(row.source), "" if row.fault else clean(row.target)) for row in rows)
     else:
         texts = (("", line) if paraphrase_only else (line, "") for line in map(clean, file))

@@ -83,9 +83,9 @@ def train_extractor(
     )
     if len(settings.labels) == 1:
         raise InputError("No sentence has a name and a number of its table. Check --language.")
-    is_ours = (folder / _SETTINGS).exists()
-    with output_folder(folder, is_ours, "an extractor"), Hardware.choose("cpu", threads).in_use():
-        _claim(folder, settings, overwrite)
+    hardware, is_extractor = Hardware.choose("cpu", threads), (folder / _SETTINGS).exists()
+    with output_folder(folder, is_extractor, "an extractor"), hardware.in_use():
+        _write_settings(folder, settings, overwrite)
         log.info("Learning from %s of a name and a number.", counted(len(found), "pair"))
         batches, labels = Batches(found, settings.word_numbers), settings.labels
         allowed = torch.tensor(
@@ -101,7 +101,8 @@ def train_extractor(
     return folder
 
 
-def _claim(folder: Path, settings: _Settings, overwrite: bool) -> None:
+def _write_settings(folder: Path, settings: _Settings, overwrite: bool) -> None:
+    """Start an extractor, unless `folder` holds the same one, which then goes on."""
     file, content = folder / _SETTINGS, settings.model_dump_json().encode()
     if file.exists() and file.read_bytes() != content:
         if not overwrite:

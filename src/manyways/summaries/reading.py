@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from manyways.corpus.delimited import read_cells
-from manyways.corpus.dgt import marked_sentences
 from manyways.corpus.reading import CorpusNames, corpus_names
 from manyways.errors import InputError
+from manyways.formats.delimited import read_cells
+from manyways.formats.dgt import marked_sentences
 from manyways.formats.json_values import json_values
 from manyways.formats.lines import TextFile, clean
 from manyways.summaries.rotowire import game_entities
