@@ -12,6 +12,7 @@ import manyways
 from manyways import InputError
 from manyways.models.folder import ModelFolder
 from manyways.summaries import checking
+from manyways.summaries.extractor import Extractor
 from manyways.summaries.plans import FACT, NAME
 from manyways.summaries.reading import read_tables
 from manyways.summaries.stored import read_part
@@ -20,7 +21,7 @@ from manyways.summaries.translating import _translated
 from manyways.text.languages import LanguagePair
 from tests.decoders import cipher, engine_with
 from tests.summaries.orchards import day, write_days
-from tests.support import MICRO, SHARED_DATA, needs_real_data, run
+from tests.support import MICRO, SHARED_DATA, interrupt_call, needs_real_data, run
 
 STORED = Path(__file__).parent / "stored"
 ROTOWIRE = SHARED_DATA / "rotowire"
@@ -168,6 +169,24 @@ def test_half_copied_models_are_reported(trained, new_days, tmp_path):
         manyways.score_summaries(new_days, extractor=extractor)
     with pytest.raises(InputError, match="another extractor"):
         manyways.train_extractor(new_days, out=extractor)
+
+
+@pytest.mark.parametrize("fatal_write", [4, 11], ids=["while training", "while replacing"])
+def test_an_interrupted_overwrite_leaves_a_whole_extractor(
+    new_days, tmp_path, monkeypatch, fatal_write
+):
+    out = shutil.copytree(STORED / "format-1" / "extractor", tmp_path / "extractor")
+    old = Extractor(out).settings
+    monkeypatch.setattr("manyways.summaries.extractor_networks.FEWEST_UPDATES", 1)
+    with monkeypatch.context() as patch:
+        interrupt_call(patch, "manyways.summaries.extractor.write_file", fatal_write)
+        with pytest.raises(KeyboardInterrupt):
+            manyways.train_extractor(new_days, out=out, overwrite=True, threads=1)
+    assert (Extractor(out).settings == old) == (fatal_write == 4)
+    manyways.train_extractor(new_days, out=out, overwrite=True, threads=1)
+    assert "Zoë" in "".join(Extractor(out).settings.names)
+    assert len(list(out.rglob("*.safetensors"))) == 6
+    assert (out / "extractor.json").stat().st_mode & 0o077 == 0
 
 
 def test_csv_holds_the_same_tables_as_json(new_days, tmp_path):

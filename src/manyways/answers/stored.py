@@ -17,7 +17,7 @@ from manyways.answers.ngrams import NgramCounts
 from manyways.answers.pool import Setting
 from manyways.answers.search import Rewriter
 from manyways.models.folder import ModelFolder
-from manyways.storage import check_format_version, remove, write_file
+from manyways.storage import OWNER_ONLY, check_format_version, remove, write_file
 
 ROLE = "answers"
 FORMAT_VERSION = 1
@@ -60,7 +60,8 @@ class AnswerPart:
         write_file(path / _ARRAYS, save(arrays))
         counts = {"rules": statistics.rules, "usage": statistics.ngrams.counts}
         text = json.dumps(counts | {"spellings": self.spellings}, sort_keys=True)
-        write_file(path / _COUNTS, gzip.compress(text.encode(), compresslevel=6, mtime=0))
+        packed = gzip.compress(text.encode(), compresslevel=6, mtime=0)
+        write_file(path / _COUNTS, packed, OWNER_ONLY)  # Its n-grams nearly spell the answers.
         settings = {"format_version": FORMAT_VERSION, "lower_case": self.lower_case}
         tunings = list(map(vars, self.tunings))
         write_file(path / _SETTINGS, json.dumps(settings | {"tunings": tunings}, indent=2) + "\n")

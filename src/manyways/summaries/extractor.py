@@ -14,7 +14,14 @@ from safetensors.torch import load, save
 from manyways.corpus.reading import CorpusNames
 from manyways.errors import InputError
 from manyways.progress import counted, log, progress
-from manyways.storage import PathLike, check_format_version, output_folder, remove, write_file
+from manyways.storage import (
+    OWNER_ONLY,
+    PathLike,
+    check_format_version,
+    output_folder,
+    remove,
+    write_file,
+)
 from manyways.summaries.candidates import candidates_in, kinds_by_name
 from manyways.summaries.extractor_networks import KINDS, Batches, Member, predict, train_member
 from manyways.summaries.tables import Cell, Table
@@ -23,7 +30,7 @@ from manyways.text.languages import language_tag
 from manyways.training.hardware import Hardware
 
 FORMAT_VERSION = 1
-_SETTINGS = "extractor.json"
+_SETTINGS, _REPLACEMENT = "extractor.json", ".replacement"
 _FEWEST_USES = 3
 LEAST_CHANCE = 0.7
 
@@ -85,36 +92,60 @@ def train_extractor(
         raise InputError("No sentence has a name and a number of its table. Check --language.")
     hardware, is_extractor = Hardware.choose("cpu", threads), (folder / _SETTINGS).exists()
     with output_folder(folder, is_extractor, "an extractor"), hardware.in_use():
-        _write_settings(folder, settings, overwrite)
+        files = _member_files(_training_folder(folder, settings, overwrite))
         log.info("Learning from %s of a name and a number.", counted(len(found), "pair"))
         batches, labels = Batches(found, settings.word_numbers), settings.labels
         allowed = torch.tensor(
             [[label in (each.fields or [""]) for label in labels] for each in found]
         )
         with progress("Training the extractor") as show:
-            for number, (kind, file) in enumerate(zip(KINDS, _member_files(folder), strict=True)):
+            for number, (kind, file) in enumerate(zip(KINDS, files, strict=True)):
                 if not file.exists():
                     torch.manual_seed(seed * len(KINDS) + number)
                     member = settings.member(kind)
                     train_member(member, batches, allowed, show, number)
                     write_file(file, save(member.state_dict()))
+        _finish_replacing(folder)
     return folder
 
 
-def _write_settings(folder: Path, settings: _Settings, overwrite: bool) -> None:
-    """Start an extractor, unless `folder` holds the same one, which then goes on."""
-    file, content = folder / _SETTINGS, settings.model_dump_json().encode()
-    if file.exists() and file.read_bytes() != content:
+def _training_folder(folder: Path, settings: _Settings, overwrite: bool) -> Path:
+    """Where to train, or go on. Another extractor in `folder` stays until this one is whole."""
+    _finish_replacing(folder)
+    content = settings.model_dump_json().encode()
+    if _stored_settings(folder) not in (None, content):
         if not overwrite:
             raise InputError(f"{folder} holds another extractor. Add --overwrite to replace it.")
-        for member in _member_files(folder):
-            remove(member)
-    write_file(file, content)
+        folder /= _REPLACEMENT
+        if _stored_settings(folder) != content:
+            remove(folder)
+            folder.mkdir()
+    write_file(folder / _SETTINGS, content, OWNER_ONLY)
+    return folder
+
+
+def _stored_settings(folder: Path) -> bytes | None:
+    return (folder / _SETTINGS).read_bytes() if (folder / _SETTINGS).exists() else None
+
+
+def _whole_replacement(folder: Path) -> Path | None:
+    new = folder / _REPLACEMENT
+    return new if _member_files(new)[-1].exists() else None
+
+
+def _finish_replacing(folder: Path) -> None:
+    """Copy a whole replacement into place. Until that is done, it is the one that is opened."""
+    if new := _whole_replacement(folder):
+        write_file(folder / _SETTINGS, (new / _SETTINGS).read_bytes(), OWNER_ONLY)
+        for file in _member_files(new):
+            write_file(folder / file.name, file.read_bytes())
+        remove(_member_files(new)[-1])
+        remove(new)
 
 
 class Extractor:
     def __init__(self, path: PathLike) -> None:
-        folder = Path(path)
+        folder = _whole_replacement(Path(path)) or Path(path)
         try:
             stored = json.loads((folder / _SETTINGS).read_bytes())
             check_format_version(folder, stored["format_version"], FORMAT_VERSION)

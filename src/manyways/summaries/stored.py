@@ -8,7 +8,7 @@ from safetensors.torch import load, save
 
 from manyways.errors import InputError
 from manyways.models.folder import ModelFolder
-from manyways.storage import check_format_version, write_file
+from manyways.storage import OWNER_ONLY, check_format_version, write_file
 from manyways.summaries.checking import Checker
 from manyways.summaries.planner import Fields, Planner
 from manyways.summaries.skeletons import Marks
@@ -32,7 +32,7 @@ def write_part(folder: ModelFolder, settings: Settings, planner: Planner) -> Non
     path = folder.path / ROLE
     path.mkdir(exist_ok=True)
     write_file(path / _WEIGHTS, save(planner.state_dict()))
-    write_file(path / _SETTINGS, settings.model_dump_json())
+    write_file(path / _SETTINGS, settings.model_dump_json(), OWNER_ONLY)  # It lists names.
     folder.add_part(ROLE)
 
 
