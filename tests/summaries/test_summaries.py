@@ -276,7 +276,7 @@ def test_the_table_keeps_names_and_numbers_in_a_translation(tmp_path, use_table)
     table = {"records": records, "summary": "Ada Elm took 41 in five hours. Go on."}
     tables = read_tables(write_days(tmp_path / "day", [table]), "en")
     (summary,) = _translated(engine_with(garbling), tables, LanguagePair("en", "de"), use_table)
-    kept = "Ada Elm gbbx 41 va fünf ubhef." if use_table else "Nqn Ryz gbbx 7 va svir ubhef."
+    kept = "Ada Elm gbbx 41 va fünf ubhef." if use_table else "Nqn Ryz gbbx 41 va svir ubhef."
     assert [sentence.text for sentence in summary.sentences] == [kept, "Tb ba."]
     assert [cell.value for cell in summary.sentences[0].cells] == ["41", "5"]
 

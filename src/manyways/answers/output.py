@@ -4,6 +4,7 @@ import csv
 import io
 import json
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -12,8 +13,8 @@ from manyways.errors import InputError, nearest_name
 
 FORMATS = ("staple", "staple-weighted", "jsonl", "xlsx", "csv")
 _BY_ENDING = {".jsonl": "jsonl", ".json": "jsonl", ".xlsx": "xlsx", ".csv": "csv"}
-_COLUMNS = ("id", "prompt", "answer", "weight", "confidence", "keep")
-_WIDTHS = (12, 45, 55, 10, 12, 8)
+# With their widths in a sheet.
+_COLUMNS = {"id": 12, "prompt": 45, "answer": 55, "weight": 10, "confidence": 12, "keep": 8}
 
 
 class Answer(NamedTuple):
@@ -38,7 +39,9 @@ def format_for(name: str | None, wanted: str | None) -> str:
 
 def write_sets(sets: Sets, stream: BinaryIO, kind: str) -> None:
     if kind == "xlsx":
-        _write_workbook(sets, stream)
+        from manyways.formats.spreadsheets import write_sheet  # noqa: PLC0415 (slow to import)
+
+        write_sheet(stream, list(_COLUMNS.items()), _rows(sets), title="answers")
         return
     texts = {"csv": _csv(sets), "jsonl": _jsonl(sets)}.get(kind, _staple(sets, kind))
     for text in texts:
@@ -66,7 +69,6 @@ def _jsonl(sets: Sets) -> Iterator[str]:
 
 
 def _rows(sets: Sets) -> Iterator[tuple[str | float, ...]]:
-    yield _COLUMNS
     for exercise, answers in sets:
         for text, weight, confidence in answers:
             yield exercise.id, exercise.prompt, text, round(weight, 4), round(confidence, 2), ""
@@ -74,36 +76,10 @@ def _rows(sets: Sets) -> Iterator[tuple[str | float, ...]]:
 
 def _csv(sets: Sets) -> Iterator[str]:
     yield "\ufeff"  # Excel needs it to read UTF-8.
-    for row in _rows(sets):
+    for row in chain([tuple(_COLUMNS)], _rows(sets)):
         line = io.StringIO()
         # A spreadsheet would run these as formulas.
         csv.writer(line).writerow(
             f"'{cell}" if str(cell).startswith(("=", "+", "-", "@")) else cell for cell in row
         )
         yield line.getvalue()
-
-
-def _write_workbook(sets: Sets, stream: BinaryIO) -> None:
-    from openpyxl import Workbook  # noqa: PLC0415 (slow)
-    from openpyxl.cell import WriteOnlyCell  # noqa: PLC0415
-
-    workbook = Workbook(write_only=True)
-    sheet = workbook.create_sheet("answers")
-    sheet.freeze_panes = "A2"
-    for letter, width in zip("ABCDEF", _WIDTHS, strict=True):
-        sheet.column_dimensions[letter].width = width
-
-    def cell(value: str | float) -> object:
-        if not isinstance(value, str):
-            return value
-        written = WriteOnlyCell(sheet, "".join(filter(_fits_in_xml, value)))
-        written.data_type = "s"  # Never a formula.
-        return written
-
-    for row in _rows(sets):
-        sheet.append(list(map(cell, row)))
-    workbook.save(stream)
-
-
-def _fits_in_xml(character: str) -> bool:
-    return character >= " " and character not in "\ufffe\uffff"
