@@ -40,11 +40,10 @@ def test_what_was_acknowledged_survives_a_kill_and_a_second_server(translator_fo
             list(pool.map(correct, range(8)))
     with serving(translator_folder, "--corrections", file) as (_, url):
         reply = httpx.post(f"{url}translate", json=PAIR | {"q": list(acknowledged)}).json()
-        foreign = {"Origin": "http://elsewhere.invalid"}
-        refusals = (({"s": "a\nb"}, {}), ({"s": " "}, {}), ({"target": "es"}, {}), ({}, foreign))
+        refusals = [{"s": "a\nb"}, {"s": " "}, {"target": "es"}, {"q": "%d días"}]
         asked = PAIR | {"q": "a", "s": "b"}
-        answers = [httpx.post(f"{url}suggest", json=asked | a, headers=b) for a, b in refusals]
-    assert [answer.status_code for answer in answers] == [400, 400, 400, 403]
+        answers = [httpx.post(f"{url}suggest", json=asked | each) for each in refusals]
+    assert [answer.status_code for answer in answers] == [400] * 4
     assert len(acknowledged) > 60
     assert reply["translatedText"] == list(acknowledged.values())
     assert all(reply["fromMemory"])

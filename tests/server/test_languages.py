@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from tests.server.conftest import ASKED, ENGLISH, SPANISH, connected, relabelled
-from tests.support import UNSEEN, serving, write_pairs
+from tests.support import UNSEEN, run, serving, write_pairs
 
 FRENCH = "Nous avons passé toute la journée à chercher les clés de la voiture."
 AUTO = {"source": "auto", "target": "en"}
@@ -79,8 +79,11 @@ def test_weblates_requests_succeed_and_its_placeholders_come_back(alone):
 
 def test_a_memory_is_read_once_for_both_directions(translator_folder, reverse_folder, tmp_path):
     pairs = [("once", "eleven"), ("pan", "bread"), ("sartén", "pan")]
+    bare = write_pairs(tmp_path / "bare.tsv", pairs)
     headed = write_pairs(tmp_path / "headed.tsv", [("es", "en"), *pairs])
     models = reverse_folder, translator_folder
+    refused = run("serve", *models, "--memory", bare, "--port", 0, timeout=60)
+    assert (refused.returncode, "header" in refused.stderr) == (1, True)
     with serving(*models, "--memory", headed) as (_, url), connected(url) as client:
         for source, target, translation in (("es", "en", "bread"), ("en", "es", "sartén")):
             reply = client.post("translate", json={"q": "pan", "source": source, "target": target})

@@ -229,9 +229,7 @@ def test_each_dropped_file_gets_its_result_or_its_reason(page):
     assert waiting.value.suggested_filename == "a.en.html"
     assert waiting.value.path().read_text() == f"<h1>{ENGLISH}</h1>"
     results = page.locator("#file-status > li")
-    expect(results).to_contain_text(
-        ["is ready", "not translated", "Save it as UTF-8.", "no cues", "into de"]
-    )
+    expect(results).to_contain_text(["is ready", "picture", "as UTF-8.", "no cues", "into de"])
     expect(results.last.locator("details li").first).to_contain_text("destornillador")
     expect(results.first).to_be_in_viewport()
     assert "--" not in page.inner_text("#file-status")

@@ -4,11 +4,13 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from manyways.formats.table import CORPUS_TITLES
+
 Corpora = Annotated[
     list[str],
     Argument(
         metavar="CORPUS...",
-        help="A file of pairs (TSV, CSV, xlsx, JSON Lines, TMX, XLIFF, PO), the prefix of two "
+        help=f"A file of pairs ({CORPUS_TITLES}), the prefix of two "
         "line-aligned files (data/train for data/train.id and data/train.en), or opus:NAME.",
     ),
 ]
@@ -48,7 +50,8 @@ Output = Annotated[
     str | None, Option("--output", "-o", metavar="FILE", help="Write here, not to standard output.")
 ]
 Encoding = Annotated[
-    str | None, Option(help="For files that are not UTF-8 or UTF-16, such as windows-1252.")
+    str | None,
+    Option(help="Of files that are not UTF-8 and have no byte order mark, such as windows-1252."),
 ]
 Columns = Annotated[
     str | None,

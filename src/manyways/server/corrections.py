@@ -11,12 +11,12 @@ from filelock import FileLock
 from manyways.corpus.reading import MAX_SIDE_CHARACTERS
 from manyways.errors import InputError
 from manyways.formats.lines import clean
+from manyways.formats.messages import have_same_fields
 from manyways.progress import log
-from manyways.storage import PathLike
+from manyways.storage import OWNER_ONLY, PathLike
 from manyways.text.languages import LanguagePair
 
 MAX_CORRECTIONS_BYTES = 200 << 20
-_OWNER_ONLY = 0o600
 _LONGEST_LINE = 16 * MAX_SIDE_CHARACTERS
 
 Pair = tuple[str, str]
@@ -32,7 +32,10 @@ def corrected_pairs(source: str, translation: str) -> list[Pair]:
         raise InputError(
             f"A line of a correction may have {MAX_SIDE_CHARACTERS:,} characters. Send it in parts."
         )
-    return list(zip(*sides, strict=True))
+    pairs = list(zip(*sides, strict=True))
+    if not all(have_same_fields(*pair) for pair in pairs):
+        raise InputError("A correction must keep the text's fields, such as %s and {name}.")
+    return pairs
 
 
 class Corrections:
@@ -42,7 +45,7 @@ class Corrections:
         self.path = Path(name).resolve()
         self.lock_file = self.path.with_name(f".{self.path.name}.lock")
         with FileLock(self.lock_file):
-            self.path.touch(_OWNER_ONLY)
+            self.path.touch(OWNER_ONLY)
             self.saved = list(self._read())
             self._make_private()
         if os.name == "posix":  # A new file is lost in a power cut until its folder is on disk.
@@ -54,7 +57,7 @@ class Corrections:
         """Close a file that everyone can read. One that only a group shares is left so."""
         if os.name == "posix" and self.path.stat().st_mode & stat.S_IROTH:
             try:
-                self.path.chmod(_OWNER_ONLY)
+                self.path.chmod(OWNER_ONLY)
                 log.info("%s can now be read by its owner alone.", self.path)
             except PermissionError:
                 log.warning("Every user of this machine can read %s.", self.path)
@@ -81,7 +84,7 @@ class Corrections:
         """Append the pairs. They are on disk when this returns; if it fails, none is."""
         records = ({languages.source: text, languages.target: new} for text, new in pairs)
         lines = "".join(json.dumps(each, ensure_ascii=False) + "\n" for each in records).encode()
-        self.path.touch(_OWNER_ONLY)  # Its owner may have moved it away, to train on it.
+        self.path.touch(OWNER_ONLY)  # Its owner may have moved it away, to train on it.
         with FileLock(self.lock_file), self.path.open("a+b", buffering=0) as file:
             size = file.seek(0, os.SEEK_END)
             if size + len(lines) > MAX_CORRECTIONS_BYTES:

@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 
 from manyways.errors import InputError
 from manyways.formats.lines import TextFile
-from manyways.formats.table import DOCUMENT_ENDINGS, FORMATS
+from manyways.formats.table import DOCUMENT_ENDINGS, DOCUMENT_TITLES
 from manyways.server import protocol
 from manyways.server.batching import in_thread
 from manyways.server.corrections import Corrections, corrected_pairs
@@ -76,10 +76,7 @@ class Api:
         key = self.downloads.add(upload.download)
         return protocol.FileReply(
             translated_file_url=f"{request.base_url}download_file/{quote(key)}",
-            warnings=[
-                protocol.WarningReply(kind=warning.kind, text=warning.text, source=source[:300])
-                for source, warning in upload.warnings[:MAX_FILE_WARNINGS]
-            ],
+            warnings=upload.warnings[:MAX_FILE_WARNINGS],
             warning_count=len(upload.warnings),
             notices=upload.notices,
             detected_language=upload.detected,
@@ -125,7 +122,7 @@ class Api:
             suggestions=self.corrections is not None,
             api_keys=bool(self.api_key),
             supported_files_format=list(DOCUMENT_ENDINGS),
-            file_format_names=[each.title for each in FORMATS if each.document],
+            file_format_names=list(DOCUMENT_TITLES),
             language={
                 side: {"code": code, "name": variety_name(code)} for side, code in sides.items()
             },

@@ -29,7 +29,7 @@ from manyways.server.routes import Api
 from manyways.server.served_models import ServedModels
 from manyways.storage import PathLike
 from manyways.text.languages import LanguagePair
-from manyways.translation.memory import read_memory
+from manyways.translation.memory import memory_pairs
 from manyways.translation.opening import open_engine
 
 PAGE = Path(__file__).parent / "page"
@@ -119,7 +119,7 @@ def _memories(
         refusals = []
         for languages in first_ways:
             try:
-                pairs = list(read_memory([name], languages, None).items())
+                pairs = memory_pairs([name], languages, None, needs_header=named_models > 1)
             except InputError as error:
                 refusals.append(error)
                 continue

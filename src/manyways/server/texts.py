@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 
 from starlette.concurrency import run_in_threadpool
 
@@ -24,7 +24,7 @@ from manyways.server.uploads import translate_document
 from manyways.text.languages import LanguagePair
 from manyways.translation.engine import TranslatorInput, segment_of
 from manyways.translation.results import Translation, translation_of
-from manyways.translation.warnings import TranslationWarning
+from manyways.translation.warnings import Kind, TranslationWarning
 
 _PAGES_AT_ONCE = 16
 # A text's translation in one part or, where its sentences are asked for, in a part for each line.
@@ -110,7 +110,7 @@ def _page(
 ) -> Lines:
     document = open_document(_as_file(text), languages, "html")
     content, warnings = translate_document(document, batcher, abandoned)
-    own = tuple(warning for _, warning in warnings)
+    own = tuple(TranslationWarning(cast(Kind, each.kind), each.text) for each in warnings)
     return [Translation(text, content.decode("utf-8-sig"), 1.0, warnings=own)]
 
 

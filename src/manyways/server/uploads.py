@@ -9,20 +9,21 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from manyways.errors import InputError
-from manyways.formats.document import Document, Limits, Target, text_of
+from manyways.formats.document import Document, Limits, Target
 from manyways.formats.lines import TextFile
 from manyways.formats.table import open_document
 from manyways.server.batching import Batcher, characters_in
 from manyways.server.limits import MAX_FILE_CHARACTERS, MAX_FILE_TAGS, MAX_UNPACKED_BYTES
-from manyways.server.protocol import Detection
+from manyways.server.protocol import Detection, WarningReply
 from manyways.server.served_models import AUTO, ServedModels
 from manyways.text.languages import LanguagePair
 from manyways.text.spans import Segment
 from manyways.translation.engine import TranslatorInput
-from manyways.translation.warnings import TranslationWarning
+from manyways.translation.files import target_of
 
 KEPT_SECONDS = 30 * 60
 MOST_KEPT_FILES, MOST_KEPT_BYTES = 100, 200 << 20
+_QUOTED = 300
 _LIMITS = Limits(MAX_UNPACKED_BYTES, MAX_FILE_TAGS)
 # A last clause, and a whole sentence, that advise an option of the command.
 _ADVISING_CLAUSE = re.compile(r", or [^.]* --[a-z][^.]*")
@@ -35,35 +36,35 @@ class Download(NamedTuple):
     made: float
 
 
-class TranslatedDocument(NamedTuple):
-    """A document's new content, and each warning with the text that it is about."""
-
-    content: bytes
-    warnings: list[tuple[str, TranslationWarning]]
-
-
 class Upload(NamedTuple):
     """What became of an uploaded file."""
 
     download: Download
-    warnings: list[tuple[str, TranslationWarning]]
+    warnings: list[WarningReply]
     notices: list[str]
     detected: Detection | None
 
 
 def translate_document(
     document: Document, batcher: Batcher, abandoned: threading.Event
-) -> TranslatedDocument:
-    warnings: list[tuple[str, TranslationWarning]] = []
+) -> tuple[bytes, list[WarningReply]]:
+    """Give a document's new content, and each warning with the text that it is about."""
+    kinds: dict[str, str] = {}
 
     def translate(segments: Sequence[Segment], in_a_row: bool) -> list[Target]:
         inputs, targets = [TranslatorInput(each, follows=in_a_row) for each in segments], []
         for job in batcher.jobs(inputs, abandoned):
-            warnings.extend((text_of(job.input.segment), each) for each in job.warnings)
-            targets.append(Target(job.best(), tuple(each.text for each in job.warnings)))
+            kinds.update((each.text, each.kind) for each in job.warnings)
+            targets.append(target_of(job))
         return targets
 
-    return TranslatedDocument(document.translated(translate), warnings)
+    targets = document.targets(translate)
+    warnings = [
+        WarningReply(kind=kinds.get(note, "plural"), text=note, source=unit.text[:_QUOTED])
+        for unit, target in targets.items()
+        for note in target.notes
+    ]
+    return document.write(targets), warnings
 
 
 def translate_upload(
