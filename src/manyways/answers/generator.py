@@ -24,17 +24,15 @@ class Generator:
         return prompt.lower() if self.lower_case else prompt
 
     def n_best(self, prompts: Sequence[str], count: int) -> list[list[str]]:
-        orders = [
-            TranslatorInput(segment_of(self._cased(prompt)), count - 1, True) for prompt in prompts
-        ]
-        reviews = map(translation_of, self.engine.start(orders)())
+        inputs = [TranslatorInput(segment_of(self._cased(p)), count - 1, True) for p in prompts]
+        reviews = map(translation_of, self.engine.start(inputs)())
         return [[review.translation, *review.alternatives] for review in reviews]
 
     def log_probabilities(self, prompt: str, answers: Sequence[str]) -> np.ndarray:
         """For each answer, the sum, the mean and the least of its pieces' log-probabilities."""
-        source, target = self.sides.source, self.sides.target
-        (shown,) = source.encode([self._cased(prompt)])
-        written = target.encode([self._cased(answer) for answer in answers])
+        source, target, profile = self.sides.source, self.sides.target, self.engine.model.profile
+        (shown,) = source.encode([profile.source.normalise(self._cased(prompt))])
+        written = target.encode([profile.target.normalise(self._cased(each)) for each in answers])
         results = self.runtime.score_batch(
             [[source.pieces[piece] for piece in shown]] * len(answers),
             [[target.pieces[piece] for piece in pieces[:-1]] for pieces in written],
