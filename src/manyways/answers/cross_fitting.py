@@ -11,11 +11,16 @@ import numpy as np
 
 from manyways.answers.classifier import Predictions
 from manyways.answers.classifier_training import Examples, train_classifier
-from manyways.answers.counting import FOLDS, FoldCounts, answers_to_edit, outcomes
-from manyways.answers.edit_features import EditStatistics
+from manyways.answers.edit_features import (
+    FOLDS,
+    EditStatistics,
+    FoldCounts,
+    answers_to_edit,
+    outcomes,
+)
 from manyways.answers.generator import Generator
 from manyways.answers.pool import N_BEST, Pool, PoolBuilder, Setting, kept_answers
-from manyways.answers.scoring import Counts
+from manyways.answers.scoring import figures, overlap
 from manyways.answers.search import Rewriter
 from manyways.answers.sets import GoldSet, weighted_draw
 from manyways.answers.stored import AnswerPart, Tuning
@@ -122,7 +127,7 @@ def _mean_f1(pools: list[_LabelledPool], predictions: list[Predictions], coverag
     total = 0.0
     for labelled, prediction in zip(pools, predictions, strict=True):
         kept = {labelled.forms[number] for number in kept_answers(prediction, coverage)}
-        total += Counts.of(labelled.gold.forms, kept).weighted_f1
+        total += figures(overlap(labelled.gold.forms, kept))["weighted_f1"]
     return total / len(pools)
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
@@ -14,63 +13,33 @@ from manyways.corpus.pairs import stable_hash
 ENDING = 3
 _hash = lru_cache(1 << 18)(stable_hash)
 
-
-class _Attributes(NamedTuple):
-    rule: str
-    kind: str
-    old: str
-    new: str
-    left: str
-    right: str
-    left_ending: str
-    right_ending: str
-    place: str
-    first: str
-    first_letter: str
-    first_ending: str
-    first_word: str
-    second: str
-    second_ending: str
-    second_word: str
-
-
+# What is known of an edit, in the order of `_attributes`.
+_ATTRIBUTES = (
+    *("rule", "kind", "old", "new", "left", "right", "left_ending", "right_ending", "place"),
+    *("first", "first_letter", "first_ending", "first_word"),
+    *("second", "second_ending", "second_word"),
+)
 # Each is a way to group edits, from the broad to the narrow. Stored models depend on this order.
 _GROUPINGS = (
-    "rule",
-    "rule place",
-    "rule left",
-    "rule right",
-    "rule left right",
-    "rule left_ending",
-    "rule right_ending",
-    "rule first",
-    "rule first_letter",
-    "rule first_ending",
-    "rule second_ending",
-    "kind second place",
-    "kind first place",
-    "kind first_ending second_ending",
-    "kind first_word second_word",
-    "kind first_word left",
-    "kind second_word left",
-    "old new",
-    "old",
-    "new",
-    "new left",
-    "new right",
+    *("rule", "rule place", "rule left", "rule right", "rule left right"),
+    *("rule left_ending", "rule right_ending", "rule first", "rule first_letter"),
+    *("rule first_ending", "rule second_ending", "kind second place", "kind first place"),
+    *("kind first_ending second_ending", "kind first_word second_word"),
+    *("kind first_word left", "kind second_word left"),
+    *("old new", "old", "new", "new left", "new right"),
 )
 _MULTIPLIERS = np.array(
     [
         [stable_hash(f"{grouping}/{name}") * (name in grouping.split()) for grouping in _GROUPINGS]
-        for name in _Attributes._fields
+        for name in _ATTRIBUTES
     ]
 )
 
 
-def _attributes(words: Words, edit: Edit) -> _Attributes:
+def _attributes(words: Words, edit: Edit) -> tuple[str, ...]:
     start, end, new, kind, rule, first, second = edit
     left, right = words[start - 1] if start else "", words[end] if end < len(words) else ""
-    return _Attributes(
+    return (
         *(rule, KINDS[kind], " ".join(words[start:end]), " ".join(new), left, right),
         *(left[-ENDING:], right[-ENDING:], f"{start <= 1}{end >= len(words) - 1}{words[-1]}"),
         *(first, first[-1:], first[-ENDING:], first.partition(" ")[0]),
@@ -81,7 +50,7 @@ def _attributes(words: Words, edit: Edit) -> _Attributes:
 def group_keys(edits: Sequence[tuple[Words, Edit]]) -> np.ndarray:
     """Hashes, as `[edits, groupings]`, of the groups of each edit. The first is its rule."""
     hashes = [list(map(_hash, _attributes(words, edit))) for words, edit in edits]
-    return np.array(hashes, np.int64).reshape(-1, len(_Attributes._fields)) @ _MULTIPLIERS
+    return np.array(hashes, np.int64).reshape(-1, len(_ATTRIBUTES)) @ _MULTIPLIERS
 
 
 def cue_keys(rule_keys: np.ndarray, cues: Sequence[str]) -> np.ndarray:

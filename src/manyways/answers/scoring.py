@@ -1,7 +1,7 @@
 """The metrics of the STAPLE task."""
 
 import unicodedata
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass
 
 import regex
@@ -48,49 +48,20 @@ class AnswerScores:
         return {key: value for key, value in asdict(self).items() if details or key != "prompts"}
 
 
-@dataclass(frozen=True)
-class Counts:
-    right: int = 0
-    predicted: int = 0
-    gold: int = 0
-    right_weight: float = 0.0
-    gold_weight: float = 0.0
-
-    @classmethod
-    def of(cls, gold: Mapping[str, float], predicted: Collection[str]) -> "Counts":
-        right = [gold[answer] for answer in predicted if answer in gold]
-        return cls(len(right), len(predicted), len(gold), sum(right), sum(gold.values()))
-
-    def __add__(self, other: "Counts") -> "Counts":
-        return Counts(*map(sum, zip(vars(self).values(), vars(other).values(), strict=True)))
-
-    @property
-    def precision(self) -> float:
-        return _percent(self.right, self.predicted)
-
-    @property
-    def recall(self) -> float:
-        return _percent(self.right, self.gold)
-
-    @property
-    def weighted_recall(self) -> float:
-        return _percent(self.right_weight, self.gold_weight)
-
-    @property
-    def f1(self) -> float:
-        return _harmonic_mean(self.precision, self.recall)
-
-    @property
-    def weighted_f1(self) -> float:
-        return _harmonic_mean(self.precision, self.weighted_recall)
+def overlap(gold: Mapping[str, float], predicted: Collection[str]) -> list[float]:
+    """Count the right, predicted and gold answers, then weigh the right and the gold ones."""
+    right = [gold[answer] for answer in predicted if answer in gold]
+    return [len(right), len(predicted), len(gold), sum(right), sum(gold.values())]
 
 
-def _percent(part: float, whole: float) -> float:
-    return 100 * part / whole if whole else 0.0
-
-
-def _harmonic_mean(first: float, second: float) -> float:
-    return 2 * first * second / (first + second) if first + second else 0.0
+def figures(counts: Iterable[float]) -> dict[str, float]:
+    """Precision, recall and F1, in percent, from an `overlap` or the sum of several."""
+    right, predicted, gold, right_weight, gold_weight = counts
+    ratios = (right, predicted), (right, gold), (right_weight, gold_weight)
+    precision, recall, weighted = (100 * part / whole if whole else 0.0 for part, whole in ratios)
+    f1, weighted_f1 = (2 * precision * r / (precision + r or 1) for r in (recall, weighted))
+    recalls = {"recall": recall, "weighted_recall": weighted}
+    return {"precision": precision, **recalls, "f1": f1, "weighted_f1": weighted_f1}
 
 
 def score_answers(
@@ -107,22 +78,21 @@ def score_answers(
         answers = _gold_answers(gold_file, block, unweighted)
         lines = predictions[name].lines if name in predictions else []
         written = {normal_form(text): text for _, text in lines}
-        counts.append(Counts.of({form: weight for form, (_, weight) in answers.items()}, written))
+        counts.append(overlap({form: weight for form, (_, weight) in answers.items()}, written))
         missed = [answer for form, answer in answers.items() if form not in written]
         missed.sort(key=lambda answer: -answer[1])
         wrong = tuple(text for form, text in written.items() if form not in answers)
-        prompts.append(
-            PromptScore(block.id, block.prompt, counts[-1].weighted_f1, tuple(missed), wrong)
-        )
-    total = sum(counts, Counts())
+        weighted_f1 = figures(counts[-1])["weighted_f1"]
+        prompts.append(PromptScore(block.id, block.prompt, weighted_f1, tuple(missed), wrong))
+    total = figures(map(sum, zip(*counts, strict=True)))
     return AnswerScores(
-        precision=total.precision,
-        recall=total.recall,
-        weighted_recall=total.weighted_recall,
-        micro_f1=total.f1,
-        macro_f1=sum(each.f1 for each in counts) / len(counts),
-        weighted_micro_f1=total.weighted_f1,
-        weighted_macro_f1=sum(each.weighted_f1 for each in counts) / len(counts),
+        precision=total["precision"],
+        recall=total["recall"],
+        weighted_recall=total["weighted_recall"],
+        micro_f1=total["f1"],
+        macro_f1=sum(figures(each)["f1"] for each in counts) / len(counts),
+        weighted_micro_f1=total["weighted_f1"],
+        weighted_macro_f1=sum(each.weighted_f1 for each in prompts) / len(prompts),
         prompts=tuple(prompts),
     )
 

@@ -78,11 +78,8 @@ def train_answers(
         lower_case = init is None and all(text == text.lower() for text in texts)
         extra = Corpus.of([])
         if bitext:
-            named: dict[str, Any] = {
-                "source_language": source_language,
-                "target_language": target_language,
-            }
-            extra = _new_pairs(read_corpus(bitext, **named, encoding=encoding), sets, lower_case)
+            tags: Any = {"source_language": source_language, "target_language": target_language}
+            extra = _new_pairs(read_corpus(bitext, **tags, encoding=encoding), sets, lower_case)
         request = Request(
             languages,
             Corpus.join([as_corpus(sets[held_out:]), extra]),

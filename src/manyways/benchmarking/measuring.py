@@ -60,10 +60,11 @@ class Command:
             self.started(stdin=stdin, stdout=stdout, stderr=stderr) as process,
         ):
             while process.returncode is None:
-                members = _tree(process.pid)
-                peak = max(peak, sum(map(_resident, members)), *map(_own_peak, members))
-                for member in members:
+                resident = 0
+                for member in _tree(process.pid):
                     with suppress(psutil.Error):
+                        resident += member.memory_info().rss
+                        peak = max(peak, resident, _own_peak(member))
                         cpu[member.pid] = sum(member.cpu_times()[:2])
                 with suppress(subprocess.TimeoutExpired):
                     process.wait(POLLING_SECONDS)
@@ -119,12 +120,6 @@ def _tree(pid: int) -> list[psutil.Process]:
         root = psutil.Process(pid)
         return [root, *root.children(recursive=True)]
     return []
-
-
-def _resident(process: psutil.Process) -> int:
-    with suppress(psutil.Error):
-        return process.memory_info().rss
-    return 0
 
 
 def _own_peak(process: psutil.Process) -> int:

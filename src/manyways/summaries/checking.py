@@ -2,23 +2,69 @@
 
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import takewhile
 
+import numpy as np
 from pydantic import BaseModel
 
 from manyways.summaries.alignment import Aligned
-from manyways.summaries.extremes import Extremes
 from manyways.summaries.filtering import HallucinationCues
 from manyways.summaries.plans import FACT, NAME, Plan, delexicalised, phrases_of, plan_of
 from manyways.summaries.skeletons import MARK, Marks, item_features
-from manyways.summaries.tables import Table
+from manyways.summaries.tables import Table, number_in
 from manyways.summaries.words import Sentence, key_of, spelt_out
 
 _FEWEST_USES, _NEARLY_ALWAYS, _OTHERWISE_AT_MOST = 8, 0.85, 0.6
 # Among this many sentences, a wording that only one has tends to suit only that one's table.
 _ENOUGH_TO_ASK_FOR_TWO = 1000
+_FEWEST_VALUES, _TAIL = 200, 0.04
+
+
+def _first_number(plan: Plan, table: Table) -> tuple[str, float] | None:
+    numbers = ((item.field, number_in(table.value(item))) for item in plan if item.field)
+    return next(((field, number) for field, number in numbers if number is not None), None)
+
+
+class Extremes(BaseModel):
+    """Each field's `usual` range, and the `phrases` that were seen below and above it.
+
+    A generator gives rare values its usual words, and would call a player without a point "huge".
+    """
+
+    usual: dict[str, tuple[float, float]]
+    phrases: dict[str, list[str]]
+
+    @classmethod
+    def learn(cls, examples: Sequence[tuple[Aligned, Table]]) -> "Extremes":
+        values, seen = defaultdict[str, list[float]](list), defaultdict[str, set[str]](set)
+        for first in (_first_number(plan_of(aligned), table) for aligned, table in examples):
+            if first:
+                values[first[0]].append(first[1])
+        usual = {
+            field: tuple(np.quantile(own, [_TAIL, 1 - _TAIL]).tolist())
+            for field, own in sorted(values.items())
+            if len(own) >= _FEWEST_VALUES
+        }
+        bare = cls(usual=usual, phrases={})
+        for aligned, table in examples:
+            if tail := bare._tail(plan_of(aligned), table):
+                seen[tail] |= phrases_of(delexicalised(aligned))
+        return cls(usual=usual, phrases={tail: sorted(seen[tail]) for tail in sorted(seen)})
+
+    def _tail(self, plan: Plan, table: Table) -> str | None:
+        field, number = _first_number(plan, table) or ("", 0)
+        least, most = self.usual.get(field, (number, number))
+        return f"{field} low" if number < least else f"{field} high" if number > most else None
+
+    @cached_property
+    def _allowed(self) -> dict[str, set[str]]:
+        return {tail: set(phrases) for tail, phrases in self.phrases.items()}
+
+    def allow(self, phrases: Iterable[str], plan: Plan, table: Table) -> bool:
+        tail = self._tail(plan, table)
+        return tail is None or self._allowed.get(tail, set()).issuperset(phrases)
 
 
 def _features(plan: Plan, table: Table, marks: Marks) -> tuple[str, dict[str, str]]:

@@ -22,10 +22,17 @@ from manyways.storage import (
     remove,
     write_file,
 )
-from manyways.summaries.candidates import candidates_in, kinds_by_name
-from manyways.summaries.extractor_networks import KINDS, Batches, Member, predict, train_member
+from manyways.summaries.extractor_networks import (
+    KINDS,
+    Batches,
+    Member,
+    candidates_in,
+    kinds_by_name,
+    predict,
+    train_member,
+)
+from manyways.summaries.reading import fingerprint_of, training_tables
 from manyways.summaries.tables import Cell, Table
-from manyways.summaries.training_data import fingerprint_of, training_tables
 from manyways.text.languages import language_tag
 from manyways.training.hardware import Hardware
 

@@ -1,23 +1,25 @@
-"""Tables from JSON, JSON Lines and CSV."""
+"""Reading tables from JSON, JSON Lines and CSV, and choosing those to train on."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from manyways.corpus.pairs import Texts
 from manyways.corpus.reading import CorpusNames, corpus_names
 from manyways.errors import InputError
 from manyways.formats.delimited import read_cells
 from manyways.formats.dgt import marked_sentences
 from manyways.formats.json_values import json_values
 from manyways.formats.lines import TextFile, clean
+from manyways.progress import counted, log
 from manyways.summaries.rotowire import game_entities
 from manyways.summaries.tables import Entity, Table
 from manyways.summaries.words import sentences_of
 from manyways.text.languages import known_tag
 
 MOST_BYTES = 1 << 30
-MOST_CELLS, MOST_ENTITIES = 20_000, 500
+MOST_CELLS, MOST_ENTITIES, FEWEST_TABLES = 20_000, 500, 20
 _COLUMNS = ("id", "entity", "field", "value")
 _MISSING = ("", "n/a", "none", "null", "nan")
 
@@ -153,3 +155,27 @@ def _summaries(content: Record) -> dict[str, list[str]]:
         else:
             summaries[language] = sentences_of(_text(" ".join(summary)), language)
     return summaries
+
+
+def training_tables(
+    data: CorpusNames, language: str, exclude: CorpusNames | None, encoding: str | None
+) -> list[Table]:
+    tables = read_tables(data, language, encoding)
+    if exclude:
+        occasions = {table.occasion for table in read_tables(exclude, language, encoding)}
+        kept = [table for table in tables if table.occasion not in occasions]
+        log.info("Left out %s that --exclude has too.", counted(len(tables) - len(kept), "table"))
+        tables = kept
+    usable = [table for table in tables if table.summary(language)]
+    if len(usable) < FEWEST_TABLES:
+        raise InputError(
+            f"Only {len(usable)} of {counted(len(tables), 'table')} have a `summary` or a "
+            f"`summary_{language}`. Training needs at least {FEWEST_TABLES}, and better hundreds."
+        )
+    if len(usable) < len(tables):
+        log.info("Left out %s without a summary.", counted(len(tables) - len(usable), "table"))
+    return usable
+
+
+def fingerprint_of(tables: Sequence[Table], language: str) -> str:
+    return Texts.of(f"{t.fingerprint} {t.summary(language)}" for t in tables).fingerprint()

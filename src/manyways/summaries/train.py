@@ -17,10 +17,10 @@ from manyways.summaries.checking import Checker
 from manyways.summaries.filtering import SentenceFilter
 from manyways.summaries.planner import train_planner
 from manyways.summaries.plans import plan_of, planned
+from manyways.summaries.reading import fingerprint_of, training_tables
 from manyways.summaries.skeletons import Marks, item_features, trait_fields
 from manyways.summaries.stored import ROLE, Settings, write_part
 from manyways.summaries.tables import Table
-from manyways.summaries.training_data import fingerprint_of, training_tables
 from manyways.text.languages import LanguagePair, language_tag
 from manyways.text.sentences import count_words
 from manyways.training.hardware import Hardware
