@@ -263,3 +263,31 @@ def test_the_choice_of_languages_stays_and_may_be_detection(page):
     page.reload()
     expect(page.locator("#status")).to_have_text("This seems to be English.")
     assert (page.input_value("#source"), page.input_value("#target")) == ("auto", "es")
+
+
+def test_after_any_typing_a_new_draft_of_the_same_text_shows_what_was_typed(page):
+    text = f"- {SPANISH} {SENTENCES[0]}\n\n«{SENTENCES[1]}» {SPANISH} 😀\n"
+    typing = """async text => {
+        const { Draft, corrections } = await import("./page/draft.js");
+        const asked = { source: "es", target: "en" };
+        const body = JSON.stringify({ ...asked, q: text, sentences: true });
+        const reply = await (await fetch("translate", { method: "POST", body })).json();
+        const words = (value) => value.replace(/[^A-Za-z]/g, "");
+        let seed = 1;
+        const below = (limit) => (seed = (seed * 48271) % 2147483647) % limit;
+        for (let round = 0; round < 300; round++) {
+            corrections.clear();
+            const draft = new Draft(text, asked, reply);
+            for (let step = 0; step < 6; step++) {
+                const old = draft.value, at = below(old.length + 1);
+                const typed = ["", "x", " ", "\\n", "So. ", "Yes. No.", old.slice(0, 40)][below(7)];
+                const value = old.slice(0, at) + typed + old.slice(at + [0, 1, 30, 999][below(4)]);
+                draft.type(value, at + typed.length);
+                if (draft.value !== value) return [value, draft.value];
+            }
+            const again = new Draft(text, asked, reply).value;
+            if (words(again) !== words(draft.value)) return [draft.value, again];
+        }
+        corrections.clear();
+    }"""
+    assert page.evaluate(typing, text) is None
