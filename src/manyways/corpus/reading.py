@@ -32,7 +32,7 @@ JOINED_VERSE = "<range>"
 _CELL_ERROR = re.compile(
     r"#(?:(?:NAME|NOM|NOMBRE|NOME|NAAM)\?|[A-Z¡/0 ]{3,12}!|N/A|N/D|NV|GETTING_DATA)|Err:5\d\d"
 )
-_BREAKS = re.compile(r"(\s*[\n\t]\s*)")
+_BREAKS = re.compile(r"((?<!\s)[^\S\n\t]*+[\n\t]\s*+)")
 
 CorpusNames = PathLike | Sequence[PathLike]
 # Or the pairs themselves: in a list, as dictionaries, or in a data frame.

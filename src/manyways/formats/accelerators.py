@@ -1,6 +1,7 @@
 """The mark before the key of a menu item or button, as in `_Open` or `Save &As`."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -10,13 +11,14 @@ from manyways.text.spans import Code, Segment, with_codes
 
 # A word with one mark in it, and nothing around it that makes it a name, a path or an entity.
 _MARKED = regex.compile(
-    r"(?<![^\s(\"'“‘«>/-])(?P<before>[\p{L}'’]*+)(?P<mark>[_&])(?P<after>[\p{L}\d][\p{L}\p{M}]*+)"
-    r"(?![\w&;@=(]|[./]\w)"
+    r"(?<![^\s(\"'“‘«>-])(?P<before>[\p{L}'’]*+)(?P<mark>[_&])(?P<after>[\p{L}\d][\p{L}\p{M}]*+)"
+    r"(?![\w&;@=(]|[./]\w|::)"
 )
 _WORD = regex.compile(r"\p{L}+")
 _KEY = regex.compile(r"[\p{Lu}\p{Ll}]|[\p{Arabic}\p{Hebrew}&&\p{L}]", regex.V1)
 _LABEL_END = re.compile(r"(?:\s*(?:\.\.\.|[…:：]))?\s*$")
-_MOST_WORDS_IN_A_LABEL = 8
+_LONGEST_LABEL = 50
+_RAREST_USE = 100
 
 
 class Accelerator(NamedTuple):
@@ -50,17 +52,19 @@ class Accelerators:
     """Finds them in a catalogue's messages, which show whether `pre_view` is a word or a name."""
 
     def __init__(self, messages: Iterable[str] = ()) -> None:
-        self._marks, self._words = set[str](), set[str]()
+        marks, count, self._words = Counter[str](), 0, set[str]()
         for message in messages:
-            self._marks |= {found["mark"] for found in _MARKED.finditer(message) if _is_sure(found)}
+            marks.update({found["mark"] for found in _MARKED.finditer(message) if _is_sure(found)})
             self._words.update(_WORD.findall(_MARKED.sub(" ", message).casefold()))
+            count += 1
+        # A program without menus has a few names that look like marked words, among many messages.
+        self._usual = {mark for mark, uses in marks.items() if uses * _RAREST_USE >= count}
 
     def take_out(self, segment: Segment) -> tuple[Segment, Accelerator | None]:
         """The message without its mark, and what that marked."""
         texts = [(n, part) for n, part in enumerate(segment) if not isinstance(part, Code)]
         marked = [(n, found) for n, text in texts for found in _MARKED.finditer(text)]
-        marked = [(n, found) for n, found in marked if _is_sure(found) or self._is_likely(found)]
-        if len(marked) != 1:
+        if len(marked) != 1 or not (_is_sure(marked[0][1]) or self._is_likely(marked[0][1])):
             return segment, None
         ((index, found),) = marked
         text = found.string[: found.start("mark")] + found.string[found.end("mark") :]
@@ -68,20 +72,20 @@ class Accelerators:
         return plain, Accelerator(found["mark"], found["after"][0])
 
     def _is_likely(self, found: regex.Match[str]) -> bool:
-        before, after, text = found["before"], found["after"], found.string
-        if not (before + after).islower():
+        before, after = found["before"], found["after"]
+        if found["mark"] not in self._usual:
             return False
-        is_label = text.count(" ") < _MOST_WORDS_IN_A_LABEL and not re.search(r"\w\.$", text)
-        are_words = min(len(before), len(after)) > 1 and {before, after} <= self._words
-        return before + after in self._words or (
-            found["mark"] in self._marks and is_label and not are_words
-        )
+        if not before or (before + after).casefold() in self._words:
+            return True
+        are_words = min(len(before), len(after)) > 1 and {before.lower(), after} <= self._words
+        return (before + after)[1:].islower() and not (are_words or found.string[0].islower())
 
 
 def _is_sure(found: regex.Match[str]) -> bool:
-    """Whether this can be nothing else, unlike `R&D`, `MAX_SIZE`, `user_name` or `_private`."""
-    before, word = found["before"], found["before"] + found["after"]
-    if not before:
-        is_label = found.string.count(" ") < _MOST_WORDS_IN_A_LABEL
-        return (is_label or not word.islower()) and not found.string[: found.start()].endswith("/")
-    return word[1:].islower() and (word[0].isupper() or found["mark"] == "&")
+    """Whether a short label has a word like `_Open` or `E&xit`, and not `R&D` or `user_name`."""
+    label, word = found.string[:_LONGEST_LABEL], found["before"] + found["after"]
+    if label != found.string or label.count(" ") > 4 or not label.lstrip("_&")[:1].isupper():
+        return False
+    return not found["before"] or (
+        word[1:].islower() and (word[0].isupper() or found["mark"] == "&")
+    )

@@ -6,6 +6,7 @@ import stat
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -74,12 +75,12 @@ def _check_is_no_model_file(path: Path) -> None:
 @contextmanager
 def line_writer(name: str | None, *sources: TextFile) -> Iterator[Callable[[Iterable[str]], None]]:
     with output_stream(name, *sources) as stream:
+        yield partial(write_lines, stream)
 
-        def write(lines: Iterable[str]) -> None:
-            stream.writelines(f"{line}\n".encode(errors="backslashreplace") for line in lines)
-            stream.flush()
 
-        yield write
+def write_lines(stream: BinaryIO, lines: Iterable[str]) -> None:
+    stream.writelines(f"{line}\n".encode(errors="backslashreplace") for line in lines)
+    stream.flush()
 
 
 def check_is_no_input(name: str, *sources: TextFile) -> None:

@@ -56,7 +56,8 @@ class Format:
 
 TEXT = Format("text", "plain text", ".txt", None, "plain_text", document=True)
 TABLE = Format("table", "TSV or CSV", ".tsv .csv", None, "delimited", pairs=True)
-# The first row that recognises a file's content decides.
+# The first row that recognises a file's content decides. Endings that are also the codes of
+# languages, such as .ts and .arb, are left out.
 # fmt: off
 FORMATS = [
     TEXT,
@@ -89,7 +90,7 @@ FORMATS = [
     Format("ass", "ASS subtitles", ".ass .ssa", has_start(r"(?i)\s*\[Script Info\]")),
     Format("usfm", "USFM or Toolbox", ".usfm .sfm", has_start(r"\s*\\(id \w{3}|_sh |lx |ref )")),
     Format("catalogue", "a file of keys and values",
-           ".yaml .yml .toml .ini .properties .ftl .strings .stringsdict .xcstrings .arb .ts .mo",
+           ".yaml .yml .toml .ini .properties .ftl .strings .stringsdict .xcstrings",
            has_keys),
     Format("markup", "text with markup", ".tex .rst .adoc .ipynb",
            has_start(r"\s*\\documentclass")),
@@ -153,7 +154,9 @@ def open_document(
 def read_rows(file: TextFile, options: ReadOptions) -> Iterator[Row]:
     """Read a file that can be reread as a corpus. Its content decides how, before its name."""
     named = by_ending(file)
-    found = by_content(file) or (named if named and named.name == "json" else TABLE)
+    found = by_content(file)
+    if found is None or found.name == "markdown":  # A table's cells may hold Markdown.
+        found = named if named and named.name == "json" else TABLE
     if found.two_files:
         raise InputError(f"{file} is {found.title}, which holds one language. Name its two files.")
     if not found.pairs:

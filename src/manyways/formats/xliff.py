@@ -96,7 +96,11 @@ def _with_spans_protected(parts: Iterator[str | Code], protecting: set[str]) -> 
     for part in filter(None, parts):
         name = "" if isinstance(part, str) else name_of(part.content)
         if isinstance(part, str):
-            word = re.fullmatch(r"(\s*)(.*\S)(\s*)", part, re.DOTALL) if protecting else None
+            word = (
+                re.fullmatch(r"(\s*)(.*\S)(\s*)", part, re.DOTALL)
+                if protecting and part.strip()
+                else None
+            )
             segment += filter(None, [word[1], Code("word", word[2]), word[3]]) if word else [part]
         elif name == "sm" and _is_protected(part.content):
             protecting.add(str(part.name))
