@@ -25,7 +25,7 @@ def opened_archive(file: TextFile, most_bytes: int | None = None) -> Iterator[zi
     """Open an archive within the limits. No member unpacks to more than its stated size."""
     with file.opened() as stream:
         try:
-            with _listed(file, stream) as archive:
+            with zipfile.ZipFile(stream) as archive:
                 members = archive.infolist()
                 packed = stream.seek(0, 2)
                 limit = most_bytes or max(ALWAYS_ALLOWED_BYTES, MOST_UNPACKED_TIMES * packed)
@@ -39,16 +39,7 @@ def opened_archive(file: TextFile, most_bytes: int | None = None) -> Iterator[zi
                 if any(each.header_offset < 0 for each in members):
                     raise zipfile.BadZipFile("a member lies outside it")
                 yield archive
-        except (*_DAMAGE, UnicodeDecodeError) as error:
-            raise _damaged(file, error) from None
-
-
-def _listed(file: TextFile, stream: object) -> zipfile.ZipFile:
-    try:
-        return zipfile.ZipFile(stream)  # type: ignore[call-overload]
-    except ValueError as error:
-        raise _damaged(file, error) from None
-
-
-def _damaged(file: TextFile, error: Exception) -> InputError:
-    return InputError(f"{file} is a damaged zip archive ({error}). Copy or save it again.")
+        except (*_DAMAGE, ValueError) as error:
+            raise InputError(
+                f"{file} is a damaged zip archive ({error}). Copy or save it again."
+            ) from None

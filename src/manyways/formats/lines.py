@@ -56,13 +56,16 @@ class TextFile:
         return self.data is not None or (self.path is not None and self.path.is_file())
 
     @property
+    def status(self) -> os.stat_result | None:
+        with suppress(OSError):
+            return self.path.stat() if self.path else os.fstat(sys.stdin.fileno())
+        return None
+
+    @property
     def size(self) -> int | None:
         """Its size in bytes, where that is known before it is read: not for a pipe or gzip."""
-        with suppress(OSError):
-            status = self.path.stat() if self.path else os.fstat(sys.stdin.fileno())
-            if stat.S_ISREG(status.st_mode) and not str(self).endswith(".gz"):
-                return status.st_size
-        return None
+        status, is_packed = self.status, str(self).endswith(".gz")
+        return status.st_size if status and stat.S_ISREG(status.st_mode) and not is_packed else None
 
     @cached_property
     def first_bytes(self) -> bytes:
@@ -163,15 +166,11 @@ class TextFile:
                 f"{self} is a zip archive or an Office file, not text. "
                 "Unpack it, or save it as CSV or plain text."
             )
-        encoding = self._encoding(first)
-        decoder = codecs.getincrementaldecoder(encoding)()
-        line = 1
+        encoding, line = self._encoding(first), 1
         try:
-            for chunk in chain([first], chunks):
-                text = decoder.decode(chunk)
+            for text in codecs.iterdecode(chain([first], chunks), encoding):
                 line += text.count("\n")
                 yield text
-            yield decoder.decode(b"", final=True)
         except UnicodeError as error:
             if isinstance(error, UnicodeDecodeError):
                 line += error.object[: error.start].count(b"\n")

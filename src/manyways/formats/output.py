@@ -50,7 +50,7 @@ def output_stream(name: str | None, *sources: TextFile) -> Iterator[BinaryIO]:
 def most_mode(sources: Iterable[TextFile]) -> int:
     """The widest permissions that show text to nobody who cannot read all of its sources."""
     mode = 0o777
-    for status in filter(None, map(_status, sources)):
+    for status in filter(None, (source.status for source in sources)):
         for reading, all_rights in ((stat.S_IRGRP, stat.S_IRWXG), (stat.S_IROTH, stat.S_IRWXO)):
             if stat.S_ISREG(status.st_mode) and not status.st_mode & reading:
                 mode &= ~all_rights
@@ -91,15 +91,8 @@ def check_is_no_input(name: str, *sources: TextFile) -> None:
 
 
 def _is_the_input(path: Path, source: TextFile) -> bool:
-    read = _status(source)
+    read = source.status
     return read is not None and path.is_file() and os.path.samestat(path.stat(), read)
-
-
-def _status(source: TextFile) -> os.stat_result | None:
-    try:
-        return source.path.stat() if source.path else os.fstat(sys.stdin.fileno())
-    except OSError:
-        return None
 
 
 def tsv_lines(pairs: Iterable[tuple[str, str]]) -> Iterator[str]:

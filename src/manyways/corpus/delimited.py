@@ -1,1 +1,0 @@
-from manyways.formats.delimited import read_cells  # noqa: F401

@@ -1,1 +1,0 @@
-from manyways.formats.dgt import marked_sentences  # noqa: F401
