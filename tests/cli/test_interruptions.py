@@ -1,5 +1,6 @@
 """Real processes, stopped by real signals and real write failures."""
 
+import shutil
 import signal
 import subprocess
 import sys
@@ -8,7 +9,7 @@ import time
 import pytest
 
 from manyways import Translator
-from tests.support import COMMAND, MICRO, run, write_recipe
+from tests.support import COMMAND, MICRO, UNSEEN, run, write_recipe
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
 
@@ -28,11 +29,11 @@ def unbroken_weights(training, tmp_path_factory):
     return (out / "weights.safetensors").read_bytes()
 
 
-def start_and_wait_for_a_model(arguments, out):
+def start_and_wait_for_a_model(arguments, out, inside=None):
     process = subprocess.Popen(
         [*COMMAND, *arguments, "--out", out], stderr=subprocess.PIPE, text=True
     )
-    while not (out / "runtime" / "model.bin").exists():
+    while not ((inside or out) / "runtime" / "model.bin").exists():
         assert process.poll() is None, process.stderr.read()
         time.sleep(0.01)
     return process
@@ -59,6 +60,20 @@ def test_a_stopped_run_goes_on_to_the_same_weights(
     assert name == "SIGKILL" or "Run the same command to go on" in errors
     assert Translator(tmp_path).translate("hola")
     assert resumed_weights(training, tmp_path) == unbroken_weights
+
+
+def test_a_killed_overwrite_leaves_the_old_model_and_goes_on(
+    training, unbroken_weights, translator_folder, tmp_path
+):
+    out, training = (
+        shutil.copytree(translator_folder, tmp_path / "model"),
+        [*training, "--overwrite"],
+    )
+    process = start_and_wait_for_a_model(training, out, out / ".training")
+    process.kill()
+    process.communicate()
+    assert Translator(out).translate(UNSEEN[0][0]) == UNSEEN[0][1]
+    assert resumed_weights(training, out) == unbroken_weights
 
 
 @pytest.mark.parametrize("mode", ["bank", "exact"])

@@ -7,7 +7,7 @@ import pytest
 import manyways
 from manyways import InputError, Translator
 from manyways.models.folder import ModelFolder
-from tests.support import UNSEEN
+from tests.support import UNSEEN, train_micro
 
 STORED = Path(__file__).parent / "stored"
 
@@ -30,12 +30,36 @@ def test_a_later_format_asks_for_an_upgrade(copy):
         Translator(copy)
 
 
-@pytest.mark.parametrize("name", ["model.json", "vocabulary.model", "runtime/model.bin"])
-def test_a_half_copied_file_is_reported(copy, name):
-    content = (copy / name).read_bytes()
-    (copy / name).write_bytes(content[: len(content) // 2])
+RUNTIME = [f"runtime/{name}" for name in ("model.bin", "config.json", "shared_vocabulary.json")]
+
+
+def check_refused(folder, tmp_path):
     with pytest.raises(InputError, match="is damaged"):
-        Translator(copy)
+        Translator(folder)
+    with pytest.raises(InputError, match="is damaged"):
+        manyways.export(folder, format="ctranslate2", out=tmp_path / "export")
+    assert not (tmp_path / "export").exists()
+
+
+@pytest.mark.parametrize("name", ["model.json", "vocabulary.model", *RUNTIME])
+def test_a_half_copied_file_is_reported(copy, tmp_path, name):
+    content = (copy / name).read_bytes()
+    for size in (0, 3, len(content) // 2, len(content) - 2):
+        (copy / name).write_bytes(content[:size])
+        check_refused(copy, tmp_path)
+
+
+@pytest.mark.parametrize("name", ["vocabulary.model", RUNTIME[0], RUNTIME[2]])
+def test_another_models_file_is_reported(copy, paraphraser_folder, tmp_path, name):
+    shutil.copy(paraphraser_folder / name, copy / name)
+    check_refused(copy, tmp_path)
+
+
+def test_kept_pairs_of_a_later_format_ask_for_an_upgrade(copy, small_corpus, tmp_path):
+    (copy / "pairs/index.json").write_text(json.dumps({"format_version": 99}))
+    assert Translator(copy).translate(UNSEEN[0][0]) == UNSEEN[0][1]
+    with pytest.raises(InputError, match="Upgrade manyways"):
+        train_micro(small_corpus, tmp_path / "new", init=copy)
 
 
 def test_any_other_path_is_not_a_model(tmp_path):

@@ -68,6 +68,17 @@ def test_a_folder_of_other_files_is_never_written_to(small_corpus, tmp_path):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
 
 
+@pytest.mark.parametrize("content", ['{"format": "layers-model"}', '{"format_version": 1}', "\0"])
+@pytest.mark.parametrize("overwrite", [False, True])
+def test_another_programs_model_is_never_written_to(small_corpus, tmp_path, content, overwrite):
+    (tmp_path / "model.json").write_text(content)
+    (tmp_path / "README.md").write_text("mine")
+    before = files_of(tmp_path)
+    with pytest.raises(InputError, match="not a model folder"):
+        train_micro(small_corpus, tmp_path, overwrite=overwrite)
+    assert files_of(tmp_path) == before
+
+
 def test_a_refused_run_leaves_no_folder(tmp_path):
     with pytest.raises(InputError, match="only 2 pairs"):
         train_micro(write_pairs(tmp_path / "two.tsv", PAIRS[:2]), tmp_path / "model")

@@ -24,7 +24,7 @@ from manyways.terminal import terminal_table
 from manyways.text.languages import LanguagePair
 from manyways.training.hardware import Hardware
 from manyways.workflows import out_folder
-from manyways.workflows.request import Request, file_names
+from manyways.workflows.request import Request, file_names, model_name
 from manyways.workflows.runner import Runner
 from manyways.workflows.starting_points import starting_point
 
@@ -87,7 +87,7 @@ def train_answers(
             start=starting_point(init, languages, prompt),
             validation=as_corpus(sets[:held_out]),
             origins={"corpus": file_names([*corpus_names(gold), *corpus_names(bitext or gold)])}
-            | ({} if init is None else {"init": str(init)}),
+            | ({} if init is None else {"init": model_name(init)}),
         )
         request = replace(request, stated_identity=request.identity() | {"weights": weights})
         with runner.folder_for(request, folder, ROLE) as model, runner.hardware.in_use():

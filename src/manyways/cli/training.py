@@ -47,7 +47,7 @@ def train(
     context: options.Context = None,
     context_method: Annotated[
         Literal["joined", "hierarchical"] | None,
-        Option(help="Join the sentences (the default), or attend to them, which decodes slowly."),
+        Option(help="Attend to the sentences (the default), or join them, which decodes faster."),
     ] = None,
     weight: Annotated[
         list[str] | None,

@@ -18,6 +18,7 @@ from manyways.errors import InputError
 from manyways.models.folder import ModelFolder
 from manyways.models.hub import open_model
 from manyways.models.recipe import SHAPE_KEYS, merged_settings
+from manyways.models.text_profile import profile_of
 from manyways.networks.hierarchical import with_context_attention
 from manyways.networks.storage import begin_folder, load_network, write_weights
 from manyways.progress import counted, log
@@ -27,7 +28,8 @@ from manyways.training.hardware import Hardware
 from manyways.workflows import out_folder
 from manyways.workflows.defaults import WITHOUT_ALIGNMENTS
 from manyways.workflows.machine_translations import MachineTranslations, new_sentences
-from manyways.workflows.request import Request, file_names
+from manyways.workflows.normalising import normalised, normalised_texts
+from manyways.workflows.request import Request, file_names, model_name
 from manyways.workflows.runner import Runner
 from manyways.workflows.split import training_and_validation
 from manyways.workflows.starting_points import Continue
@@ -104,7 +106,7 @@ def distill(
         model = open_model(teacher, **languages, prompt=prompt)
         parent = model if init is None else open_model(init, **languages)
         cached = cache_folder() / "translations" / (model.fingerprint + fingerprint)
-        origins = {"teacher": str(teacher), "text": file_names(names)}
+        origins = {"teacher": model_name(teacher), "text": file_names(names)}
         identity: dict[str, Any] = {"teacher": model.fingerprint, "text": fingerprint}
         identity |= {"--init": parent.fingerprint, "seed": 1, **settings, **limits.sizes()}
         translations = MachineTranslations(model, new, cached)
@@ -114,11 +116,12 @@ def distill(
             pairs,
             {key: value for key, value in settings.items() if key not in LIMIT_KEYS},
             defaults=_STUDENT | (_PRETRAINED_STUDENT if parent.manifest.pretrained else {}),
-            origins=origins | ({} if init is None else {"init": str(init)}),
+            profile=profile_of(model),
+            origins=origins | ({} if init is None else {"init": model_name(init)}),
             stated_identity=identity | {"sentences": len(pairs)},
         )
         with runner.folder_for(request, folder) as student:
-            _train(request, student, parent, limits, all_text, runner)
+            request = _train(request, student, parent, limits, all_text, runner)
         folder = ModelFolder(out)
         pairs = held_out or training_and_validation(request, folder.recipe)[1]
         table = compared(model, folder, pairs, are_true=held_out is not None)
@@ -134,7 +137,9 @@ def _translated(
 ) -> Corpus:
     """Translate the text. A run that has begun keeps its count, however many the cache now has."""
     earlier_count = None
-    for begun in (ModelFolder(folder.start_folder), folder):
+    staged = ModelFolder(folder.staging_folder)
+    for path in (folder.start_folder, folder.path, staged.start_folder, staged.path):
+        begun = ModelFolder(path)
         earlier = dict(begun.manifest.request) if begun.manifest_file.exists() else {}
         earlier_count = earlier.pop("sentences", earlier_count)
         if earlier == identity:
@@ -142,8 +147,7 @@ def _translated(
     out_folder.holds_run(folder, identity | {"sentences": count or earlier_count}, runner.overwrite)
     most_seconds = 60 * TRANSLATING_SHARE * identity.get("minutes", math.inf)
     translations.translate(
-        runner.hardware.threads,
-        runner.hardware.device.type,
+        runner.hardware,
         lambda done, seconds: done >= count if count else seconds >= most_seconds,
     )
     pairs = translations.pairs()
@@ -159,15 +163,21 @@ def _train(
     limits: Limits,
     text: Texts,
     runner: Runner,
-) -> None:
+) -> Request:
+    """Cut the student and train it. Returns the request with the text as the student saw it."""
     start, identity = ModelFolder(folder.start_folder), request.identity()
-    is_done = out_folder.holds_run(folder, identity, runner.overwrite) and folder.manifest.outcome
+    resumes = out_folder.holds_run(folder, identity, runner.overwrite)
+    request, is_done = (
+        normalised(request, folder if resumes else None),
+        resumes and folder.manifest.outcome,
+    )
     if not (is_done or (start.weights_file.exists() and start.manifest.request == identity)):
         log.info("Cutting the student out of %s.", parent)
         remove(start.path)
         start.path.mkdir()
         with runner.hardware.in_use():
             network = with_context_attention(load_network(parent), 0).to(runner.hardware.device)
+            text = normalised_texts(text, request.profile.source) if request.profile else text
             student = first_student(network, limits, request.corpus, text)
         sizes = {"encoder_layers", "decoder_layers", "feed_forward_width"}
         recipe = parent.recipe.model_copy(update=student.shape.model_dump(include=sizes))
@@ -177,3 +187,4 @@ def _train(
     runner.complete(replace(request, start=Continue(start)), folder)
     if not folder.shortlist_file.exists():
         write_shortlist(folder, request.corpus)
+    return request

@@ -2,12 +2,15 @@
 
 import hashlib
 import json
+import re
 import zlib
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
 from manyways.errors import InputError
 from manyways.models.foreign_vocabularies import ListedVocabulary, TokenizerVocabulary
+from manyways.models.integrity import runtime_problem
 from manyways.models.manifest import FORMAT_VERSION, Manifest, VocabularyEntry
 from manyways.models.migration import upgraded
 from manyways.models.recipe import Recipe, make_recipe
@@ -19,7 +22,7 @@ from manyways.text.languages import LanguagePair
 _FOREIGN_KINDS = {
     kind.suffix: kind for kind in (TokenizerVocabulary, ListedVocabulary, TrimmedVocabulary)
 }
-VOCABULARY_FILES = [
+_VOCABULARY_FILES = [
     name + suffix
     for name in ("vocabulary", "source-vocabulary", "target-vocabulary")
     for suffix in (SentencePieceVocabulary.suffix, *_FOREIGN_KINDS)
@@ -39,17 +42,25 @@ class ModelFolder:
         self.checkpoint_folder = self.path / "checkpoint"
         self.start_folder = self.path / ".start"
         self.pairs_folder = self.path / "pairs"
+        names = {"training": "training.tsv.gz", "validation": "validation.tsv.gz"}
+        names["index"] = "index.json"
+        self.pairs_files = {part: self.pairs_folder / name for part, name in names.items()}
         self.reverse_folder = self.path / "reverse"
+        self.profile_file = self.path / "text-profile.safetensors"
+        # Under --overwrite: the new model while it is trained, and while it is moved into place.
+        self.staging_folder = self.path / ".training"
+        self.replacement_folder = self.path / ".replacement"
 
     @classmethod
     def open(cls, path: PathLike) -> "ModelFolder":
-        """A folder that is ready to translate."""
+        """Open a model that is ready to translate, or say what is wrong with it."""
         folder = cls(path)
-        manifest = folder.manifest
-        if not (folder.runtime_folder / "model.bin").is_file():
-            if manifest.outcome is None:
-                raise InputError(f"{folder} has no model yet. Run its train command again.")
-            raise folder.damaged("runtime/model.bin is missing")
+        if folder.replacement_folder.is_dir():
+            folder = cls(folder.replacement_folder)
+        if folder.manifest.outcome is None and not (folder.runtime_folder / "model.bin").exists():
+            raise InputError(f"{folder} has no model yet. Run its train command again.")
+        if problem := runtime_problem(folder.runtime_folder, folder.vocabularies):
+            raise folder.damaged(problem)
         return folder
 
     def __str__(self) -> str:
@@ -72,8 +83,27 @@ class ModelFolder:
         except (ValueError, KeyError, TypeError):
             raise self.damaged("model.json cannot be read") from None
 
+    @property
+    def is_ours(self) -> bool:
+        """Whether manyways wrote its `model.json`, which may since have been damaged."""
+        with suppress(OSError), self.manifest_file.open("rb") as file:
+            return bool(re.search(rb'"written_by":\s*"manyways ', file.read(1 << 20)))
+        return False
+
+    def model_paths(self) -> list[Path]:
+        """Where the model may have files, apart from its manifest, pairs and checkpoints."""
+        parts = {self.reverse_folder.name} if ModelFolder(self.reverse_folder).is_ours else set()
+        with suppress(InputError):
+            parts |= set(self.manifest.parts.values())
+        return [
+            *(self.runtime_folder, self.weights_file, self.pretrained_config_file),
+            *(self.profile_file, self.card_file, self.curve_file),
+            *(self.path / name for name in _VOCABULARY_FILES),
+            *(path for path in self.path.iterdir() if path.name in parts),
+        ]
+
     def add_part(self, role: str) -> None:
-        """Once the folder of this name is whole."""
+        """Record a sub-model, once the folder of that name is whole."""
         parts = self.manifest.parts | {role: role}
         self.write_manifest(self.manifest.model_copy(update={"parts": parts}))
 
@@ -127,10 +157,11 @@ class ModelFolder:
 
     @property
     def runtime_files(self) -> list[Path]:
-        """All that translating needs."""
+        """The files that translating needs."""
         entries = (self.manifest.source_vocabulary, self.manifest.target_vocabulary)
         vocabularies = sorted({self.path / entry.file for entry in entries})
-        return [self.manifest_file, *vocabularies, *sorted(self.runtime_folder.iterdir())]
+        profile = [self.profile_file] if self.profile_file.exists() else []
+        return [self.manifest_file, *vocabularies, *profile, *sorted(self.runtime_folder.iterdir())]
 
     @property
     def runtime_bytes(self) -> int:
@@ -138,7 +169,9 @@ class ModelFolder:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Of the weights and vocabularies, so it stays the same when the folder is moved."""
+        """A hash of the weights and vocabularies, which stays when the folder is moved."""
+        if not self.weights_file.is_file():
+            raise self.damaged(f"{self.weights_file.name} is missing")
         with self.weights_file.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256")
         for side in (self.vocabularies.source, self.vocabularies.target):

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 FORMAT_VERSION = 2
 Kind = Literal["translator", "summariser"]
@@ -59,7 +59,7 @@ class Sample(_Record):
 
 
 class Change(_Record):
-    """On the validation set of the model given as --init, before and after."""
+    """The scores of the model given as --init and of the new one, on the same pairs."""
 
     pairs: int
     bleu: tuple[float, float]
@@ -77,9 +77,17 @@ class Outcome(_Record):
     validation_loss: float
     bleu: float
     chrf: float
-    samples: list[Sample]
+    # Only format version 1 quoted the user's text here. Samples are now kept with the pairs.
+    samples: list[Sample] = Field(default=[], exclude=True)
     history: list[Validation]
+    # The BLEU and chrF of the validation sources as they are, and the share of those that nearly
+    # repeat a training source.
+    copying: tuple[float, float] | None = None
+    repeated_share: float | None = None
+    # On the earlier model's validation pairs.
     change: Change | None = None
+    # On new pairs, when none was held out. The scores above are then on the earlier model's text.
+    corrections: Change | None = None
 
 
 class Manifest(_Record):

@@ -16,7 +16,7 @@ from manyways.paraphrasing.bank import Bank, open_bank
 from manyways.paraphrasing.bridge import REFERENCES_TO_SHOW, with_quotes_of
 from manyways.paraphrasing.teacher import Teacher
 from manyways.progress import counted, log
-from manyways.storage import write_file
+from manyways.storage import OWNER_ONLY, write_file
 from manyways.training.distributed import ProcessGroup
 from manyways.training.examples import References
 from manyways.training.hardware import Hardware
@@ -72,7 +72,7 @@ def chosen_paraphrases(
         most = min(len(new), recipe.monolingual_ratio * corpus.epoch_size)
         chosen = list(new.take(np.arange(most)))
         forget_translations(folder.checkpoint_folder)
-        write_file(file, json.dumps(chosen, ensure_ascii=False))
+        write_file(file, json.dumps(chosen, ensure_ascii=False), OWNER_ONLY)
         return chosen
 
     sentences = processes.on_main(kept)
@@ -103,9 +103,7 @@ def translate_back(
     """Return the pairs, and the seconds that they and the run's own reverse model took."""
     reverse = given or ModelFolder(folder.reverse_folder)
     blocks = MachineTranslations(reverse, sentences, folder.checkpoint_folder, beam=None)
-    processes.on_main(
-        lambda: blocks.translate(hardware.threads, "cpu", lambda *_: time.monotonic() > deadline)
-    )
+    processes.on_main(lambda: blocks.translate(hardware, lambda *_: time.monotonic() > deadline))
     pairs = blocks.pairs()
     log.info("Mixing in %s, one to one.", counted(len(pairs), "back-translated sentence"))
     synthetic, share = pairs.reversed(), folder.recipe.copied_monolingual

@@ -12,14 +12,15 @@ from manyways.corpus.pairs import Corpus, Texts
 from manyways.corpus.splitting import sentence_keys
 from manyways.models.folder import ModelFolder
 from manyways.progress import progress
-from manyways.storage import remove, write_file
+from manyways.storage import OWNER_ONLY, private_folder, remove, write_file
+from manyways.training.hardware import Hardware
 from manyways.translation.translator import Translator
 
 BLOCK_SENTENCES = 2000
 
 
 def new_sentences(sentences: Texts, *known: Texts) -> Texts:
-    """Each once, in a random order, so that a deadline leaves a fair sample."""
+    """The sentences that are not known, each once, shuffled so that any first part is fair."""
     keys = sentence_keys(sentences)
     # The keys are hashes, so their order is already random.
     _, firsts = np.unique(keys, return_index=True)
@@ -62,21 +63,23 @@ class MachineTranslations:
         translations = (text for block, _ in self._blocks() for text in block)
         return Corpus.of(zip(self.sentences, translations, strict=False))
 
-    def translate(self, threads: int, device: str, is_enough: Callable[[int, float], bool]) -> None:
-        """`is_enough` is asked between blocks, with the sentences and seconds of all so far."""
+    def translate(self, hardware: Hardware, is_enough: Callable[[int, float], bool]) -> None:
+        """Translate block by block, until `is_enough` for the sentences and seconds so far."""
         times, total = [seconds for _, seconds in self._blocks()], len(self.sentences)
-        translator = None
-        self.folder.mkdir(parents=True, exist_ok=True)
+        translator, threads = None, hardware.threads
+        private_folder(self.folder)
         with progress("Translating", len(times) * BLOCK_SENTENCES / total) as show:
             for start in range(len(times) * BLOCK_SENTENCES, total, BLOCK_SENTENCES):
                 if start and is_enough(start, sum(times)):
                     return
                 translator = translator or Translator(
-                    self.model.path, beam=self.beam, threads=threads, device=device
+                    self.model.path, beam=self.beam, threads=threads, device=hardware.device.type
                 )
                 began, end = time.monotonic(), min(start + BLOCK_SENTENCES, total)
                 translations = translator.translate(self.sentences.take(np.arange(start, end)))
                 block = {"translations": translations, "seconds": time.monotonic() - began}
-                write_file(self._file(len(times)), json.dumps(block, ensure_ascii=False))
+                write_file(
+                    self._file(len(times)), json.dumps(block, ensure_ascii=False), OWNER_ONLY
+                )
                 times.append(time.monotonic() - began)
                 show(end / total, f"{end:,} sentences")

@@ -1,13 +1,15 @@
-"""Who may write to an `--out` folder: one process, for one run."""
+"""An `--out` folder: one process writes it, for one run, and a model that works stays whole."""
 
-from collections.abc import Mapping
-from contextlib import AbstractContextManager, suppress
+import os
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from manyways.errors import InputError
-from manyways.models.folder import VOCABULARY_FILES, ModelFolder
-from manyways.storage import PathLike, output_folder, remove
+from manyways.models.folder import ModelFolder
+from manyways.storage import PathLike, move_into_place, output_folder, partial_path, remove
 from manyways.training.checkpoints import Checkpoints
 
 _FINGERPRINTED = (
@@ -24,24 +26,68 @@ _FINGERPRINTED = (
 )
 
 
-def locked(folder: ModelFolder) -> AbstractContextManager[None]:
-    return output_folder(folder.path, folder.manifest_file.exists(), "a model folder")
+@contextmanager
+def locked(folder: ModelFolder) -> Iterator[None]:
+    """Lock the folder, or refuse it. It completes a replacement that was interrupted."""
+    with output_folder(folder.path, folder.is_ours, "a model folder"):
+        _install_replacement(folder)
+        try:
+            yield
+        finally:
+            with suppress(OSError):
+                folder.staging_folder.rmdir()  # If a refused run left it empty.
 
 
 def check_apart(folder: ModelFolder, models: Mapping[str, PathLike | None]) -> None:
     """Refuse to write over a model that the run reads. Each may be a round trip."""
-    own = folder.path.resolve(), folder.reverse_folder.resolve()
+    own = {path.resolve() for path in (folder.path, folder.reverse_folder, folder.staging_folder)}
     for role, name in models.items():
         if name and any(Path(part).resolve() in own for part in (name, *str(name).split(","))):
             raise InputError(f"--out holds the model given as {role}. Choose another --out.")
 
 
-def clear_if_finished(folder: ModelFolder, part: str | None) -> None:
-    """Under --overwrite a finished run is trained again, while an interrupted one goes on."""
-    with suppress(InputError):
-        lacks_part = part is not None and part not in folder.manifest.parts
-        if folder.manifest.outcome and not (lacks_part or folder.checkpoint_folder.exists()):
-            clear(folder)
+def is_in_the_way(folder: ModelFolder, identity: Mapping[str, Any], part: str | None) -> bool:
+    """Whether --overwrite has work to replace: another run's, or this one's if that is finished."""
+    if not holds_run(folder, identity, overwrite=True):
+        return _has_work(folder)
+    lacks_part = part is not None and part not in folder.manifest.parts
+    return folder.manifest.outcome is not None and not lacks_part
+
+
+def replace_with_staged(folder: ModelFolder) -> None:
+    """Put the staged model in the old one's place. From the rename on, readers get the new one."""
+    folder.staging_folder.rename(folder.replacement_folder)
+    _install_replacement(folder)
+
+
+def _install_replacement(folder: ModelFolder) -> None:
+    """Give the replacement's files their final names. It stays whole until they all have them."""
+    new = ModelFolder(folder.replacement_folder)
+    if not new.is_ours:
+        return
+    clear(ModelFolder(folder.path))
+    for path in new.path.iterdir():
+        if path.is_dir():
+            shutil.copytree(path, folder.path / path.name, copy_function=_link, dirs_exist_ok=True)
+        else:
+            _link(path, folder.path / path.name)
+    remove(new.path.rename(partial_path(new.path)))
+
+
+def _link(source: PathLike, name: PathLike) -> None:
+    """Give a file a second name, which takes no space, or else copy it."""
+    partial = partial_path(Path(name))
+    try:
+        os.link(source, partial)
+    except OSError:
+        shutil.copy(source, partial)
+    move_into_place(partial, Path(name))
+    partial.unlink(missing_ok=True)  # A rename does nothing if both names are of one file.
+
+
+def _has_work(folder: ModelFolder) -> bool:
+    trained = (folder.weights_file, folder.runtime_folder, folder.checkpoint_folder)
+    return any(path.exists() for path in trained)
 
 
 def holds_run(folder: ModelFolder, identity: Mapping[str, Any], overwrite: bool) -> bool:
@@ -52,8 +98,7 @@ def holds_run(folder: ModelFolder, identity: Mapping[str, Any], overwrite: bool)
             return holds_run(folder, identity, overwrite=False)
         except InputError:
             return False
-    trained = (folder.weights_file, folder.runtime_folder, folder.checkpoint_folder)
-    if not any(path.exists() for path in trained):
+    if not _has_work(folder):
         return False
     # A recipe can no longer hold this key, and its run must still go on.
     earlier = {k: v for k, v in folder.manifest.request.items() if k != "source_paraphrases"}
@@ -74,22 +119,8 @@ def holds_run(folder: ModelFolder, identity: Mapping[str, Any], overwrite: bool)
 
 def clear(folder: ModelFolder) -> None:
     """Remove an earlier run's files, and none of the user's."""
-    if not folder.manifest_file.exists():
-        return
-    if (reverse := ModelFolder(folder.reverse_folder)).manifest_file.exists():
-        remove(reverse.path)
-    with suppress(InputError):
-        for path in folder.path.iterdir():
-            if path.name in folder.manifest.parts.values():
-                remove(path)
-    for path in (
-        folder.checkpoint_folder,
-        folder.runtime_folder,
-        *([folder.pairs_folder] if folder.weights_file.exists() else []),
-        folder.weights_file,
-        folder.pretrained_config_file,
-        folder.card_file,
-        folder.curve_file,
-        *(folder.path / name for name in VOCABULARY_FILES),
-    ):
-        remove(path)
+    if folder.manifest_file.exists():
+        for path in (folder.checkpoint_folder, *folder.model_paths(), *folder.pairs_files.values()):
+            remove(path)
+        with suppress(OSError):
+            folder.pairs_folder.rmdir()

@@ -10,7 +10,9 @@ import numpy as np
 from manyways.corpus.pairs import Corpus
 from manyways.errors import InputError
 from manyways.models.folder import ModelFolder
+from manyways.models.kept_pairs import has_pairs
 from manyways.models.recipe import SHAPE_KEYS, Recipe
+from manyways.models.text_profile import profile_of
 from manyways.training.hardware import Hardware
 from manyways.workflows.defaults import WITHOUT_ALIGNMENTS, choose_recipe, left_off
 from manyways.workflows.earlier_pairs import EarlierPairs, earlier_pairs
@@ -84,6 +86,12 @@ def make_plan(request: Request, hardware: Hardware, stored: Recipe | None = None
     if keys := left_off(request, hardware, recipe):
         run = "corrections" if is_correcting else "this starting point"
         notices.append(f"Off by default for {run}: {', '.join(keys)}. A recipe can set them.")
+    if (
+        isinstance(start, Continue)
+        and start.model.pairs_folder.exists()
+        and not has_pairs(start.model)
+    ):
+        notices.append("The earlier model's pairs are another user's, so it may forget them.")
     if plan.has("reverse model") and start.reversed() == Scratch() != start:
         notices.append("The model of the other direction starts from scratch: --init has none.")
     return replace(plan, notices=tuple(notices))
@@ -154,6 +162,7 @@ def reverse_request(request: Request, corpus: Corpus, held_out: Corpus, share: f
         words=request.words and request.words.reversed(),
         teacher=None if request.target_teacher else request.teacher,
         keeps_pairs=request.both_directions,
+        profile=request.profile and request.profile.reversed(),
         origins={"corpus": request.origins.get("corpus", "")},
     )
 
@@ -177,6 +186,7 @@ def context_request(request: Request, sentence_folder: Path) -> Request:
         monolingual=None,
         back_translator=None,
         teacher=request.target_teacher,
+        profile=profile_of(sentence_model),
         stated_identity=request.identity(),
     )
 

@@ -69,18 +69,17 @@ def warn_of_gaps(corpus: Corpus, vocabularies: Vocabularies, recipe: Recipe) -> 
     """Say what a pretrained vocabulary lacks. Our own have placeholders and every letter."""
     if recipe.placeholders and not vocabularies.have_placeholders:
         log.info("Placeholders are off in this run, since the vocabulary has no pieces for them.")
-    sample = corpus.sample(1000)
+    sample = corpus.sample(10_000)
     sides = (
         ("source", sample.sources, vocabularies.source),
         ("target", sample.targets, vocabularies.target),
     )
     for side, texts, vocabulary in sides:
-        share = np.mean([vocabulary.unknown in ids for ids in vocabulary.encode(list(texts))])
-        if share > 0.1:
+        if count := sum(vocabulary.unknown in ids for ids in vocabulary.encode(list(texts))):
             log.warning(
-                "The pretrained vocabulary lacks letters in %.0f%% of the %s sentences, and the "
-                "model will lose them. A vocabulary learnt from the corpus has no such gaps.",
-                *(100 * share, side),
+                "The pretrained vocabulary lacks letters in %d of %s, and the model cannot learn "
+                "those letters. A vocabulary learnt from the corpus has no such gaps.",
+                *(count, counted(len(texts), f"{side} sentence")),
             )
 
 

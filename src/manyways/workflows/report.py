@@ -2,20 +2,26 @@
 
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 
 from manyways.corpus.pairs import Corpus
 from manyways.errors import InputError
+from manyways.markdown import markdown_code, markdown_text
 from manyways.models.folder import ModelFolder
+from manyways.models.kept_pairs import read_samples, write_pairs
 from manyways.models.manifest import Change, Outcome, Sample
+from manyways.models.text_profile import profile_of
 from manyways.progress import counted, duration
 from manyways.scoring.metrics import score
-from manyways.scoring.verdicts import quality_in_words
 from manyways.storage import write_file
 from manyways.svg import Series, line_chart
 from manyways.training.loop import Trained
 from manyways.translation.opening import open_engine
-from manyways.workflows.earlier_pairs import EarlierPairs
+from manyways.workflows.plan import Plan
+from manyways.workflows.split import Split
+from manyways.workflows.verdict import repeated_share, verdict
 
+MOST_KEPT_PAIRS = 50_000
 SAMPLES_SHOWN = 3
 _ENDINGS = {
     "epochs": "the last epoch was done",
@@ -26,38 +32,53 @@ _ENDINGS = {
 
 def finish(
     folder: ModelFolder,
+    split: Split,
+    plan: Plan,
     trained: Trained,
-    training: Corpus,
-    validation: Corpus,
     stage_seconds: dict[str, float],
     threads: int,
-    earlier: EarlierPairs | None,
 ) -> None:
-    began, state = time.monotonic(), trained.state
-    sources, references = list(validation.sources), list(validation.targets)
-    translations = _translated(folder, sources, threads)
-    language = folder.manifest.target_language
-    (scores,) = score(references, translations, target_language=language).systems
-    # Picked by length alone, so that they show the model as it is.
-    by_length = sorted(range(len(sources)), key=lambda index: len(sources[index]))
-    steps = range(1, SAMPLES_SHOWN + 1)
-    shown = dict.fromkeys(by_length[len(sources) * step // (SAMPLES_SHOWN + 2)] for step in steps)
+    """Score the model, and write its pairs, its card and at last its outcome."""
+    began, state, earlier = time.monotonic(), trained.state, plan.earlier
+    profile = profile_of(folder) if folder.profile_file.exists() else None
+
+    def translated(pairs: Corpus, model: ModelFolder = folder) -> list[str]:
+        texts = open_engine(model, None, None, threads, "cpu", context=0).texts(list(pairs.sources))
+        # The references are normalised, while a translation follows the corpus's habits.
+        return list(map(profile.target.normalise, texts)) if profile else texts
+
+    def change(pairs: Corpus, before: list[str], after: list[str]) -> Change:
+        language = folder.languages.target
+        old, new = score(list(pairs.targets), before, after, target_language=language).systems
+        return Change(pairs=len(pairs), bleu=(old.bleu, new.bleu), chrf=(old.chrf, new.chrf))
+
+    shown, translations = split.scored, translated(split.scored)
+    over_copying, changes = change(shown, list(shown.sources), translations), {}
+    if earlier:
+        pairs = earlier.validation
+        after = translations if pairs is split.scored else translated(pairs)
+        changes["change"] = change(pairs, translated(pairs, earlier.model), after)
+    if earlier and split.corrections:
+        shown, translations = split.corrections, translated(split.corrections)
+        changes["corrections"] = change(shown, translated(shown, earlier.model), translations)
+    kept = replace(split.training, weights=None).sample(MOST_KEPT_PAIRS)
+    if plan.request.keeps_pairs:
+        write_pairs(folder, kept, split.kept, _samples(shown, translations))
     outcome = Outcome(
         stopped_by=trained.stopped_by,
-        seconds=state.seconds + time.monotonic() - began,
         stage_seconds=stage_seconds | {"training": state.seconds - state.setup_seconds},
-        training_pairs=len(training),
-        validation_pairs=len(validation),
+        training_pairs=len(split.training),
+        validation_pairs=len(split.scored),
         averaged_checkpoints=trained.averaged_checkpoints,
         validation_loss=trained.validation_loss,
-        bleu=scores.bleu,
-        chrf=scores.chrf,
-        samples=[
-            Sample(source=sources[n], reference=references[n], translation=translations[n])
-            for n in shown
-        ],
+        bleu=over_copying.bleu[1],
+        chrf=over_copying.chrf[1],
+        copying=(over_copying.bleu[0], over_copying.chrf[0]),
+        repeated_share=repeated_share(split.scored.sources, kept.sources),
         history=state.history,
-        change=earlier and _change(earlier, folder, threads),
+        change=changes.get("change"),
+        corrections=changes.get("corrections"),
+        seconds=state.seconds + time.monotonic() - began,
     )
     write_file(folder.curve_file, _learning_curve(outcome))
     write_file(folder.card_file, _model_card(folder, outcome))
@@ -65,15 +86,15 @@ def finish(
     folder.write_manifest(folder.manifest.model_copy(update={"outcome": outcome}))
 
 
-def _translated(folder: ModelFolder, sources: list[str], threads: int) -> list[str]:
-    return open_engine(folder, None, None, threads, "cpu", context=0).texts(sources)
-
-
-def _change(earlier: EarlierPairs, folder: ModelFolder, threads: int) -> Change:
-    sources, references = list(earlier.validation.sources), list(earlier.validation.targets)
-    outputs = (_translated(model, sources, threads) for model in (earlier.model, folder))
-    old, new = score(references, *outputs, target_language=folder.languages.target).systems
-    return Change(pairs=len(sources), bleu=(old.bleu, new.bleu), chrf=(old.chrf, new.chrf))
+def _samples(pairs: Corpus, translations: list[str]) -> list[Sample]:
+    """Pick a few translations by length alone, so that they show the model as it is."""
+    by_length = sorted(range(len(pairs)), key=lambda index: len(pairs.sources[index]))
+    steps = range(1, SAMPLES_SHOWN + 1)
+    shown = dict.fromkeys(by_length[len(pairs) * step // (SAMPLES_SHOWN + 2)] for step in steps)
+    return [
+        Sample(source=pairs.sources[n], reference=pairs.targets[n], translation=translations[n])
+        for n in shown
+    ]
 
 
 def _learning_curve(outcome: Outcome) -> str:
@@ -93,14 +114,15 @@ def summary(folder: ModelFolder) -> str:
     samples = [
         f"  source     {sample.source}\n  reference  {sample.reference}\n"
         f"  model      {sample.translation}\n"
-        for sample in outcome.samples
+        for sample in read_samples(folder)
     ]
     command = "paraphrase" if _is_paraphraser(folder) else "translate"
     return "\n".join(
         [
             _training_in_words(outcome),
-            _scores_in_words(folder, outcome),
+            *verdict(outcome, _is_paraphraser(folder)),
             "",
+            *(["From the new pairs, which it was trained on:"] if outcome.corrections else []),
             *samples,
             f"Learning curve: {folder.curve_file}",
             f"Use it with: manyways {command} {folder} FILE",
@@ -114,7 +136,10 @@ def _notes(folder: ModelFolder) -> Iterator[str]:
         scores = f"BLEU {outcome_of(other).bleu:.1f}, chrF {outcome_of(other).chrf:.1f}"
         yield f"Add --from {other.languages.source} for the other direction: {scores}."
     if folder.pairs_folder.is_dir():
-        yield f"{folder.pairs_folder} keeps your text, for retraining. Mind that if you share it."
+        yield (
+            f"{folder.pairs_folder} keeps your text for retraining. To "
+            f"share the model without it: manyways export {folder} --format manyways --out COPY"
+        )
 
 
 def _is_paraphraser(folder: ModelFolder) -> bool:
@@ -129,39 +154,28 @@ def _training_in_words(outcome: Outcome) -> str:
     )
 
 
-def _scores_in_words(folder: ModelFolder, outcome: Outcome) -> str:
-    meaning = quality_in_words(outcome.bleu, outcome.chrf)
-    if _is_paraphraser(folder) and outcome.chrf >= 30:
-        meaning = "A paraphraser can score well by copying, so judge it by `paraphrase --report`."
-    if outcome.validation_pairs < 100:
-        meaning += " With so few validation pairs, the scores are rough."
-    if change := outcome.change:
-        meaning += (
-            f"\nOn {counted(change.pairs, 'earlier validation pair')}, before and after: BLEU "
-            f"{change.bleu[0]:.1f} and {change.bleu[1]:.1f}, chrF {change.chrf[0]:.1f} and "
-            f"{change.chrf[1]:.1f}."
-        )
-    pairs = counted(outcome.validation_pairs, "pair")
-    return f"Validation, on {pairs}: BLEU {outcome.bleu:.1f}, chrF {outcome.chrf:.1f}.\n{meaning}"
-
-
 def _model_card(folder: ModelFolder, outcome: Outcome) -> str:
     manifest = folder.manifest
-    origins = "\n".join(f"- {role}: `{name}`" for role, name in manifest.origins.items())
+    origins = "\n".join(f"- {role}: {markdown_code(n)}" for role, n in manifest.origins.items())
+    source, target = map(markdown_text, (manifest.source_language, manifest.target_language))
     if manifest.kind == "summariser":
         return (
-            f"# Writer of summaries in {manifest.target_language}\n\nMade with "
-            f"{manifest.written_by}. The licences of these sources may bind it:\n\n{origins}\n\n"
+            f"# Writer of summaries in {target}\n\nMade with {manifest.written_by}. "
+            f"The licences of these sources may bind it:\n\n{origins}\n\n"
             "Run it with `manyways summaries write FOLDER DATA`.\n"
         )
-    title = f"Translator from {manifest.source_language} to {manifest.target_language}"
-    if _is_paraphraser(folder):
-        title = f"Paraphraser for {manifest.target_language}"
-    return (
-        f"# {title}\n\nMade with {manifest.written_by}. {_training_in_words(outcome)}\n\n"
-        f"{_scores_in_words(folder, outcome)}\n\n"
-        "These scores hold for text like the training data; expect less on other text. "
-        f"The licences of these sources may bind the model:\n\n{origins}\n\n"
-        "Run it with `manyways translate FOLDER FILE`. `model.json` holds the full recipe.\n\n"
-        f"![Learning curve]({folder.curve_file.name})\n"
+    is_paraphraser = _is_paraphraser(folder)
+    title = (
+        f"Paraphraser for {target}" if is_paraphraser else f"Translator from {source} to {target}"
     )
+    paragraphs = (
+        f"# {title}",
+        f"Made with {manifest.written_by}. {_training_in_words(outcome)}",
+        *verdict(outcome, is_paraphraser),
+        "These scores hold for text like the training data; expect less on other text. "
+        "The licences of these sources may bind the model:",
+        origins,
+        "Run it with `manyways translate FOLDER FILE`. `model.json` holds the full recipe.",
+        f"![Learning curve]({folder.curve_file.name})\n",
+    )
+    return "\n\n".join(paragraphs)

@@ -7,10 +7,13 @@ from typing import Any
 
 from manyways.corpus.pairs import Corpus, Texts
 from manyways.models.folder import ModelFolder
+from manyways.models.hub import is_hugging_face
 from manyways.models.manifest import Kind
 from manyways.models.recipe import Recipe
 from manyways.paraphrasing.teacher import Teacher
+from manyways.storage import PathLike
 from manyways.text.languages import LanguagePair, base_language
+from manyways.text.profile import TextProfile
 from manyways.workflows.starting_points import Scratch, StartingPoint
 
 Settings = dict[str, Any]
@@ -32,6 +35,8 @@ class Request:
     both_directions: bool = False
     kind: Kind = "translator"
     keeps_pairs: bool = False
+    # By default it is learnt from the corpus. A reverse model or a student is given one.
+    profile: TextProfile | None = None
     # The names of the inputs, for the model card.
     origins: dict[str, str] = field(default_factory=dict)
     # Stands in for `identity`, where the corpus or the start is made from what the user gave.
@@ -73,6 +78,12 @@ class Request:
             "documents": documents and documents.fingerprint(),
         }
         return {key: value for key, value in identity.items() if value is not None}
+
+
+def model_name(name: PathLike) -> str:
+    """Name a model or a round trip for a model card."""
+    is_on_the_hub = is_hugging_face(name) and not Path(name).exists() and "," not in str(name)
+    return str(name) if is_on_the_hub else file_names(str(name).split(","))
 
 
 def file_names(names: Iterable[str]) -> str:

@@ -12,6 +12,7 @@ from manyways.storage import remove
 from manyways.training.distributed import SINGLE_PROCESS, ProcessGroup
 from manyways.training.hardware import Hardware
 from manyways.workflows import out_folder
+from manyways.workflows.normalising import normalised
 from manyways.workflows.plan import (
     Plan,
     StageName,
@@ -38,10 +39,20 @@ class Runner:
     def folder_for(
         self, request: Request, out: ModelFolder, part: str | None = None
     ) -> Iterator[ModelFolder]:
-        """Yield the folder in which to make the model for `out`, and then its `part`, if any."""
-        if self.overwrite:
-            self.processes.on_main(lambda: out_folder.clear_if_finished(out, part))
-        yield ModelFolder(out.path)
+        """Yield the folder in which to make the model for `out`, and then its `part`, if any.
+
+        A model that --overwrite replaces stays as it is until the new one is whole.
+        """
+        on_main, path = self.processes.on_main, out.path
+        is_staged = self.overwrite and on_main(
+            lambda: out_folder.is_in_the_way(ModelFolder(path), request.identity(), part)
+        )
+        if is_staged:
+            log.info("What is in %s stays there until the new model is whole.", out)
+            on_main(lambda: out.staging_folder.mkdir(exist_ok=True))
+        yield ModelFolder(out.staging_folder if is_staged else path)
+        if is_staged:
+            on_main(lambda: out_folder.replace_with_staged(out))
 
     def complete(self, request: Request, folder: ModelFolder) -> None:
         """Train the model, unless it is finished. The caller holds the folder's lock."""
@@ -50,12 +61,13 @@ class Runner:
         if resumes and folder.manifest.outcome:
             log.info("This run is already finished. Its model is in %s.", folder)
         else:
-            plan = make_plan(request, self.hardware, folder.recipe if resumes else None)
+            own = normalised(request, folder if resumes else None)
+            plan = make_plan(own, self.hardware, folder.recipe if resumes else None)
             # Processes on different machines must agree on the recipe.
             if (recipe := on_main(lambda: plan.recipe)) != plan.recipe:
-                plan = make_plan(request, self.hardware, recipe)
+                plan = make_plan(own, self.hardware, recipe)
             with self.hardware.in_use():
-                self._execute(plan, folder, resumes)
+                self._execute(plan, request, folder, resumes)
         on_main(lambda: remove(folder.start_folder))
         on_main(lambda: remove(folder.checkpoint_folder))
 
@@ -63,12 +75,14 @@ class Runner:
         with self.processes.held_by_main(out_folder.locked(ModelFolder(path))):
             self.complete(request, ModelFolder(path))
 
-    def _execute(self, plan: Plan, folder: ModelFolder, resumes: bool) -> None:
-        request, stages = plan.request, [asdict(stage) for stage in plan.stages]
+    def _execute(self, plan: Plan, request: Request, folder: ModelFolder, resumes: bool) -> None:
+        """`request` has the text as it was given, and the plan's has it normalised."""
+        stages = [asdict(stage) for stage in plan.stages]
         emit("plan", within=list(self.within), start=plan.start.name, stages=stages)
         for notice in plan.notices:
             log.info(notice)
-        training = Training(plan, folder, self.hardware, self.processes, self.started, resumes)
+        machine, is_new = (self.hardware, self.processes), request.profile is None and not resumes
+        training = Training(plan, folder, *machine, self.started, resumes, learns_words=is_new)
         ends_by = 0.0
         for stage in plan.stages:
             emit("stage", within=list(self.within), name=stage.name)
@@ -84,8 +98,8 @@ class Runner:
                     training.prepare()
                 case "reverse model":
                     log.info("First the model from %s.", request.languages.reversed())
-                    split = training.split
-                    reverse = reverse_request(request, split.training, split.watched, stage.share)
+                    own, split = replace(plan.request, profile=training.profile), training.split
+                    reverse = reverse_request(own, split.training, split.watched, stage.share)
                     inner = replace(inner, started=time.monotonic())
                     inner._complete_in(reverse, folder.reverse_folder)
                 case "paraphrases":

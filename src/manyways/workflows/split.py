@@ -23,13 +23,23 @@ class Split(NamedTuple):
     watched: Corpus
     scored: Corpus
     kept: Corpus
+    # Some of the new pairs, if all are trained on and `scored` is the earlier model's.
+    corrections: Corpus | None
+
+    def reversed(self) -> "Split":
+        training, watched, scored, kept = (part.reversed() for part in self[:4])
+        return Split(
+            training, watched, scored, kept, self.corrections and self.corrections.reversed()
+        )
 
 
 def split_pairs(request: Request, recipe: Recipe, earlier: EarlierPairs | None) -> Split:
+    corrections = None
     if earlier and earlier.is_corrected and request.validation is None:
         # The weights are then those that best know the corrections and the earlier text.
         corpus, scored = request.corpus, earlier.validation
-        watched = Corpus.join([corpus.sample(_PAIRS_TO_WATCH), scored.sample(_PAIRS_TO_WATCH)])
+        corrections = corpus.sample(_PAIRS_TO_WATCH)
+        watched = Corpus.join([corrections, scored.sample(_PAIRS_TO_WATCH)])
     else:
         corpus, watched = training_and_validation(request, recipe)
         scored = watched
@@ -37,7 +47,7 @@ def split_pairs(request: Request, recipe: Recipe, earlier: EarlierPairs | None) 
         corpus = mixed(corpus, earlier.training, recipe)
     kept = earlier.validation if earlier and not request.validation else watched
     training = Corpus.join([corpus, request.words]) if request.words else corpus
-    return Split(training, watched, scored, kept)
+    return Split(training, watched, scored, kept, corrections)
 
 
 def training_and_validation(request: Request, recipe: Recipe) -> tuple[Corpus, Corpus]:

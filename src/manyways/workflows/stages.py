@@ -8,10 +8,12 @@ import torch
 
 from manyways.corpus.pairs import Corpus, Texts
 from manyways.models.folder import ModelFolder
+from manyways.models.text_profile import write_profile
 from manyways.networks.hierarchical import with_context_attention
 from manyways.networks.storage import begin_folder
 from manyways.paraphrasing.teacher import Teacher
 from manyways.progress import counted, log
+from manyways.storage import private_folder
 from manyways.training.checkpoints import Checkpoints
 from manyways.training.context import InContext
 from manyways.training.distributed import ProcessGroup
@@ -21,7 +23,7 @@ from manyways.training.hardware import Hardware
 from manyways.training.loop import Trainer
 from manyways.training.mixture import Both, drawn
 from manyways.workflows import back_translation, out_folder, preparation, report, teaching, two_ways
-from manyways.workflows.earlier_pairs import keep_pairs
+from manyways.workflows.normalising import normalised_pairs
 from manyways.workflows.plan import Plan
 from manyways.workflows.split import split_pairs
 from manyways.workflows.starting_points import Continue
@@ -37,6 +39,7 @@ class Training:
     processes: ProcessGroup
     started: float
     resumes: bool
+    learns_words: bool
     # Target-language text to back-translate, and then its pairs.
     sentences: Texts | None = None
     synthetic: Corpus | None = None
@@ -65,6 +68,10 @@ class Training:
         self.sentences = back_translation.chosen_sentences(
             request, recipe, self.references.corpus, split.watched
         )
+        self.profile = request.profile
+        # A profile that was given, or stored, knows its words already.
+        if self.profile and self.learns_words:
+            self.profile = self.profile.with_words(self.references.corpus, request.languages)
         if not self.resumes:
             self.processes.on_main(self._begin_folder)
 
@@ -77,8 +84,10 @@ class Training:
         about = {"request": request.identity(), "origins": request.origins, "kind": request.kind}
         out_folder.clear(folder)
         begin_folder(folder, network, request.languages, self.recipe, lengths, parts=parts, **about)
+        if self.profile:
+            write_profile(folder, self.profile)
         if parts:
-            folder.checkpoint_folder.mkdir()  # From here on there is work to lose.
+            private_folder(folder.checkpoint_folder)  # From here on there is work to lose.
 
     def _deadline(self, ends_by: float) -> float:
         """Once there is a checkpoint, the examples must stay as they are."""
@@ -96,9 +105,10 @@ class Training:
     def back_translate(self, ends_by: float) -> None:
         if self.sentences is not None:
             machine = self.hardware, self._deadline(ends_by), self.processes
-            self.synthetic, self.seconds["back-translation"] = back_translation.translate_back(
+            synthetic, self.seconds["back-translation"] = back_translation.translate_back(
                 self.sentences, self.plan.request.back_translator, self.folder, *machine
             )
+            self.synthetic = normalised_pairs(synthetic, self.profile)
 
     def make_examples(self, ends_by: float = 0.0) -> Examples:
         """Join all that the network learns from, after sampling any paraphrases that it needs."""
@@ -153,18 +163,14 @@ class Training:
 
     def score(self) -> None:
         """Score the model and write its report, which marks the run as finished."""
-        split, earlier = self.split, self.plan.earlier
+        split, folder = self.split, self.folder
         scored = self.validation.corpus if split.scored is split.watched else split.scored
-        pairs = self.references.corpus, split.kept, scored
-
-        def finish(model: ModelFolder, training: Corpus, kept: Corpus, scored: Corpus) -> None:
-            if self.plan.request.keeps_pairs:
-                keep_pairs(model, training, kept)
-            threads = self.hardware.threads
-            report.finish(model, self.trained, training, scored, self.seconds, threads, earlier)
-
+        split = split._replace(training=self.references.corpus, scored=scored)
+        rest = self.plan, self.trained, self.seconds, self.hardware.threads
         if self.plan.is_two_way:
-            reverse = two_ways.write_reverse(self.network, self.references, self.folder)
-            finish(reverse, *(each.reversed() for each in pairs))
-            self.folder.add_part(self.folder.reverse_folder.name)
-        finish(self.folder, *pairs)
+            reverse = two_ways.write_reverse(self.network, self.references, folder)
+            if self.profile:
+                write_profile(reverse, self.profile.reversed())
+            report.finish(reverse, split.reversed(), *rest)
+            folder.add_part(folder.reverse_folder.name)
+        report.finish(folder, split, *rest)

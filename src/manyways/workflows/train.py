@@ -1,5 +1,6 @@
 """`manyways.train`: from corpus files to a finished model folder."""
 
+import os
 import time
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
@@ -21,7 +22,7 @@ from manyways.training.distributed import join_process_group
 from manyways.training.hardware import Hardware
 from manyways.workflows import out_folder, report
 from manyways.workflows.events import reporting
-from manyways.workflows.request import Request, file_names
+from manyways.workflows.request import Request, file_names, model_name
 from manyways.workflows.runner import Runner
 from manyways.workflows.starting_points import starting_point
 
@@ -89,8 +90,14 @@ def train(
     models = {"init": init, "paraphraser": paraphraser, "back-translator": back_translator}
     models = {role: name for role, name in models.items() if name is not None}
     _check_models(models, folder, prompt)
+    if (
+        isinstance(events, str | os.PathLike)
+        and events != "-"
+        and Path(events).resolve().is_relative_to(folder.path.resolve())
+    ):
+        raise InputError("--events must name a file outside --out.")
     prompts = {role: prompt for role, name in models.items() if name and is_hugging_face(name)}
-    origins = {role: str(name) for role, name in models.items()}
+    origins = {role: model_name(name) for role, name in models.items() if name}
     for role, names in (("corpus", corpus), ("monolingual text", mono), ("word list", words)):
         if isinstance(names, Corpus | Texts):
             unit = "pair" if isinstance(names, Corpus) else "sentence"
