@@ -12,7 +12,6 @@ import pytest
 
 import manyways
 from manyways import InputError, Translator
-from manyways.corpus.pairs import Corpus
 from manyways.models.folder import ModelFolder
 from manyways.models.sharing import copy_to_share
 from tests.support import PAIRS, UNSEEN, interrupt_call, train_micro, write_pairs
@@ -23,8 +22,7 @@ CHANGES = "replace", "rename", "link", "unlink", "rmdir"
 
 
 def train_new(out, **options):
-    corpus = Corpus.of(PAIRS[50:80])
-    return train_micro(corpus, out, recipe=SMALLEST, **{"overwrite": True} | options)
+    return train_micro(PAIRS[50:80], out, recipe=SMALLEST, **{"overwrite": True} | options)
 
 
 def model_files(path):

@@ -85,6 +85,18 @@ def test_a_refused_run_leaves_no_folder(tmp_path):
     assert not (tmp_path / "model").exists()
 
 
+def test_pairs_in_a_list_or_a_data_frame_give_the_model_of_their_file(small_corpus, tmp_path):
+    pandas = pytest.importorskip("pandas")
+    frame = pandas.DataFrame(PAIRS, columns=["Spanish", "English"]).iloc[:, ::-1]
+    given = {
+        "file": (small_corpus, write_pairs(tmp_path / "valid.tsv", PAIRS[150:160])),
+        "list": (PAIRS[:150], iter(PAIRS[150:160])),
+        "frame": (frame[:150], frame[150:160]),
+    }
+    models = [train_micro(a, tmp_path / name, valid=b).model for name, (a, b) in given.items()]
+    assert len({ModelFolder(model).fingerprint for model in models}) == 1
+
+
 def test_a_handful_of_pairs_trains_with_the_defaults(tmp_path):
     corpus = write_pairs(tmp_path / "few.tsv", PAIRS[:6])
     result = manyways.train(

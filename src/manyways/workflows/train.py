@@ -2,20 +2,21 @@
 
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 from manyways.corpus.monolingual import read_monolingual
-from manyways.corpus.pairs import Corpus, Texts
-from manyways.corpus.reading import CorpusNames, corpus_names, read_corpus
+from manyways.corpus.pairs import Texts
+from manyways.corpus.reading import CorpusInput, CorpusNames, corpus_names, read_corpus
 from manyways.errors import InputError
 from manyways.models.folder import ModelFolder
 from manyways.models.hub import is_hugging_face, open_model
 from manyways.models.recipe import merged_settings
 from manyways.paraphrasing.teacher import open_teacher
-from manyways.progress import Listener, counted, emit
+from manyways.progress import Listener, emit
 from manyways.storage import PathLike
 from manyways.text.languages import LanguagePair
 from manyways.training.distributed import join_process_group
@@ -38,17 +39,17 @@ class TrainingResult:
 
 
 def train(
-    corpus: CorpusNames | Corpus,
+    corpus: CorpusInput,
     *,
     source_language: str,
     target_language: str,
     out: PathLike,
-    valid: CorpusNames | Corpus | None = None,
+    valid: CorpusInput | None = None,
     paraphraser: PathLike | None = None,
     smrt: str | None = None,
     mono: CorpusNames | Texts | None = None,
     back_translator: PathLike | None = None,
-    words: CorpusNames | None = None,
+    words: CorpusInput | None = None,
     both_directions: bool = False,
     init: PathLike | None = None,
     prompt: str | None = None,
@@ -69,6 +70,7 @@ def train(
 ) -> TrainingResult:
     """Train a model into the folder `out`, or go on with the same run if it was interrupted.
 
+    `corpus`, `valid` and `words` are what `read_corpus` takes: names, pairs or a data frame.
     `recipe` is a TOML file or a mapping of recipe keys; the other arguments take precedence.
     `weights` says for some of the corpus names how often an epoch uses their pairs.
     `events` is a callback for each event of the run, or a file to add them to as JSON Lines.
@@ -99,26 +101,16 @@ def train(
     prompts = {role: prompt for role, name in models.items() if name and is_hugging_face(name)}
     origins = {role: model_name(name) for role, name in models.items() if name}
     for role, names in (("corpus", corpus), ("monolingual text", mono), ("word list", words)):
-        if isinstance(names, Corpus | Texts):
-            unit = "pair" if isinstance(names, Corpus) else "sentence"
-            origins[role] = f"{counted(len(names), unit)} given by a program"
-        elif names is not None:
-            origins[role] = file_names(corpus_names(names))
-
-    def read(names: CorpusNames | Corpus, weights: Mapping[str, float] | None = None) -> Corpus:
-        if isinstance(names, Corpus):
-            if weights:
-                raise InputError("These pairs are read already. Give the weights to read_corpus.")
-            return names
-        return read_corpus(
-            names,
-            source_language=source_language,
-            target_language=target_language,
-            encoding=encoding,
-            columns=columns,
-            weights=weights,
-        )
-
+        if names is not None:
+            is_read = isinstance(names, Texts)
+            origins[role] = "the given sentences" if is_read else file_names(corpus_names(names))
+    read = partial(
+        read_corpus,
+        source_language=source_language,
+        target_language=target_language,
+        encoding=encoding,
+        columns=columns,
+    )
     hardware = Hardware.choose(device, threads)
     with (
         reporting(events),
@@ -139,11 +131,11 @@ def train(
             )
         request = Request(
             languages,
-            read(corpus, weights),
+            read(corpus, weights=weights),
             settings,
             start=starting_point(init, languages, prompts.get("init")),
-            validation=read(valid) if valid else None,
-            words=read(words) if words else None,
+            validation=read(valid) if _is_given(valid) else None,
+            words=read(words) if _is_given(words) else None,
             monolingual=mono,
             back_translator=reverse,
             teacher=teacher,
@@ -157,6 +149,11 @@ def train(
         result = processes.on_main(lambda: _result(ModelFolder(out)))
         emit("finished", **asdict(result) | {"model": str(result.model)})
         return result
+
+
+def _is_given(corpus: CorpusInput | None) -> TypeGuard[CorpusInput]:
+    """Whether there is anything to read. A data frame refuses to be taken as true or false."""
+    return corpus is not None and not (isinstance(corpus, Sized) and len(corpus) == 0)
 
 
 def _check_models(models: Mapping[str, Any], folder: ModelFolder, prompt: str | None) -> None:
