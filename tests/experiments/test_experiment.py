@@ -1,3 +1,4 @@
+import os
 import re
 import shutil
 from pathlib import Path
@@ -97,6 +98,8 @@ def test_a_grid_runs_in_parts_and_ends_in_one_report(tmp_path):
     assert "may come from the version" not in done.stdout
     assert done.stdout.startswith("# Fish & \\<chips>\n")
 
+    quoting = first.report, folder / "brief" / "1" / "result.json"
+    assert os.name != "posix" or {file.stat().st_mode & 0o777 for file in quoting} == {0o600}
     page = first.report.read_text(encoding="utf-8")
     assert page.count("<polyline") == 2
     assert "&lt;script&gt;hola" in page
@@ -163,7 +166,7 @@ def test_a_run_can_be_tested_again_and_trained_further_with_chrf_as_the_headline
     old, new = manyways.score(list(test.targets), before.translations, after.translations).systems
     header, _, _, as_it_is, retrained, *_ = rows_of(report.markdown)
     assert header[3:6] == ["chrF", "p", "BLEU"]
-    assert as_it_is[1:] == ["30", "before", f"{old.chrf:.1f}", "", f"{old.bleu:.1f}"]
+    assert as_it_is[1:6] == ["30", "before", f"{old.chrf:.1f}", "", f"{old.bleu:.1f}"]
     assert retrained[4] == f"{new.chrf_p_value:.3f}"
 
     changed = write_plan(tmp_path, RETRAINING.replace("brief]\nepochs = 1", "brief]\nepochs = 2"))

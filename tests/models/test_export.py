@@ -1,6 +1,8 @@
 import gzip
 import io
+import os
 import re
+import shutil
 import subprocess
 import sys
 import types
@@ -19,6 +21,7 @@ from manyways.models.folder import ModelFolder
 from manyways.models.sentencepiece_form import as_sentencepiece
 from manyways.networks.hugging_face import load_hugging_face
 from manyways.text.languages import LanguagePair
+from tests.decoders import UNTAUGHT
 from tests.hugging_face import write_random_model
 from tests.server.conftest import relabelled
 from tests.support import PAIRS, UNSEEN, run, train_micro
@@ -41,6 +44,22 @@ def test_a_plain_folder_works_as_its_readme_says(translator_folder, tmp_path, mo
     follow_the_readme(tmp_path / "plain", monkeypatch, SPANISH)
     assert done.returncode == 0
     assert capsys.readouterr().out.endswith(f"{ENGLISH}\n")
+
+
+def test_a_copy_to_share_translates_as_the_model_does(translator_folder, tmp_path):
+    done = run("export", translator_folder, "--format", "manyways", "-o", tmp_path / "shared")
+    texts = [SPANISH, "Mi madre busca un destornillador."]
+    assert done.returncode == 0
+    assert Translator(tmp_path / "shared").review(texts) == Translator(translator_folder).review(
+        texts
+    )
+
+
+def test_an_exported_tokenizer_reads_typography_as_training_did(reverse_folder, tmp_path):
+    plain = manyways.export(reverse_folder, format="ctranslate2", out=tmp_path / "plain")
+    cut = sentencepiece.SentencePieceProcessor(str(plain / "source.spm")).encode
+    (ours,) = ModelFolder(reverse_folder).vocabularies.source.encode(["I can't find a map."])
+    assert cut("I can’t\xa0ﬁnd a m\xadap.") == cut("I can't find a map.") == ours[:-1]
 
 
 def test_an_exported_pretrained_model_scores_as_ours(hugging_face_folder, tmp_path, monkeypatch):
@@ -137,6 +156,19 @@ def test_no_export_holds_a_sentence_of_the_users(translator_folder, tmp_path, ki
     )
     sentences = {text for pair in PAIRS[:1200] for text in pair}
     assert not [text for text in sentences if text.encode() in exported]
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+@pytest.mark.parametrize("damage", ["truncated", "another vocabulary"])
+def test_a_damaged_model_is_not_exported(translator_folder, tmp_path, kind, damage):
+    model = shutil.copytree(translator_folder, tmp_path / "model")
+    if damage == "truncated":
+        os.truncate(runtime := model / "runtime" / "model.bin", runtime.stat().st_size // 2)
+    else:
+        shutil.copy(UNTAUGHT / "vocabulary.model", model)
+    with pytest.raises(InputError, match="damaged"):
+        manyways.export(model, format=kind, out=tmp_path / "out")
+    assert [each.name for each in tmp_path.iterdir()] == ["model"]
 
 
 # The real command, killed as it is about to open its nth file under the given folder.

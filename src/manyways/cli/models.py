@@ -29,13 +29,14 @@ def import_model(
 def export(
     model: options.Model,
     kind: Annotated[
-        Literal["ctranslate2", "argos"], Option("--format", help="A folder, or an Argos package.")
+        Literal["manyways", "ctranslate2", "argos"],
+        Option("--format", help="A model folder to share, a plain folder, or an Argos package."),
     ],
     output: Annotated[str, Option("--output", "-o", metavar="PATH", help="What to write.")],
     source_language: options.ModelSource = None,
     target_language: options.ModelTarget = None,
     prompt: options.Prompt = None,
 ) -> None:
-    """Write a model as a plain CTranslate2 folder, or as a package for Argos and LibreTranslate."""
+    """Copy a model without your text: to share, for CTranslate2, or for Argos."""
     languages = {"source_language": source_language, "target_language": target_language}
     print(manyways.export(model, format=kind, out=output, **languages, prompt=prompt))

@@ -11,7 +11,7 @@ from manyways.experiments.pages import html_report, markdown_report
 from manyways.experiments.plan import RunId, read_plan
 from manyways.experiments.runner import Runner
 from manyways.progress import log
-from manyways.storage import PathLike, write_file
+from manyways.storage import OWNER_ONLY, PathLike, write_file
 
 
 @dataclass(frozen=True)
@@ -81,5 +81,5 @@ def _write_reports(runner: Runner) -> ExperimentResult:
     report = runner.out / f"{runner.plan_file.stem}.html"
     runner.out.mkdir(parents=True, exist_ok=True)
     write_file(report.with_suffix(".md"), markdown)
-    write_file(report, html_report(runner.plan, comparisons, missing))
+    write_file(report, html_report(runner.plan, comparisons, missing), OWNER_ONLY)
     return ExperimentResult(report, markdown, missing)

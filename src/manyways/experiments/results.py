@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from manyways.errors import InputError
-from manyways.storage import check_format_version, write_file
+from manyways.storage import OWNER_ONLY, check_format_version, write_file
 
 FORMAT_VERSION = 2
 FILE_NAME = "result.json"
@@ -28,7 +28,7 @@ class Result(BaseModel):
 
 
 def write_result(folder: Path, result: Result) -> None:
-    write_file(folder / FILE_NAME, result.model_dump_json(indent=1) + "\n")
+    write_file(folder / FILE_NAME, result.model_dump_json(indent=1) + "\n", OWNER_ONLY)
 
 
 def read_result(folder: Path) -> Result | None:

@@ -1,4 +1,4 @@
-"""`manyways.export`: a model in a form that other programs load."""
+"""`manyways.export`: a model to share, or in a form that other programs load."""
 
 import json
 import os
@@ -8,15 +8,27 @@ import zipfile
 from collections.abc import Iterable
 from pathlib import Path
 
+from sentencepiece import SentencePieceNormalizer, set_min_log_level
+from sentencepiece import sentencepiece_model_pb2 as proto
+
 from manyways.errors import InputError, nearest_name
 from manyways.models.folder import ModelFolder
-from manyways.models.hub import open_model
+from manyways.models.hub import is_hugging_face, open_model
 from manyways.models.sentencepiece_form import as_sentencepiece
+from manyways.models.sharing import copy_to_share
+from manyways.models.text_profile import profile_of
 from manyways.models.vocabulary import Vocabulary
 from manyways.storage import PathLike, new_folder, replacing
+from manyways.text.typography import APOSTROPHES
 from manyways.text.varieties import argos_code, variety_name
 
-FORMATS = ("ctranslate2", "argos")
+# Spaces, hyphens, quotation marks, invisible characters but for joiners, and ligatures.
+_TYPED_IN_SEVERAL_WAYS = (
+    APOSTROPHES
+    + "\xa0\xad´"
+    + "".join(map(chr, [*range(0x2000, 0x200C), *range(0x200E, 0x2070), *range(0xFB00, 0xFB07)]))
+)
+FORMATS = ("manyways", "ctranslate2", "argos")
 
 
 def export(
@@ -28,13 +40,16 @@ def export(
     target_language: str | None = None,
     prompt: str | None = None,
 ) -> Path:
-    """Write a plain CTranslate2 folder, or an Argos package, at `out`."""
+    """Write a model without the user's text: as a model folder, for CTranslate2, or for Argos."""
     if format not in FORMATS:
         raise InputError(f"'{format}' is not a format to export. {nearest_name(format, FORMATS)}")
-    folder = open_model(model, source_language, target_language, prompt)
-    if format == "ctranslate2":
+    if format == "manyways" and not (source_language or target_language or is_hugging_face(model)):
+        folder = ModelFolder.open(model)  # Of any kind, also one that does not translate.
+    else:
+        folder = open_model(model, source_language, target_language, prompt)
+    if format != "argos":
         with new_folder(Path(out)) as staging:
-            _write_ctranslate2(folder, staging)
+            (copy_to_share if format == "manyways" else _write_ctranslate2)(folder, staging)
     elif os.path.lexists(out):
         raise InputError(f"{out} already exists. Choose another name.")
     else:
@@ -44,6 +59,23 @@ def export(
 
 def _pieces(vocabulary: Vocabulary, ids: Iterable[int]) -> list[str]:
     return [vocabulary.pieces[number] for number in ids]
+
+
+def _source_tokenizer(folder: ModelFolder) -> bytes | None:
+    """The source's SentencePiece model, which also reads `’` and the like as training did."""
+    if (stored := as_sentencepiece(folder.vocabularies.source)) is None:
+        return None
+    normalise, model = profile_of(folder).source.normalise, proto.ModelProto.FromString(stored)
+    # A table cannot look around a character, so it holds what each becomes inside a word.
+    spelt = {each: normalise(f"a{each}a")[1:-1] for each in _TYPED_IN_SEVERAL_WAYS}
+    if rules := {typed: plain for typed, plain in spelt.items() if typed != plain}:
+        if model.normalizer_spec.precompiled_charsmap:
+            rules = dict(SentencePieceNormalizer(model_proto=stored).Decompile()) | rules
+        set_min_log_level(1)
+        table = SentencePieceNormalizer(norm_map=list(rules.items())).serialized_normalizer_spec()
+        compiled = proto.NormalizerSpec.FromString(table).precompiled_charsmap
+        model.normalizer_spec.precompiled_charsmap = compiled
+    return model.SerializeToString()
 
 
 def _copy_runtime(folder: ModelFolder, path: Path) -> list[str]:
@@ -60,7 +92,7 @@ def _copy_runtime(folder: ModelFolder, path: Path) -> list[str]:
 def _write_ctranslate2(folder: ModelFolder, path: Path) -> None:
     opening, sides = _copy_runtime(folder, path), folder.vocabularies
     prefix = _pieces(sides.target, sides.target.lead)
-    source, target = as_sentencepiece(sides.source), as_sentencepiece(sides.target)
+    source, target = _source_tokenizer(folder), as_sentencepiece(sides.target)
     if source and target:
         (path / "source.spm").write_bytes(source)
         (path / "target.spm").write_bytes(target)
@@ -91,7 +123,7 @@ def _write_ctranslate2(folder: ModelFolder, path: Path) -> None:
 def _write_argos(folder: ModelFolder, path: Path) -> None:
     # Argos cuts and joins with one model. Target pieces that it lacks pass through its joining.
     sides, manifest = folder.vocabularies, folder.manifest
-    if (tokenizer := as_sentencepiece(sides.source)) is None or len(sides.source.opening) > 1:
+    if (tokenizer := _source_tokenizer(folder)) is None or len(sides.source.opening) > 1:
         need = "needs a prompt" if tokenizer else "has no SentencePiece vocabulary"
         remedy = "Distil it first, or export" if tokenizer else "Export"
         raise InputError(

@@ -4,10 +4,9 @@ The added classes are learnt from the models' own text, so a language that py3la
 from the 140 that it has, and from a close relative.
 """
 
-import gzip
 import math
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -17,6 +16,7 @@ from py3langid import langid
 
 from manyways.errors import InputError
 from manyways.models.folder import ModelFolder
+from manyways.models.kept_pairs import read_pairs
 from manyways.text.languages import base_language
 
 CHARACTERS_TO_DETECT_BY = 1000
@@ -40,12 +40,9 @@ def samples_of(folders: Iterable[ModelFolder]) -> dict[str, Sample]:
     """Take each language's text from a model's kept pairs, or else from its vocabulary."""
     samples: dict[str, Sample] = {}
     for folder in folders:
-        pairs: list[Sequence[str]] = []
-        with (
-            suppress(OSError, InputError),
-            gzip.open(folder.pairs_folder / "training.tsv.gz", "rt") as file,
-        ):
-            pairs = [line.rstrip().split("\t") for line in file]
+        pairs: list[tuple[str, str]] = []
+        with suppress(InputError):  # Translating does without damaged pairs too.
+            pairs = list(read_pairs(folder))
         pairs, languages = pairs[:: len(pairs) // _SAMPLE_PAIRS + 1], folder.languages
         sides = folder.vocabularies.source, folder.vocabularies.target
         for side, code in enumerate((languages.source, languages.target)):
