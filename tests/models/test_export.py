@@ -21,7 +21,6 @@ from manyways.models.folder import ModelFolder
 from manyways.models.sentencepiece_form import as_sentencepiece
 from manyways.networks.hugging_face import load_hugging_face
 from manyways.text.languages import LanguagePair
-from tests.decoders import UNTAUGHT
 from tests.hugging_face import write_random_model
 from tests.server.conftest import relabelled
 from tests.support import PAIRS, UNSEEN, run, train_micro
@@ -160,12 +159,12 @@ def test_no_export_holds_a_sentence_of_the_users(translator_folder, tmp_path, ki
 
 @pytest.mark.parametrize("kind", FORMATS)
 @pytest.mark.parametrize("damage", ["truncated", "another vocabulary"])
-def test_a_damaged_model_is_not_exported(translator_folder, tmp_path, kind, damage):
+def test_a_damaged_model_is_not_exported(translator_folder, reverse_folder, tmp_path, kind, damage):
     model = shutil.copytree(translator_folder, tmp_path / "model")
     if damage == "truncated":
         os.truncate(runtime := model / "runtime" / "model.bin", runtime.stat().st_size // 2)
     else:
-        shutil.copy(UNTAUGHT / "vocabulary.model", model)
+        shutil.copy(reverse_folder / "vocabulary.model", model)
     with pytest.raises(InputError, match="damaged"):
         manyways.export(model, format=kind, out=tmp_path / "out")
     assert [each.name for each in tmp_path.iterdir()] == ["model"]
