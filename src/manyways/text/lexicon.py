@@ -4,6 +4,7 @@ Words are kept as checksums, each once and in no order, and translations only fo
 pairs, so no sentence can be read out of a lexicon.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -22,7 +23,9 @@ from manyways.text.sentences import UNSPACED
 _WORD = regex.compile(
     rf"[{UNSPACED}]\p{{M}}*+|\d++|(?:(?![{UNSPACED}])[\p{{L}}\p{{M}}\u200c\u200d])++"
 )
-_ASCII_WORD = regex.compile(r"[0-9]++|[A-Za-z]++")
+# The same, but faster, for Latin letters without loose accents, and common punctuation.
+_LATIN_WORD = re.compile(r"[0-9]+|[A-Za-zªµºÀ-ÖØ-öø-ɏ]+")
+_NOT_LATIN = re.compile(r"[^\0-ɏ\u2010-\u2027]")
 # So many letters stand for a word in all its forms.
 STEM = 5
 _MOST_LINKS, _PAIRS_FOR_NEGATION = 3_000_000, 30_000
@@ -35,7 +38,7 @@ _LEAST_SHARE = 0.02
 
 def words_of(text: str) -> list[str]:
     """The words and numbers. In scripts without spaces, each character counts as a word."""
-    return (_ASCII_WORD if text.isascii() else _WORD).findall(text)
+    return (_LATIN_WORD if text.isascii() or not _NOT_LATIN.search(text) else _WORD).findall(text)
 
 
 @lru_cache(maxsize=1 << 16)

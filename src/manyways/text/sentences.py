@@ -58,7 +58,7 @@ def takes_no_space(character: str) -> bool:
 
 def count_words(text: str) -> int:
     """The number of words. In scripts written without spaces, each character counts as a word."""
-    return len(_WORD.findall(text))
+    return len(text.split() if text.isascii() else _WORD.findall(text))
 
 
 def first_words(text: str, count: int) -> str:

@@ -1,5 +1,6 @@
 """The parts of a text that are not language: links, paths, format fields, emoji and tags."""
 
+import re
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -54,8 +55,10 @@ _SPAN = regex.compile(
     |{_LINK}|{_ADDRESS}|{_BRACES}|{_PATH}|{_IDENTIFIER}|{_PRINTF}|{_ENTITY}""",
     regex.VERBOSE,
 )
-_MAY_HAVE_SPANS = regex.compile(
-    rf"[<{{%@&$_`/\\+\u20e3{PLACEHOLDERS}{_PICTURE}]|\.[a-z]|-(?<!\w-)[-A-Za-z]|\(\)|\[X|(?i:www\.)"
+# A quick test, since most text has none. All pictures but © and ® come after the punctuation.
+_MAY_HAVE_SPANS = re.compile(
+    r"[<{%@&$_`/\\+©®\u203c-\u3299\ufdd0-\ufdd3\U0001f000-\U0001ffff.(\[-]"
+    r"(?:(?<![.(\[-])|(?<=\.)[a-z]|(?<=[wW]\.)\w|(?<=-)(?<!\w-)[-A-Za-z]|(?<=\()\)|(?<=\[)X)"
 )
 _FILLED_IN_TURN = regex.compile(r"%(?:[^%({$<]*[A-Za-z@]|[^%({$<]*<PRI\w+>)|\{(?:[:!][^{}]*)?\}")
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -23,7 +23,7 @@ _INVISIBLE = regex.compile(
 # Mongolian script joins its suffixes with a narrow space.
 _OTHER_SPACE = regex.compile(r"(?! |\u202f\p{Mongolian})\p{Zs}")
 # Latin ligatures, full-width letters and digits, and Arabic presentation forms.
-_OTHER_WIDTH = regex.compile(
+_OTHER_WIDTH = re.compile(
     r"[\ufb00-\ufb06\uff10-\uff19\uff21-\uff3a\uff41-\uff5a\ufb50-\ufbff\ufe80-\ufefc]+"
 )
 
@@ -67,10 +67,11 @@ FAMILIES = {
     "kaf": Family("[كک]"),
 }
 # What any of them starts with, which spares trying them all at each letter.
-_FIRST = rf"[{APOSTROPHES}{QUOTES}´`′״….\-–—―\u2010\u2011।|৷։:።፡!ǃǀşșţțŞȘŢȚəǝɛεيیكک]|\s[»;:!?।|৷]"
-_VARIANT = regex.compile(
-    f"(?={_FIRST})(?:{'|'.join(f'(?P<{name}>{each.pattern})' for name, each in FAMILIES.items())})"
+_FIRST = (
+    rf"[{APOSTROPHES}{QUOTES}´`′״…\-–—―\u2010\u2011।|৷։:።፡!ǃǀşșţțŞȘŢȚəǝɛεيیكک]|\.\.\.|\s[»;:!?।|৷]"
 )
+_CANDIDATE = re.compile(_FIRST)
+_VARIANT = regex.compile("|".join(f"(?P<{name}>{each.pattern})" for name, each in FAMILIES.items()))
 
 
 def clean(text: str) -> str:
@@ -119,9 +120,7 @@ class Typography:
         text = _OTHER_WIDTH.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
         # Where an apostrophe is a letter, a pair of single quotation marks is still no letter.
         quotes = single_quotes(text) if self.shown.get("apostrophe", "").isalpha() else ()
-        return _VARIANT.sub(
-            lambda found: "'" if found.start() in quotes else self._shown(found), text
-        )
+        return _replaced(text, lambda found: "'" if found.start() in quotes else self._shown(found))
 
     def respell(self, text: str) -> str:
         """The text normalised as far as that leaves every character in its place."""
@@ -130,7 +129,7 @@ class Typography:
             mark = self._shown(found)
             return mark if len(mark) == len(found[0]) else found[0]
 
-        return _VARIANT.sub(shown, text)
+        return _replaced(text, shown)
 
     def _shown(self, found: regex.Match[str]) -> str:
         name, typed = str(found.lastgroup), found[0]
@@ -143,7 +142,7 @@ class Typography:
         """The model's output, typed as the corpus is."""
         if not self.written:
             return text
-        return _VARIANT.sub(lambda found: self.written.get(str(found.lastgroup), found[0]), text)
+        return _replaced(text, lambda found: self.written.get(str(found.lastgroup), found[0]))
 
 
 PLAIN = Typography()
@@ -151,7 +150,20 @@ PLAIN = Typography()
 
 def variants(text: str) -> Iterator[regex.Match[str]]:
     """The marks that can be typed in several ways. `lastgroup` names their family."""
-    return _VARIANT.finditer(text)
+    place = 0
+    while candidate := _CANDIDATE.search(text, place):
+        found = _VARIANT.match(text, candidate.start())
+        place = found.end() if found else candidate.start() + 1
+        if found:
+            yield found
+
+
+def _replaced(text: str, spelling: Callable[[regex.Match[str]], str]) -> str:
+    parts, done = [], 0
+    for found in variants(text):
+        parts += [text[done : found.start()], spelling(found)]
+        done = found.end()
+    return "".join(parts) + text[done:]
 
 
 def single_quotes(text: str) -> set[int]:

@@ -1,5 +1,6 @@
 """The numbers, symbols and unknown names of a sentence, which its translation must have too."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -20,6 +21,7 @@ _SYMBOL = r"""[\p{Sc}\p{Sm}\p{So}%‰§¶†‡\#@](?<![\u0900-\u0b7f]\ ?\|)
 _SIGN = regex.compile(rf"(?P<number>{_NUMBER})|{_SYMBOL}", regex.VERBOSE)
 _MAY_HAVE_SIGNS = regex.compile(r"[\p{N}\p{S}%‰§¶†‡#@]")
 _SIGN_SPELLINGS = str.maketrans("−–‐‑,:٫٬ ％", "----.....%")
+_DIGIT = re.compile(r"\d")
 _CURRENCY = regex.compile(r"\p{Sc}")
 # Such as B12 and H2O, a unit after its number, and a word with a capital.
 _NAME = regex.compile(
@@ -59,8 +61,11 @@ def in_ascii_digits(text: str) -> str:
 
 def names(text: str, unknown: Sequence[str], profile: TextProfile, nouns: bool) -> Iterator[Item]:
     """The names among the `unknown` words, in the target's script. `nouns` have capitals too."""
-    source, words = profile.source, text.split()
-    is_headline = 3 * sum(word[0].islower() for word in words) < len(words) - 2
+    source, may_have_units = profile.source, _DIGIT.search(text)
+    if not may_have_units and all(map(str.islower, unknown)):
+        return
+    words = text.split()
+    is_headline = 3 * sum(map(str.islower, words)) < len(words) - 2
     for found in _NAME.finditer(text):
         name = found[0]
         if not found["code"]:
@@ -167,4 +172,7 @@ class Verbatim:
 
 
 def _likeness(one: str, other: str) -> float:
-    return SequenceMatcher(None, one, other).ratio() if one[:1] in other or other[:1] in one else 0
+    """The share of their characters that two texts have in common, in the same order."""
+    if 2 * sum(map(other.__contains__, one)) < _LEAST_LIKENESS * (len(one) + len(other)):
+        return 0
+    return SequenceMatcher(None, one, other).ratio()

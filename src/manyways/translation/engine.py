@@ -27,6 +27,8 @@ from manyways.translation.warnings import EMPTY, TranslationWarning, check
 
 # No vocabulary has pieces this long on average, so such text is cut without counting them.
 _MOST_CHARACTERS_IN_A_PIECE = 20
+# A longer sentence that must be decoded again is decoded greedily, which costs a third as much.
+_LONG_PIECES = 20
 _GAP = regex.compile(r"((?<=^\ufeff?)[\p{Zs}\t]++|(?<! ) *+\t[ \t]*+)")
 
 
@@ -197,6 +199,9 @@ class Engine:
                 scores=asked.scores,
                 attention=bool(masked.slots) or masked.sentence.has_marks,
                 without_digits=masked.forced and masked.needs_no_digits,
+                greedy=masked.forced
+                and len(masked.pieces) > _LONG_PIECES
+                and not (asked.alternatives or masked.terms),
             )
             most = self.model.most_pieces(masked.pieces)
             requests.append(Request(masked.pieces, most, search, is_inside))

@@ -78,8 +78,7 @@ class MaskedSentence:
         items = verbatim.signs(text, model.profile.source)
         if not self.in_capitals:
             unknown = model.unknown_words(model.profile.source.normalise(text))
-            if unknown or items:
-                items += verbatim.names(text, unknown, model.profile, model.nouns_have_capitals)
+            items += verbatim.names(text, unknown, model.profile, model.nouns_have_capitals)
         return self._outside(items, [self._tokens_at(start, end) for start, end, _ in self.terms])
 
     def _tokens_at(self, start: int, end: int) -> tuple[int, int]:
@@ -114,6 +113,7 @@ class MaskedSentence:
             self.stand_ins = {each: f"{letter}{n}" for n, each in enumerate(PLACEHOLDERS, 1)}
             self.text = self.core.translate(str.maketrans(self.stand_ins))
         self.pieces = model.source.encode([self.text])[0]
+        self.most_words = model.most_words(self.text)
 
     def _slots(self, copied: list[tuple[int, int]]) -> list[Slot]:
         text, spans = self.sentence.text, self.sentence.spans
@@ -171,7 +171,7 @@ class MaskedSentence:
             text = regex.sub(
                 rf"(?i)(?<![a-z]){stand_in[0]} ?{stand_in[1]}(?!\d)", placeholder, text
             )
-        if not self.slots:
+        if not (self.slots or text.isascii()):
             text = _PLACEHOLDER.sub("", text)
         # A field or tag that the model made up would break a program or a page.
         kept = (
@@ -182,7 +182,7 @@ class MaskedSentence:
             or part.content in self.text
         )
         whole = clean(joined(list(kept)))
-        text = first_words(whole, model.most_words(self.text))
+        text = first_words(whole, self.most_words)
         is_cut = text != whole or len(hypothesis.pieces) >= model.most_pieces(self.pieces)
         wanted = [slot.placeholder for slot in self.slots]
         written = brackets(text, "'" not in model.profile.target.spells_with)

@@ -29,6 +29,7 @@ class SearchOptions(NamedTuple):
     scores: bool = False
     attention: bool = False
     without_digits: bool = False
+    greedy: bool = False
 
 
 class Request(NamedTuple):
@@ -118,7 +119,7 @@ class RuntimeDecoder:
             lengths = [len(requests[index].source) for index in indices]
             # Even a short job gives each worker a share.
             share = math.ceil(max(lengths) * len(lengths) / self.runtime.num_translators)
-            most = self.batch_pieces // max(self.beam, search.nbest)
+            most = self.batch_pieces // self._beam(search)
             for batch in similar_lengths(lengths, min(most, share)):
                 results = self._start([requests[indices[place]] for place in batch])
                 started.update(zip((indices[place] for place in batch), results, strict=True))
@@ -127,10 +128,13 @@ class RuntimeDecoder:
             for index, request in enumerate(requests)
         ]
 
+    def _beam(self, search: SearchOptions) -> int:
+        return 1 if search.greedy else max(self.beam, search.nbest)
+
     def _start(self, batch: Sequence[Request]) -> list[Any]:
         pieces, target = self.vocabularies.source.pieces, self.vocabularies.target
         lead, search = [target.pieces[number] for number in target.lead], batch[0].search
-        beam = max(self.beam, search.nbest)
+        beam = self._beam(search)
         return self.runtime.translate_batch(
             [[pieces[number] for number in request.source] for request in batch],
             [lead] * len(batch) if lead else None,
@@ -155,7 +159,7 @@ class RuntimeDecoder:
         ids, scores, attentions = self.vocabularies.target.ids, result.scores, result.attention
         hypotheses = []
         for number, written in enumerate(result.hypotheses):
-            pieces = [ids[piece] for piece in written[: request.most_pieces]]
+            pieces = list(map(ids.__getitem__, written[: request.most_pieces]))
             confidence, attention = 1.0, None
             if request.search.scores:
                 length = len(written) + 1

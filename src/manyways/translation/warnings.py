@@ -1,10 +1,9 @@
 """What may be wrong with a translation, where nothing can be guaranteed."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
-
-import regex
 
 from manyways.text.lexicon import stems_of, words_of
 from manyways.text.negation import SURE
@@ -26,8 +25,8 @@ Kind = Literal[
 ]
 _MOST_NAMED = 8
 # A word three times in a row, or several words twice.
-_LOOP = regex.compile(r"(?<!\S)(?:(\S+)(?: \1){2,}|(\S+(?: \S+){1,5}?)(?: \2)+)(?!\S)")
-_STUTTER = regex.compile(r"(\p{L}{1,4}?)\1{3,}")
+_LOOP = re.compile(r"(?<!\S)(?:(\S+)(?: \1){2,}|(\S+(?: \S+){1,5}?)(?: \2)+)(?!\S)")
+_STUTTER = re.compile(r"([^\W\d]{1,4}?)\1\1\1")
 
 
 @dataclass(frozen=True)
