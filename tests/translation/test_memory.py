@@ -6,7 +6,7 @@ from tests.support import PAIRS, write_pairs
 LONG = "Una frase muy larga, " * 30 + "y fin."
 MEMORY = [
     ("Hola.", "old"),
-    ("Hola.", "HI {there}"),
+    ("Hola.", "HI there"),
     ("Uno. Dos.", "Both"),
     ("<b>Sí</b> %s", "%s <i>Yes</i>"),
     (LONG, "Long"),
@@ -23,8 +23,8 @@ def translator(translator_folder, tmp_path_factory):
     ("source", "expected"),
     [
         *MEMORY[1:],
-        ("Uno.  Dos.\n\nHola.", "Both\n\nHI {there}"),
-        (f"Hola.\n{LONG}", "HI {there}\nLong"),
+        ("Uno.  Dos.\n\nHola.", "Both\n\nHI there"),
+        (f"Hola.\n{LONG}", "HI there\nLong"),
     ],
 )
 def test_an_exact_match_comes_back_as_it_is_and_is_marked(translator, source, expected):
@@ -34,6 +34,6 @@ def test_an_exact_match_comes_back_as_it_is_and_is_marked(translator, source, ex
 
 def test_only_the_matching_sentence_of_a_line_is_marked(translator):
     review = translator.review(f"Hola. {PAIRS[0][0]}")
-    assert review.translation == f"HI {{there}} {PAIRS[0][1]}"
+    assert review.translation == f"HI there {PAIRS[0][1]}"
     assert [each.from_memory for each in (review, *review.sentences)] == [False, True, False]
     assert not translator.review("hola.").from_memory

@@ -3,16 +3,18 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib import import_module
 from typing import Self
 
 import langcodes
 
 from manyways.errors import InputError
-from manyways.progress import log
 
 _LONGEST_LABEL = 40
-_MOST_LABELS = 1000
+_SHORTEST_NAME, _MOST_NAMESAKES = 4, 5
+# So many speak a language whose code, such as `En`, is never taken for a small one's name.
+_MANY_SPEAKERS = 10_000_000
 # Words that surround a language in column headers, as in `source_en` or `English text`.
 _FILLER = re.compile(
     r"(?<![^\W_])(text|sentences?|source|src|target|tgt|trg|translation|original)(?![^\W_])",
@@ -22,8 +24,16 @@ _FILLER = re.compile(
 
 @dataclass(frozen=True)
 class LanguagePair:
+    """Two tags. Pairs are equal whatever the case of a name that stands for a tag."""
+
     source: str
     target: str
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, LanguagePair) and str(self).casefold() == str(other).casefold()
+
+    def __hash__(self) -> int:
+        return hash(str(self).casefold())
 
     @classmethod
     def of(cls, source: str, target: str) -> Self:
@@ -40,7 +50,13 @@ def language_tag(label: str) -> str:
     """The standard tag of a language. One without keeps the name that its speakers typed."""
     if not re.fullmatch(r"[^\s/\\.:]([^/\\.:\n]*)", label.strip()):
         raise InputError(f"'{label}' is not a language. Give a code or name, such as id or Welsh.")
-    return known_tag(label) or "-".join(label.lower().split())
+    parts = re.split(
+        r"\s*[,;+&|]\s*" if known_tag(label) else r"[\s,;+&|]+(?:and )?", label.strip()
+    )
+    is_list = not known_tag(label) and re.search("[,;+&]", label)
+    if is_list or (len(parts) > 1 and all(map(is_surely_a_language, parts))):
+        raise InputError(f"'{label}' is not one language. Give one code or name on each side.")
+    return known_tag(label) or "-".join(label.split())
 
 
 @lru_cache(maxsize=1024)
@@ -48,8 +64,13 @@ def known_tag(label: str) -> str | None:
     label = label.strip()
     if not label or len(label) > _LONGEST_LABEL:
         return None
-    if tag := _from_code(label) or _from_name(label):
-        return tag
+    code = _from_code(label)
+    # Ga is a language of Ghana, though ga is Irish.
+    name = _from_name(label) if not code or (label.istitle() and label.isalpha()) else None
+    if code and name and langcodes.get(code).speaking_population() < _MANY_SPEAKERS:
+        return name if english_name(name) == label else code
+    if code or name:
+        return code or name
     if bracketed := re.fullmatch(r"(.*?)\s*[(\[](.+)[)\]]", label):
         outside, inside = bracketed.groups()
         if (tag := known_tag(outside)) or _FILLER.fullmatch(outside):
@@ -88,7 +109,7 @@ def is_unspaced(tag: str) -> bool:
     return base_language(tag) in ("zh", "yue", "ja", "th", "lo", "km", "my", "bo")
 
 
-def _script(tag: str) -> str | None:
+def script_tag(tag: str) -> str | None:
     """The script that a tag states or implies."""
     return langcodes.Language.get(tag).maximize().script if langcodes.tag_is_valid(tag) else None
 
@@ -96,11 +117,11 @@ def _script(tag: str) -> str | None:
 def usual_script(tag: str) -> str:
     """The script of a language with capitals, as Unicode's names of letters begin, or nothing."""
     names = {"Latn": "LATIN", "Cyrl": "CYRILLIC", "Grek": "GREEK", "Armn": "ARMENIAN"}
-    return names.get(_script(tag) or "Latn", "")
+    return names.get(script_tag(tag) or "Latn", "")
 
 
 def is_right_to_left(tag: str) -> bool:
-    return _script(tag) in ("Arab", "Hebr", "Thaa", "Syrc", "Nkoo", "Adlm", "Rohg")
+    return script_tag(tag) in ("Arab", "Hebr", "Thaa", "Syrc", "Nkoo", "Adlm", "Rohg")
 
 
 def english_name(tag: str) -> str:
@@ -109,49 +130,36 @@ def english_name(tag: str) -> str:
 
 def best_matches(wanted: str, labels: Sequence[str]) -> list[int]:
     """The labels that name exactly this language or, failing that, a variety of it."""
-    tags = [known_tag(label) or "-".join(label.lower().split()) for label in labels]
-    exact = [index for index, tag in enumerate(tags) if tag == wanted]
+    tags = [known_tag(label) or "-".join(label.split()) for label in labels]
     base = base_language(wanted)
-    return exact or [index for index, tag in enumerate(tags) if base_language(tag) == base]
+    return (
+        [index for index, tag in enumerate(tags) if tag.casefold() == wanted.casefold()]
+        or [index for index, tag in enumerate(tags) if base_language(tag) == base]
+        or [n for n, tag in enumerate(tags) if base in _codes_of(tag) or tag in _codes_of(wanted)]
+    )
 
 
-class LanguagesSeen:
-    """Finds a pair's two sides among the labelled texts of each unit of a file."""
+@lru_cache(maxsize=1024)
+def _codes_of(name: str) -> frozenset[str]:
+    """The languages that have this name as part of theirs, as Coastal Kadazan has Kadazan."""
+    if (
+        known_tag(name)
+        or not name[:1].isalpha()
+        or not _SHORTEST_NAME <= len(name) <= _LONGEST_LABEL
+    ):
+        return frozenset()
+    part = f" {name.casefold().replace('-', ' ')} "
+    found = {known_tag(whole) for whole in _english_names() if part in whole}
+    # A word that is in many names, such as Central, names no language.
+    return frozenset(filter(None, found) if len(found) <= _MOST_NAMESAKES else ())
 
-    def __init__(self, wanted: LanguagePair) -> None:
-        self.wanted, self.matched, self.assumed = wanted, False, set[str]()
-        self._labels: dict[str, None] = {}
-        self._fitting: list[set[str]] = [set(), set()]
 
-    def sides(self, labels: Sequence[str | None]) -> tuple[int, int] | None:
-        """The places of source and target. None is an unstated language, and fits either."""
-        new = [label for label in labels if label is not None and label not in self._labels]
-        if new and len(self._labels) < _MOST_LABELS:
-            self._labels |= dict.fromkeys(new[:_MOST_LABELS])
-            # Judged against the whole file, so that pt-PT never stands in where there is pt-BR.
-            known = list(self._labels)
-            self._fitting = [
-                {known[index] for index in best_matches(language, known)}
-                for language in (self.wanted.source, self.wanted.target)
-            ]
-        sources, targets = (
-            [index for index, label in enumerate(labels) if label is None or label in fitting]
-            for fitting in self._fitting
-        )
-        found = next(((a, b) for a in sources for b in targets if a != b), None)
-        self.matched |= found is not None
-        if found and labels[-1] is None:
-            self.assumed.add(self.wanted.target if found[1] > found[0] else self.wanted.source)
-        return found
+@cache
+def _english_names() -> list[str]:
+    names = import_module("language_data.names")  # It is slow to import.
 
-    def check(self, file: str) -> None:
-        for language in self.assumed:
-            log.warning("%s does not state its translations' language. Is it '%s'?", file, language)
-        if self._labels and not self.matched:
-            raise InputError(
-                f"{file} has no pairs of '{self.wanted.source}' and '{self.wanted.target}'. It "
-                f"has: {', '.join(filter(None, self._labels))}. Choose --from and --to among these."
-            )
+    trie = names.load_trie(names.data_filename("trie/en/name_to_language.marisa"))
+    return [f" {name} " for name in trie.iterkeys()]
 
 
 def is_surely_a_language(label: str) -> bool:

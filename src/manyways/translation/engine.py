@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 import regex
 
+from manyways.formats.document import Target
+from manyways.formats.icu import translate_icu
 from manyways.models.folder import ModelFolder
 from manyways.text.layout import SLOT, Layout
 from manyways.text.sentences import halves, has_letters, sentence_spans
@@ -18,7 +20,7 @@ from manyways.text.typography import clean
 from manyways.translation.drafts import Draft, Sentence
 from manyways.translation.glossary import Glossary
 from manyways.translation.masking import MaskedSentence
-from manyways.translation.memory import Memory
+from manyways.translation.memory import TranslationMemory
 from manyways.translation.model import Model
 from manyways.translation.projection import assemble
 from manyways.translation.runtime import Decoder, Request, SearchOptions
@@ -63,7 +65,7 @@ def _blank_lines(layout: Layout) -> list[int]:
 class Job:
     """An input, with the drafts of each of its sentences, the best first.
 
-    One that the memory has as a whole is `remembered`, and has no sentences.
+    One that the memory has, or an ICU message, is translated as a `whole`, and has no sentences.
     """
 
     input: TranslatorInput
@@ -71,21 +73,23 @@ class Job:
     check: Callable[[Sentence, Draft], tuple[TranslationWarning, ...]]
     sentences: list[Sentence] = field(default_factory=list)
     drafts: list[list[Draft]] = field(default_factory=list)
-    remembered: str | None = None
+    whole: Segment | None = None
+    variants: list["Job"] = field(default_factory=list)
 
     def best(self) -> Segment:
-        if self.remembered is not None:
-            return [self.layout.leading_space + self.remembered + self.layout.trailing_space]
+        if self.whole is not None:
+            return self.whole
         return self._assembled([drafts[0] for drafts in self.drafts])
 
     @property
     def is_remembered(self) -> bool:
-        sentences = [drafts[0].is_remembered for drafts in self.drafts]
-        return all(sentences) if sentences else self.remembered is not None
+        parts = [drafts[0] for drafts in self.drafts] or self.variants
+        return all(part.is_remembered for part in parts) if parts else self.whole is not None
 
     @property
     def warnings(self) -> tuple[TranslationWarning, ...]:
-        return tuple(dict.fromkeys(chain.from_iterable(self.sentence_warnings)))
+        own = chain(self.sentence_warnings, (variant.warnings for variant in self.variants))
+        return tuple(dict.fromkeys(chain.from_iterable(own)))
 
     @cached_property
     def sentence_warnings(self) -> list[tuple[TranslationWarning, ...]]:
@@ -107,6 +111,32 @@ class Job:
         return assemble(self.layout, self.sentences, drafts)
 
 
+class _Search(NamedTuple):
+    """A sentence to decode, and the list that its drafts go to."""
+
+    masked: MaskedSentence
+    asked: TranslatorInput
+    drafts: list[Draft]
+    follows: bool = False
+
+    def forced(self) -> "_Search":
+        masked = self.masked
+        again = MaskedSentence(masked.sentence, masked.model, masked.terms, forced=True)
+        return _Search(again, self.asked, self.drafts)
+
+    def request(self) -> Request:
+        masked, asked = self.masked, self.asked
+        needs_beam = asked.alternatives or masked.terms or len(masked.pieces) <= _LONG_PIECES
+        search = SearchOptions(
+            nbest=asked.alternatives + 1,
+            scores=asked.scores,
+            attention=bool(masked.slots) or masked.sentence.has_marks,
+            without_digits=masked.forced and masked.needs_no_digits,
+            greedy=masked.forced and not needs_beam,
+        )
+        return Request(masked.pieces, masked.model.most_pieces(masked.pieces), search, self.follows)
+
+
 class Engine:
     """Translates segments with a decoder, which reads `context` earlier sentences."""
 
@@ -118,7 +148,7 @@ class Engine:
         context: int = 0,
     ) -> None:
         self.model, self.decoder, self.glossary = Model(folder), decoder, glossary
-        self.context, self.memory = context, Memory()
+        self.context, self.memory = context, TranslationMemory(self.model.profile.source.normalise)
 
     def with_glossary(self, glossary: Glossary) -> "Engine":
         engine = copy.copy(self)
@@ -136,12 +166,13 @@ class Engine:
         """Start translating. Decoding goes on in the background until the function is called."""
         invisibles = self.model.profile.source.typography.invisibles
         jobs = [Job(each, Layout.of(each.segment, invisibles), self._check) for each in inputs]
-        shown, follows, is_inside = [], [], False
+        shown, is_inside = [], False
         for job in jobs:
             # A blank line ends a document.
             is_inside &= job.input.follows and bool(job.layout.text)
-            blanks, job.remembered = _blank_lines(job.layout), self._recalled(job.input.segment)
-            for masked in self._masked_sentences(job.layout) if job.remembered is None else ():
+            blanks = _blank_lines(job.layout)
+            job.whole = self.memory.recall(job.input.segment) or self._as_icu_message(job)
+            for masked in self._masked_sentences(job.layout) if job.whole is None else ():
                 while blanks and blanks[-1] <= masked.sentence.start:
                     is_inside = False
                     blanks.pop()
@@ -150,34 +181,38 @@ class Engine:
                 if known := self._recalled_sentence(masked.sentence):
                     job.drafts[-1].append(Draft([Token(known, False)], None, 1.0, True))
                 elif has_letters(masked.masked) or masked.terms:
-                    shown.append((masked, job.input, job.drafts[-1]))
-                    follows.append(is_inside)
+                    shown.append(_Search(masked, job.input, job.drafts[-1], is_inside))
                     is_inside = True
                 else:
                     job.drafts[-1].append(masked.sentence.unchanged(1.0))
-        draft = self._start(shown, follows)
+        draft = self._decode(shown)
 
         def finish() -> list[Job]:
             draft()
             # A model that wrote all that it must has fitted the sentence to it, so that stays.
-            again = [
-                (
-                    MaskedSentence(masked.sentence, self.model, masked.terms, forced=True),
-                    asked,
-                    drafts,
-                )
-                for masked, asked, drafts in shown
-                if not drafts
-            ]
-            if again:
-                self._start(again, [False] * len(again))()
+            if again := [each.forced() for each in shown if not each.drafts]:
+                self._decode(again)()
             return jobs
 
         return finish
 
-    def _recalled(self, segment: Segment) -> str | None:
-        is_text = self.memory and all(isinstance(part, str) for part in segment)
-        return self.memory.get(clean(joined(segment))) if is_text else None
+    def _as_icu_message(self, job: Job) -> Segment | None:
+        """The translation of a text with plural or select forms, each of which is a sentence."""
+
+        def translate(segments: Sequence[Segment], _: bool) -> list[Target]:
+            jobs = self.start(
+                [TranslatorInput(each, scores=job.input.scores) for each in segments]
+            )()
+            job.variants += jobs
+            return [Target(each.best(), ()) for each in jobs]
+
+        segment = job.input.segment
+        if not (job.layout.fields or job.layout.marks) or not all(
+            isinstance(part, str) or part.is_text for part in segment
+        ):
+            return None
+        message = translate_icu(joined(segment), self.model.target_tag, translate)
+        return message.segment if message else None
 
     def _recalled_sentence(self, sentence: Sentence) -> str | None:
         """The memory's translation, unless there are codes that the memory cannot put back."""
@@ -189,26 +224,11 @@ class Engine:
             return None
         return self.memory.get(sentence.unchanged(1.0).text)
 
-    def _start(
-        self, shown: list[tuple[MaskedSentence, TranslatorInput, list[Draft]]], follows: list[bool]
-    ) -> Callable[[], None]:
-        requests = []
-        for (masked, asked, _), is_inside in zip(shown, follows, strict=True):
-            search = SearchOptions(
-                nbest=asked.alternatives + 1,
-                scores=asked.scores,
-                attention=bool(masked.slots) or masked.sentence.has_marks,
-                without_digits=masked.forced and masked.needs_no_digits,
-                greedy=masked.forced
-                and len(masked.pieces) > _LONG_PIECES
-                and not (asked.alternatives or masked.terms),
-            )
-            most = self.model.most_pieces(masked.pieces)
-            requests.append(Request(masked.pieces, most, search, is_inside))
-        wait = self.decoder(requests)
+    def _decode(self, searches: list[_Search]) -> Callable[[], None]:
+        wait = self.decoder([search.request() for search in searches])
 
         def draft() -> None:
-            for (masked, asked, drafts), hypotheses in zip(shown, wait(), strict=True):
+            for (masked, asked, drafts, _), hypotheses in zip(searches, wait(), strict=True):
                 drafts[:] = islice(masked.drafts(hypotheses), None if asked.alternatives else 1)
 
         return draft

@@ -62,17 +62,9 @@ class Glossary:
     ) -> "Glossary":
         if isinstance(glossary, Mapping):
             return cls(glossary.items(), typography)
-        from manyways.corpus.reading import read_corpus  # noqa: PLC0415 (slow to import)
+        from manyways.corpus.reading import read_terms  # noqa: PLC0415 (slow to import)
 
-        return cls(
-            read_corpus(
-                glossary,
-                source_language=languages.source,
-                target_language=languages.target,
-                encoding=encoding,
-            ),
-            typography,
-        )
+        return cls(read_terms(glossary, languages, encoding), typography)
 
     def find(self, sentence: str) -> list[Term]:
         """The terms from left to right, and the longest where several start together."""

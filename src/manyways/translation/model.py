@@ -32,6 +32,7 @@ class Model:
         self.source, self.target = folder.vocabularies.source, folder.vocabularies.target
         self.source_language = base_language(manifest.source_language)
         self.target_language = base_language(manifest.target_language)
+        self.target_tag = manifest.target_language
         languages = manifest.source_language, manifest.target_language
         sides = [
             replace(side, script=side.script or usual_script(language))

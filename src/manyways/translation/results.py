@@ -64,7 +64,10 @@ def translation_of(job: Job) -> Translation:
             break
         whole[joined(alternative)] = None
     translation, *alternatives = whole
-    confidence = min((sentence.confidence for sentence in sentences), default=1.0)
+    confidence = min(
+        (drafts[0].confidence for each in (job, *job.variants) for drafts in each.drafts),
+        default=1.0,
+    )
     return Translation(
         source,
         translation,

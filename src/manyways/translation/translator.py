@@ -8,12 +8,13 @@ from typing import overload
 
 from manyways.errors import InputError
 from manyways.formats.lines import TextFile
+from manyways.models.folder import ModelFolder
 from manyways.models.hub import open_model
 from manyways.storage import PathLike
 from manyways.text.spans import joined
 from manyways.translation.engine import Job, TranslatorInput, segment_of
 from manyways.translation.files import WINDOW_LINES, translate_file
-from manyways.translation.memory import read_memory
+from manyways.translation.memory import memory_pairs
 from manyways.translation.opening import MAX_BEAM, open_engine
 from manyways.translation.results import Translation, translation_of
 
@@ -54,7 +55,11 @@ class Translator:
         self._read_files = [TextFile.named(name) for name in named]
         self._engine = open_engine(folder, glossary, beam, threads, device, encoding, context)
         if memories:
-            self._engine.memory = read_memory(memories, folder.languages, encoding)
+            # Without a header, the columns could be meant for either of a model's two directions.
+            is_reverse = folder.path == ModelFolder(model).reverse_folder
+            self._engine.memory.update(
+                memory_pairs(memories, folder.languages, encoding, is_reverse)
+            )
 
     @overload
     def translate(self, text: str) -> str: ...  # type: ignore[overload-overlap]
