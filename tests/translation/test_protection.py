@@ -15,16 +15,10 @@ from tests.support import UNSEEN, write_pairs
 FIELDS = [
     *("https://example.org/a_(b)?c=d#e", "www.example.org/x", "ana.p+x@example.co.uk"),
     *("{name}", "{0}", "{}", "{total:>8.2f}", "{{user}}", "${HOME}", "%{count}"),
-    *(
-        "{n, plural, one {# cat} other {# cats}}",
-        "%s",
-        "%1$s",
-        "%(name)s",
-        "%-8.2f",
-        "%lld",
-        "%@",
-        "%Y",
-    ),
+    *("%s", "%1$s", "%(name)s", "%-8.2f", "%lld", "%@", "%Y", "%'d", "%qs", "%L1", "[X14X]"),
+    *("$file", "$USER$", "$1", "josé@example.org", "o'brien@example.org", "Ctrl+O", "`ls -l`"),
+    *("~/.config/garden/settings", "/etc/fstab", "config.ini", "src/main.py", "--no-backup"),
+    *(r"C:\Users\Public\report.txt", r"C:\Program Files\App\app.exe", "MAX_RETRY_COUNT"),
     *("🙂", "👩🏽‍🔬", "🇮🇩", "1️⃣", "<br/>", '<img src="a.png"/>'),
 ]
 WORDS = st.sampled_from([*" ".join(source for source, _ in UNSEEN[:9]).split(), "HOLA", "猫", "12"])
@@ -55,12 +49,30 @@ def translate(request, translator_folder):
     return engine_with(careless, folder).texts
 
 
-@pytest.mark.parametrize("field", FIELDS)
+@pytest.mark.parametrize("field", [*FIELDS, "%<PRIu64>", "%<name>s", "{n, plural, one {# cat}}"])
 def test_a_field_is_found_whole_and_without_the_punctuation_after_it(field):
     assert codes(f"Mira ({field}), y {field}.") == [field, field]
 
 
-@pytest.mark.parametrize("text", ["20% of them", "100%iger", "a < b > c", "AT&T", "@ana", "e.g. x"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "20% of them",
+        "100%iger",
+        "a < b > c",
+        "AT&T",
+        "@ana",
+        "e.g. x",
+        "and/or",
+        "1/2 km/h",
+        "US$5",
+        "$500",
+        "a -- b",
+        "x-ray",
+        "rumah -nya",
+        "Hi.Go",
+    ],
+)
 def test_ordinary_text_has_no_fields(text):
     assert codes(text) == []
 
@@ -94,6 +106,19 @@ def test_any_mess_keeps_its_lines_and_emoji(translate, text):
         (cipher, "One <i>two. Six</i> ten.", "Bar <i>gjb. Fvk</i> gra."),
         (echo, "box 1 {a}, 2 x 1, X12", "box 1 {a}, 2 x 1, X12"),
         (cipher, "one (%s), file%s two", "bar (%s), svyr%s gjb"),
+        (cipher, "one, [X14X]! a[X3X]b [X0X][X1X]", "bar, [X14X]! n[X3X]o [X0X][X1X]"),
+        (
+            backwards,
+            "pure H<sub>2</sub>O in 5 m<sup>2</sup>",
+            "m<sup>2</sup> 5 va H<sub>2</sub>O cher",
+        ),
+        (cipher, "- one\n• two\n2) six\n  a) ten", "- bar\n• gjb\n2) fvk\n  a) gra"),
+        (cipher, "one\n    two\n\tsix\tten", "bar\n    gjb\n\tfvk\tgra"),
+        (
+            cipher,
+            "{n, plural, one {# cat} other {# cats}}",
+            "{n, plural, one {# png} other {# pngf}}",
+        ),
     ],
 )
 def test_codes_go_with_their_words(rewrite, line, expected):
@@ -157,3 +182,25 @@ def test_no_space_is_put_between_a_full_stop_and_a_bracket():
     assert engine_with(cipher).texts(["pip install '.[serve]' now"]) == [
         "cvc vafgnyy '.[freir]' abj"
     ]
+
+
+def test_list_marks_and_indentation_are_never_shown_to_the_model(translator):
+    source, plain = UNSEEN[0][0], translator.translate(UNSEEN[0][0])
+    marks = ["- ", "• ", "2) ", "10. ", "iv) ", "* [x] ", "    ", "\t", "\t1.2. "]
+    assert translator.translate([mark + source for mark in marks]) == [m + plain for m in marks]
+
+
+def test_a_subscript_of_a_document_stays_in_its_word(translator_folder):
+    opener, closer = Code("open", object(), "r1"), Code("close", object(), "r1")
+    (output,) = engine_with(backwards, translator_folder).segments(
+        [["de H", opener, "2", closer, "O la"]]
+    )
+    assert output == ["yn H", opener, "2", closer, "O qr"]
+
+
+@pytest.mark.parametrize(
+    "line", ["Siobhan's map", "Siobhan’s map", "d’Siobhan", "Sio\xadbhan", "the O’Neil map"]
+)
+def test_a_term_is_found_however_it_is_typed(line):
+    glossary = Glossary([("Siobhan", "Chevonne"), ("O'Neil", "Chevonne")])
+    assert "Chevonne" in engine_with(cipher, glossary=glossary).texts([line])[0]

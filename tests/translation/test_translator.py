@@ -1,6 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle, islice
 
+import ctranslate2
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -92,3 +93,31 @@ def test_languages_are_checked_against_the_model(translator_folder):
     assert Translator(translator_folder, source_language="Spanish").target_language == "en"
     with pytest.raises(InputError, match="turns es into en, not en into es"):
         Translator(translator_folder, source_language="en", target_language="es")
+
+
+@pytest.mark.parametrize("missing", [None, float("nan"), 5, ["a"]])
+def test_a_text_or_term_that_is_no_string_is_named(translator, translator_folder, missing):
+    with pytest.raises(InputError, match=r"Text 2 is .*not a string"):
+        translator.translate(["Hola.", missing])
+    with pytest.raises(InputError, match=r"entry \('mapa', "):
+        Translator(translator_folder, glossary={"mapa": missing})
+
+
+def test_a_gpu_that_cannot_translate_is_left_for_the_cpu(translator_folder, monkeypatch, caplog):
+    real = ctranslate2.Translator
+
+    class WithoutLibraries:
+        def translate_batch(self, *_, **__):
+            raise RuntimeError("Library libcublas.so.12 is not found or cannot be loaded")
+
+    def load(path, device="cpu", **options):
+        return WithoutLibraries() if device == "cuda" else real(path, **options)
+
+    monkeypatch.setattr(ctranslate2, "get_cuda_device_count", lambda: 1)
+    monkeypatch.setattr(ctranslate2, "get_supported_compute_types", lambda _: {"float16"})
+    monkeypatch.setattr(ctranslate2, "Translator", load)
+    expected = Translator(translator_folder).translate(SOURCES[0])
+    assert Translator(translator_folder, device="auto").translate(SOURCES[0]) == expected
+    assert "libcublas" in caplog.text
+    with pytest.raises(InputError, match=r"libcublas.*--device cpu"):
+        Translator(translator_folder, device="cuda")
