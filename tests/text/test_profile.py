@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from manyways import InputError, Translator
 from manyways.models import text_profile
 from manyways.models.folder import ModelFolder
-from manyways.models.text_profile import PROFILE_FILE, profile_of, write_profile
+from manyways.models.text_profile import profile_of, write_profile
 from manyways.text.languages import LanguagePair
 from manyways.text.profile import TextProfile
 from manyways.text.typography import PLAIN, clean
@@ -94,7 +94,7 @@ def test_output_follows_the_targets_habit_also_after_a_few_corrections():
 def english_model(request, reverse_folder, tmp_path):
     copy = shutil.copytree(reverse_folder, tmp_path / "model")
     if request.param != "trained now":
-        (copy / PROFILE_FILE).unlink(missing_ok=True)
+        ModelFolder(copy).profile_file.unlink()
     if request.param == "with only its vocabulary":
         shutil.rmtree(copy / "pairs")
     return copy
@@ -125,10 +125,10 @@ def test_a_stored_profile_reads_back_and_holds_no_words(tmp_path, monkeypatch):
     stored = profile_of(folder).reversed()
     assert stored.source.typography == profile.target.typography
     assert [stored.source.lexicon.knows(word) for word in ("Diabetes", "tiene")] == [True, False]
-    assert b"diabetes" not in (folder.path / PROFILE_FILE).read_bytes()
+    assert b"diabetes" not in folder.profile_file.read_bytes()
     monkeypatch.setattr(text_profile, "FORMAT_VERSION", 0)
     with pytest.raises(InputError, match="Upgrade manyways"):
         profile_of(folder)
-    (folder.path / PROFILE_FILE).write_bytes(b"half")
+    folder.profile_file.write_bytes(b"half")
     with pytest.raises(InputError, match="damaged"):
         profile_of(folder)

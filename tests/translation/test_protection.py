@@ -106,7 +106,7 @@ def test_any_mess_keeps_its_lines_and_emoji(translate, text):
         (cipher, "One <i>two. Six</i> ten.", "Bar <i>gjb. Fvk</i> gra."),
         (echo, "box 1 {a}, 2 x 1, X12", "box 1 {a}, 2 x 1, X12"),
         (cipher, "one (%s), file%s two", "bar (%s), svyr%s gjb"),
-        (cipher, "one, [X14X]! a[X3X]b [X0X][X1X]", "bar, [X14X]! n[X3X]o [X0X][X1X]"),
+        (cipher, "one, [X14X]! six[X3X] [X0X][X1X]", "bar, [X14X]! fvk[X3X] [X0X][X1X]"),
         (
             backwards,
             "pure H<sub>2</sub>O in 5 m<sup>2</sup>",

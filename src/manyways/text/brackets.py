@@ -151,7 +151,8 @@ def paired(
 
 def _aligned_place(source: str, mark: Bracket, output: str, earliest: int) -> int:
     """The start of a word for an opening mark, and the end of one for a closing mark."""
-    ours, theirs = token_spans(source), token_spans(output)
+    ours = [(a, b) for a, b in token_spans(source) if not _MARK.fullmatch(source[a:b])]
+    theirs = token_spans(output)
     places = {
         number + (not mark.opens): start if mark.opens else end
         for number, (start, end) in enumerate(theirs)
@@ -159,7 +160,7 @@ def _aligned_place(source: str, mark: Bracket, output: str, earliest: int) -> in
         and (output[start - 1 : start] if mark.opens else output[end : end + 1]) in " .,;:!?"
         and not (mark.opens and output[start] in ".,;:!?")
     }
-    if not places:
+    if not (places and ours):
         return len(output)
     tokens = [source[a:b] for a, b in ours], [output[a:b] for a, b in theirs]
     before = bisect_left(ours, (mark.start, 0))

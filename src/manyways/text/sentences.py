@@ -104,7 +104,12 @@ def _ends(found: regex.Match[str], language: str, abbreviations: Container[str])
     if word in abbreviations or _CONSONANTS.fullmatch(word):
         return False
     # It has lists of abbreviations, and rules for initials and ordinals, for many languages.
-    return not word or len(sentencex.segment(language, f"Aaa {word}. {after or 'Aaa'} aaa")) > 1
+    is_pronoun = (word, language) == ("I", "en")
+    return (
+        is_pronoun
+        or not word
+        or len(sentencex.segment(language, f"Aaa {word}. {after or 'Aaa'} aaa")) > 1
+    )
 
 
 def learn_abbreviations(texts: Iterable[str]) -> frozenset[str]:

@@ -47,7 +47,7 @@ FAMILIES = {
     "apostrophe": Family(rf"[{APOSTROPHES}]|(?<=\p{{L}})[´`′](?=\p{{L}})", "'"),
     "opening_quote": Family(rf"{_STARTS_WORD}(?:«\s|[{QUOTES}])(?=[^\s.,;:!?)]|\.\.)", '"'),
     "closing_quote": Family(rf"(?<=[^\s{_WIDE}])(?:\s»|[{QUOTES}])(?![\w{_WIDE}])", '"'),
-    "other_quote": Family(rf'(?<![{_WIDE}])["“”„‟״](?![{_WIDE}])', '"'),
+    "other_quote": Family(rf"(?<![{_WIDE}])[{QUOTES}״](?![{_WIDE}])", '"'),
     "ellipsis": Family(r"…|\.\.\.(?!\.)", "..."),
     "dash": Family(r"(?<=\S )(?:--?|[–—―])(?= )", "-"),
     "hyphen": Family(r"[\u2010\u2011]", "-"),

@@ -234,12 +234,13 @@ class Engine:
         return draft
 
     def _check(self, sentence: Sentence, draft: Draft) -> tuple[TranslationWarning, ...]:
-        if draft.warnings == (EMPTY,) or not has_letters(sentence.text):
+        if not has_letters(sentence.text):
             return draft.warnings
         found = check(
             sentence.text, draft.without_fields, self.model, self.glossary, draft.is_remembered
         )
-        return (*found, *draft.warnings)
+        is_said = {"untranslated"} if EMPTY in draft.warnings else set()
+        return (*(each for each in found if each.kind not in is_said), *draft.warnings)
 
     def _masked_sentences(self, layout: Layout) -> Iterator[MaskedSentence]:
         """The sentences, with any that is too long for the model cut further."""
