@@ -23,6 +23,7 @@ with atheris.instrument_imports(include=["manyways"], enable_loader_override=Fal
     from manyways.formats.rows import ReadOptions
     from manyways.summaries import reading, tuples
     from manyways.text.languages import LanguagePair
+    from manyways.translation.memory import TranslationMemory
     from tests.decoders import careless, engine_with
 
     # A format's module is instrumented only if it is loaded here.
@@ -50,6 +51,11 @@ def read(data: bytes) -> None:
     with contextlib.suppress(InputError):
         if b"<srcset" in data[:99]:
             list(MODULES["sgml"].read_two_files((file, file), ReadOptions(LANGUAGES)))
+        rows = list(table.read_rows(file, ReadOptions(LANGUAGES, use="memory")))
+        memory = TranslationMemory()
+        memory.update((row.source, row.target) for row in rows)
+        for row in rows:
+            memory.recall([row.source])
         list(table.read_rows(file, ReadOptions(LANGUAGES)))
     with contextlib.suppress(InputError):
         read_sets([file])
@@ -58,7 +64,7 @@ def read(data: bytes) -> None:
     with contextlib.suppress(InputError):
         tuples.read_tuples(file)
     with contextlib.suppress(InputError):
-        document = table.open_document(file, LANGUAGES)
+        document = table.open_document(file, LanguagePair("en", "ar"))
         document.translated(lambda *asked: list(map(Target, ENGINE.segments(*asked))))
 
 
