@@ -6,6 +6,7 @@ from typer import Option
 
 import manyways
 from manyways.cli import options
+from manyways.formats.output import line_writer, tsv_lines
 from manyways.progress import log
 from manyways.terminal import terminal_table
 
@@ -26,7 +27,11 @@ def show(
         encoding=encoding,
         columns=columns,
     )
-    _write(output, pairs, (source_language, target_language), corpus)
+    if output:
+        _write(output, pairs, (source_language, target_language), corpus)
+    else:  # Here they are to be looked at, so nothing is quoted.
+        with line_writer(None) as write:
+            write(tsv_lines(pairs))
 
 
 def _write(output: str | None, pairs: Any, languages: tuple[str, str], read: list[str]) -> None:

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product
@@ -84,11 +85,12 @@ def fetch(name: str, options: ReadOptions) -> Path:
 
 
 def _find(corpus: str, version: str, options: ReadOptions) -> _Release:
-    releases, languages = _releases(options, version), options.languages
-    for release in releases:
+    releases, languages = [], options.languages
+    for release in _releases(options, version):
+        releases.append(release)
         if release.corpus.lower() == corpus.lower():
             return release
-    latest = releases if version == "latest" else _releases(options, "latest")
+    latest = releases if version == "latest" else list(_releases(options, "latest"))
     versions = {release.corpus.lower(): release.version for release in latest}
     if corpus.lower() in versions:
         raise InputError(
@@ -100,7 +102,7 @@ def _find(corpus: str, version: str, options: ReadOptions) -> _Release:
     raise InputError(f"OPUS has no corpus {corpus} for {languages}. {advice}")
 
 
-def _releases(options: ReadOptions, version: str) -> list[_Release]:
+def _releases(options: ReadOptions, version: str) -> Iterator[_Release]:
     """A release of each corpus, under the codes that fit the languages best."""
     tags = options.languages.source, options.languages.target
     if tags[0] == tags[1]:
@@ -109,11 +111,12 @@ def _releases(options: ReadOptions, version: str) -> list[_Release]:
     with suppress(InputError, KeyError, TypeError):  # A mirror may not list them.
         listed = [str(code) for code in _answer({"languages": "True"})["languages"]]
     sides = (_codes(*side, listed) for side in zip(tags, options.spellings, strict=True))
-    found: dict[str, _Release] = {}
+    seen = set()
     for source, target in product(*sides):
         for release in _ask((source, target), version) if source != target else ():
-            found.setdefault(release.corpus, release)
-    return list(found.values())
+            if release.corpus not in seen:
+                seen.add(release.corpus)
+                yield release
 
 
 def _codes(tag: str, typed: str, listed: list[str]) -> list[str]:

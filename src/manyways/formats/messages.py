@@ -33,7 +33,7 @@ _FIELDS = {
 _IN_TURN = re.compile(
     r"%(?![\d:]+[$%:]|[(\[<{|>'%]|L?\d\d?$|[-+ #0\d.]+<(?!PRI))|~[^%~&]|\{(?:[:!].*)?\}"
 )
-_FIELD_START = re.compile(r"(?!%%|~/)[%{$~]|#\{|\[X")
+_FIELD_START = re.compile(r"(?!%%|~/|\$\d)[%{$~]|#\{|\[X")
 _POSITION = re.compile(r"(?<=^%)\d+\$")
 _BRACE_NAME = re.compile(r"\$?\{+\s*\w*")
 # Line breaks, and the gaps that part columns.
@@ -72,7 +72,7 @@ def with_gaps(segment: Segment) -> Segment:
 
 
 def is_field(part: str | Code) -> bool:
-    """Whether a program fills this part in, unlike a link or a path."""
+    """Whether a program fills this part in, unlike a link, a path or a price."""
     if isinstance(part, str) or part.kind != "word" or not isinstance(part.content, str):
         return False
     return _FIELD_START.match(part.content) is not None
