@@ -106,6 +106,8 @@ class ColumnFinder:
                 is_entry = is_under_pairs and is_word_list(cells, *found)
                 if not is_entry or any(self._matches(row, body)):
                     return index, found
+                if found[0] > found[1]:
+                    raise self._header_or_pair(row)
         return None
 
     def _layout(self, cells: list[list[str]]) -> tuple[int, tuple[int, int] | None]:
@@ -135,8 +137,12 @@ class ColumnFinder:
             return True
         if label.lower() not in (languages.source, languages.target):
             return False
-        raise InputError(
-            f"{self.file}: its first row ({', '.join(row)}) may be a header or a pair. "
+        raise self._header_or_pair(row)
+
+    def _header_or_pair(self, row: list[str]) -> InputError:
+        languages = self.options.languages
+        return InputError(
+            f"{self.file}: the row '{', '.join(row)}' may be a header or a pair. "
             + self._advice(f"Head the columns {languages.source} and {languages.target}")
         )
 

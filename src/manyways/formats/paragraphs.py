@@ -28,7 +28,7 @@ def open_document(file: TextFile, languages: LanguagePair, limits: Limits) -> Do
 def looks_wrapped(lines: list[str]) -> bool:
     """Whether many sentences run on from one line to the next, as in an e-mail."""
     pairs = [(a, b) for a, b in pairwise(lines) if len(a) >= _NARROWEST_WRAP and b.strip()]
-    wraps = sum(len(a) <= _WIDEST_WRAP and runs_on(a, b) for a, b in pairs)
+    wraps = sum(len(a) <= _WIDEST_WRAP and " " in a and runs_on(a, b) for a, b in pairs)
     # A list of phrases, or a corpus in lower case, has no sentence ends at all.
     has_ends = any(re.search(r"\w[.!?]", line) for line in lines)
     return has_ends and wraps > 0 and wraps * 2 >= len(pairs)

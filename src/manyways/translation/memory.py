@@ -174,10 +174,3 @@ def memory_pairs(
             counted(unfit, "pair"),
         )
     return pairs
-
-
-Memory = dict[str, str]
-
-
-def read_memory(names: Sequence[PathLike], languages: LanguagePair, encoding: str | None) -> Memory:
-    return {clean(a): clean(b) for a, b in memory_pairs(names, languages, encoding)}
