@@ -2,6 +2,8 @@ import shutil
 
 import pytest
 
+from manyways import InputError
+from manyways.models.hub import open_model
 from tests.server.conftest import ASKED, ENGLISH, SPANISH, connected, relabelled
 from tests.support import UNSEEN, run, serving, write_pairs
 
@@ -61,6 +63,13 @@ def test_traditional_chinese_is_never_served_as_simplified(translator_folder, tm
         asked = (ASKED | {"target": target} for target in ("zh-Hans", "zh-CN", "zh-TW", "zt"))
         statuses = [client.post("translate", json=each).status_code for each in asked]
     assert statuses == [200, 200, 400, 400]
+
+
+def test_a_model_is_not_opened_for_another_script(translator_folder, tmp_path):
+    model = relabelled(translator_folder, tmp_path / "model", "sr", "zh")
+    assert open_model(model, "sr-Latn", "zh-CN").path == model
+    with pytest.raises(InputError, match="not sr into zh-TW"):
+        open_model(model, target_language="zh-TW")
 
 
 def test_weblates_requests_succeed_and_its_placeholders_come_back(alone):

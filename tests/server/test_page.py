@@ -203,7 +203,7 @@ def test_a_long_text_has_wordings_for_the_sentence_at_the_cursor_and_its_boxes_g
 def test_a_sentences_warnings_are_in_view(page):
     translated(page, f"{SPANISH} Mi madre busca un destornillador.")
     expect(page.locator("#warnings q").first).to_have_text("Mi madre busca un destornillador.")
-    expect(page.locator("#warnings span").first).to_contain_text("destornillador")
+    expect(page.locator("#warnings li span").first).to_contain_text("destornillador")
     translated(page, SPANISH)
     expect(page.locator("#warnings")).to_be_hidden()
 

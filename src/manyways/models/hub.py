@@ -12,6 +12,7 @@ from manyways.models.manifest import FORMAT_VERSION
 from manyways.progress import log
 from manyways.storage import PathLike, cache_folder
 from manyways.text.languages import LanguagePair, best_matches, language_tag
+from manyways.text.varieties import closest_variety
 
 
 def is_hugging_face(name: PathLike) -> bool:
@@ -44,7 +45,7 @@ def open_model(
 
     def fits(*own: str) -> bool:
         asked = zip((source_language, target_language), own, strict=True)
-        return all(best_matches(language_tag(label), [tag]) for label, tag in asked if label)
+        return all(_is_named_by(label, tag) for label, tag in asked if label)
 
     if not fits(reads, writes) and fits(writes, reads) and (other := folder.other_direction):
         return other
@@ -56,6 +57,13 @@ def open_model(
     if prompt is not None and prompt != folder.manifest.source_vocabulary.prompt:
         raise InputError(f"{folder} keeps the prompt that it was made with. Leave out --prompt.")
     return folder
+
+
+def _is_named_by(label: str, tag: str) -> bool:
+    """Whether `label` fits a model's language. A bare `sr` may be in any script, but not `zh`."""
+    wanted = language_tag(label)
+    is_bare = tag != "zh" and "-" not in tag
+    return bool(closest_variety(label, [tag]) or (is_bare and best_matches(wanted, [tag])))
 
 
 def _converted(name: str, languages: LanguagePair, prompt: str | None) -> ModelFolder:

@@ -28,9 +28,9 @@ def closest_variety(label: str, tags: Sequence[str]) -> str | None:
     if not label.strip() or set(label) & set("/\\.:\n"):
         return None
     wanted = language_tag(_ARGOS_CODES.get(label.lower(), label))
-    if known_tag(wanted) is None:
-        return next((tags[index] for index in best_matches(wanted, tags)), None)
     related = [tag for tag in tags if base_language(known_tag(tag) or tag) == base_language(wanted)]
+    if not (related and known_tag(wanted)):  # One of the two has only its speakers' name.
+        return next((tags[index] for index in best_matches(wanted, tags)), None)
     same_script = [tag for tag in related if _script(tag) == _script(wanted)]
     # A bare `sr` or `zh` names no script, though `zh-Hans`, which becomes `zh`, does.
     is_bare = "-" not in label.replace("_", "-") and "-" not in wanted and "(" not in label

@@ -44,6 +44,7 @@ function render() {
   element("status").textContent = problem || news || status();
   element("status").classList.toggle("error", Boolean(problem));
   const warnings = draft.rows.flatMap((row) => row.warnings.map((each) => ({ ...each, source: row.source })));
+  element("warning-count").textContent = counted(warnings.length, "warning");
   showList("warnings", warnings.map((each) => warningItem(each, draft.languages.source)));
   const shown = draft.corrections;
   showList("aside", unsaved(corrections).filter((each) => each.isTyped && !shown.includes(each)).map(asideItem));
