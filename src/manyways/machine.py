@@ -14,12 +14,12 @@ def check_device(device: str) -> str:
 
 
 def is_first_process() -> bool:
-    """False in all but one of the processes that torchrun started."""
+    """Whether this process is alone, or the first of those that torchrun started."""
     return os.environ.get("RANK", "0") == "0"
 
 
 def thread_count(requested: int | None) -> int:
-    """By default, the physical cores that this process may run on."""
+    """The threads to use: as requested, or one for each physical core that may be used."""
     if requested is not None:
         if requested < 1:
             raise InputError(f"Cannot work with {requested} threads. Ask for at least 1.")

@@ -114,6 +114,7 @@ def test_a_student_replaces_a_model_only_once_it_is_whole(old, tmp_path, monkeyp
     manyways.distill(STORED / "finished", text, **options)
     assert (old / "weights.safetensors").stat().st_mtime_ns == trained
     assert not (old / "pairs").exists()
+    assert "Agreement with its teacher" in (old / "README.md").read_text(encoding="utf-8")
 
 
 def files_that_quote(folder, pairs):

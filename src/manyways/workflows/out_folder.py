@@ -66,6 +66,7 @@ def _install_replacement(folder: ModelFolder) -> None:
     if not new.is_ours:
         return
     clear(ModelFolder(folder.path))
+    remove(folder.start_folder)
     for path in new.path.iterdir():
         if path.is_dir():
             shutil.copytree(path, folder.path / path.name, copy_function=_link, dirs_exist_ok=True)

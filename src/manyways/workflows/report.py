@@ -19,7 +19,7 @@ from manyways.training.loop import Trained
 from manyways.translation.opening import open_engine
 from manyways.workflows.plan import Plan
 from manyways.workflows.split import Split
-from manyways.workflows.verdict import repeated_share, verdict
+from manyways.workflows.verdict import repeated_share, student_verdict, verdict
 
 MOST_KEPT_PAIRS = 50_000
 SAMPLES_SHOWN = 3
@@ -164,14 +164,14 @@ def _model_card(folder: ModelFolder, outcome: Outcome) -> str:
             f"The licences of these sources may bind it:\n\n{origins}\n\n"
             "Run it with `manyways summaries write FOLDER DATA`.\n"
         )
-    is_paraphraser = _is_paraphraser(folder)
+    is_paraphraser, is_student = _is_paraphraser(folder), "teacher" in manifest.origins
     title = (
         f"Paraphraser for {target}" if is_paraphraser else f"Translator from {source} to {target}"
     )
     paragraphs = (
         f"# {title}",
         f"Made with {manifest.written_by}. {_training_in_words(outcome)}",
-        *verdict(outcome, is_paraphraser),
+        *(student_verdict(outcome) if is_student else verdict(outcome, is_paraphraser)),
         "These scores hold for text like the training data; expect less on other text. "
         "The licences of these sources may bind the model:",
         origins,

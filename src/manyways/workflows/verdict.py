@@ -72,6 +72,15 @@ def verdict(outcome: Outcome, is_paraphraser: bool) -> list[str]:
     return [*lines, _FIGURES, CAUTION]
 
 
+def student_verdict(outcome: Outcome) -> list[str]:
+    """Paragraphs on a student, whose validation pairs are its teacher's translations."""
+    return [
+        f"Agreement with its teacher, from 0 to 100, on {counted(outcome.validation_pairs, 'pair')}"
+        f": {_scores(outcome.bleu, outcome.chrf)}. That does not say how right either of them is.",
+        CAUTION,
+    ]
+
+
 def _meaning(outcome: Outcome, is_paraphraser: bool) -> Iterator[str]:
     quality, doubts = quality_in_words(outcome.bleu, outcome.chrf), []
     if is_paraphraser and outcome.chrf >= 30:
