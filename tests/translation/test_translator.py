@@ -1,3 +1,4 @@
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle, islice
 
@@ -11,7 +12,7 @@ from manyways.formats.lines import clean
 from manyways.models.folder import ModelFolder
 from manyways.translation.engine import Engine
 from manyways.translation.runtime import Hypothesis
-from tests.support import UNSEEN, train_micro
+from tests.support import UNSEEN, train_micro, write_pairs
 
 SOURCES, REFERENCES = (list(side) for side in zip(*UNSEEN, strict=True))
 
@@ -121,3 +122,15 @@ def test_a_gpu_that_cannot_translate_is_left_for_the_cpu(translator_folder, monk
     assert "libcublas" in caplog.text
     with pytest.raises(InputError, match=r"libcublas.*--device cpu"):
         Translator(translator_folder, device="cuda")
+
+
+def test_a_memory_for_the_reverse_direction_needs_a_header(
+    translator_folder, reverse_folder, tmp_path
+):
+    both = ModelFolder(shutil.copytree(translator_folder, tmp_path / "both"))
+    shutil.copytree(reverse_folder, both.reverse_folder)
+    both.add_part("reverse")
+    memory = write_pairs(tmp_path / "memory.tsv", [("pan", "bread"), ("sartén", "pan")])
+    assert Translator(both.path, memory=memory).translate("pan") == "bread"
+    with pytest.raises(InputError, match="header"):
+        Translator(both.path, source_language="en", memory=memory)

@@ -13,6 +13,7 @@ SLOT = PLACEHOLDERS[0]
 # Tags that are nested deeper only keep their order.
 DEEPEST_PAIR = 50
 _GROUP = object()
+_LONGEST_FORMULA = 30
 _LIST_MARK = regex.compile(
     r"""(\s*+)((?:(?:[-*+>–—·]|\#{1,6}+|\[[ xX]\]
     |\(?(?:\d{1,3}(?:\.\d{1,3})*+|[a-zA-Z]|[ivx]{1,4})\)
@@ -108,7 +109,7 @@ def _with_formulas(segment: Segment) -> Segment:
         before = parts[-1] if parts and isinstance(parts[-1], str) else ""
         group: Segment = [found[0] if (found := _WORD_BEFORE.match(before)) else ""]
         end, rest = done, ""
-        while group[0] and not rest and _is_small_pair(segment[end : end + 3]):
+        while group[0] and not rest and len(group) < _LONGEST_FORMULA and _is_small_pair(segment[end : end + 3]):
             group += segment[end : end + 3]
             end += 3
             if end < len(segment) and isinstance(after := segment[end], str):

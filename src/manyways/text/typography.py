@@ -89,9 +89,13 @@ def without_invisibles(text: str, kept: str = "") -> str:
     return clean(_OTHER_SPACE.sub(" ", text))
 
 
+def has_invisibles(text: str) -> bool:
+    return bool(_INVISIBLE.search(text) or _OTHER_SPACE.search(text))
+
+
 def as_typed(part: str, whole: str) -> str:
     """The stretch of `whole` that `without_invisibles` made `part` of, if it can be found."""
-    if whole.isprintable() or part in whole:
+    if part in whole:
         return part
     characters = (r"\s++" if each == " " else regex.escape(each) for each in part)
     found = regex.search(r"\p{Cf}*?".join(characters), whole)
@@ -115,7 +119,12 @@ class Typography:
     def normalise(self, text: str) -> str:
         """The text as the model sees it, however it was typed."""
         text = without_invisibles(text, self.invisibles)
-        if text.isascii() and not self.shown and "`" not in text and " --" not in text:
+        if (
+            text.isascii()
+            and not (self.shown or self.apart)
+            and "`" not in text
+            and " --" not in text
+        ):
             return text
         text = _OTHER_WIDTH.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
         # Where an apostrophe is a letter, a pair of single quotation marks is still no letter.

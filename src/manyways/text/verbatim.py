@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 import regex
 
-from manyways.text.lexicon import words_of
+from manyways.text.lexicon import STEM, Lexicon, words_of
 from manyways.text.profile import Side, TextProfile, script_of
 
 # A date, a fraction or a telephone number is one number, since the order of its parts matters.
@@ -31,6 +31,7 @@ _NAME = regex.compile(
 )
 _INSIDE_A_SENTENCE = regex.compile(r"(?<=[^\s.!?:]\ [(\[]?|\w[-'’/])")
 _LEAST_LIKENESS = 0.5
+_KEYS_OF_COMMON_WORDS = 4000
 
 
 class Item(NamedTuple):
@@ -73,12 +74,17 @@ def names(text: str, unknown: Sequence[str], profile: TextProfile, nouns: bool) 
                 continue
             is_plain = found["unit"] or not name.istitle()
             stands_out = not is_headline and _INSIDE_A_SENTENCE.match(text, found.start())
-            # With a known stem, it may be a form of a word that the model can translate.
-            if not (is_plain or (stands_out and source.copies_names)) and (
-                nouns or not source.lexicon or source.lexicon.knows_stem(name)
-            ):
+            is_sure = is_plain or (stands_out and source.copies_names)
+            if not is_sure and (nouns or _may_be_a_word(name, source.lexicon)):
                 continue
         yield Item("name", name.casefold(), *found.span())
+
+
+def _may_be_a_word(name: str, lexicon: Lexicon | None) -> bool:
+    """Whether it may be a form of a known word, or a short one that a small corpus lacks."""
+    if lexicon is None or lexicon.knows_stem(name):
+        return True
+    return len(name) <= STEM and len(lexicon.known) < _KEYS_OF_COMMON_WORDS
 
 
 class Verbatim:

@@ -119,11 +119,6 @@ class _Search(NamedTuple):
     drafts: list[Draft]
     follows: bool = False
 
-    def forced(self) -> "_Search":
-        masked = self.masked
-        again = MaskedSentence(masked.sentence, masked.model, masked.terms, forced=True)
-        return _Search(again, self.asked, self.drafts)
-
     def request(self) -> Request:
         masked, asked = self.masked, self.asked
         needs_beam = asked.alternatives or masked.terms or len(masked.pieces) <= _LONG_PIECES
@@ -172,29 +167,41 @@ class Engine:
             is_inside &= job.input.follows and bool(job.layout.text)
             blanks = _blank_lines(job.layout)
             job.whole = self.memory.recall(job.input.segment) or self._as_icu_message(job)
-            for masked in self._masked_sentences(job.layout) if job.whole is None else ():
-                while blanks and blanks[-1] <= masked.sentence.start:
+            for sentence, masked in self._sentences(job.layout) if job.whole is None else ():
+                while blanks and blanks[-1] <= sentence.start:
                     is_inside = False
                     blanks.pop()
-                job.sentences.append(masked.sentence)
+                job.sentences.append(sentence)
                 job.drafts.append([])
-                if known := self._recalled_sentence(masked.sentence):
+                if known := self._recalled_sentence(sentence):
                     job.drafts[-1].append(Draft([Token(known, False)], None, 1.0, True))
-                elif has_letters(masked.masked) or masked.terms:
+                elif masked and (has_letters(masked.masked) or masked.terms):
                     shown.append(_Search(masked, job.input, job.drafts[-1], is_inside))
                     is_inside = True
                 else:
-                    job.drafts[-1].append(masked.sentence.unchanged(1.0))
+                    job.drafts[-1].append(sentence.unchanged(1.0))
         draft = self._decode(shown)
 
         def finish() -> list[Job]:
             draft()
             # A model that wrote all that it must has fitted the sentence to it, so that stays.
-            if again := [each.forced() for each in shown if not each.drafts]:
+            if again := list(self._forced(shown)):
                 self._decode(again)()
             return jobs
 
         return finish
+
+    def _forced(self, searches: list[_Search]) -> Iterator[_Search]:
+        """Those that have no draft yet, with more placeholders, each after its context."""
+        for number in (number for number, search in enumerate(searches) if not search.drafts):
+            first = number
+            while number - first < self.context and searches[first].follows:
+                first -= 1
+            for place in range(first, number):
+                yield searches[place]._replace(drafts=[], follows=place > first)
+            masked = searches[number].masked
+            again = MaskedSentence(masked.sentence, self.model, masked.terms, forced=True)
+            yield searches[number]._replace(masked=again, follows=number > first)
 
     def _as_icu_message(self, job: Job) -> Segment | None:
         """The translation of a text with plural or select forms, each of which is a sentence."""
@@ -242,8 +249,8 @@ class Engine:
         is_said = {"untranslated"} if EMPTY in draft.warnings else set()
         return (*(each for each in found if each.kind not in is_said), *draft.warnings)
 
-    def _masked_sentences(self, layout: Layout) -> Iterator[MaskedSentence]:
-        """The sentences, with any that is too long for the model cut further."""
+    def _sentences(self, layout: Layout) -> Iterator[tuple[Sentence, MaskedSentence | None]]:
+        """The sentences, with any that is too long cut further, and how the model is shown each."""
         text, model, used = layout.text, self.model, 0
         offsets = [mark.offset for mark in layout.marks]
         stops = (mark.offset for mark in layout.marks if mark.code.gap == "stop")
@@ -263,15 +270,13 @@ class Engine:
             if len(part) <= most * _MOST_CHARACTERS_IN_A_PIECE or part in self.memory:
                 fields = layout.fields[used : used + part.count(SLOT)]
                 has_marks = bisect_right(offsets, start) < bisect_left(offsets, end)
+                sentence, masked = Sentence(part, start, fields, has_marks), None
                 terms = self.glossary.find(part) if self.glossary else []
-                masked = MaskedSentence(Sentence(part, start, fields, has_marks), model, terms)
-                if (
-                    len(masked.pieces) <= most
-                    or len(part) == 1
-                    or self._recalled_sentence(masked.sentence)
-                ):
+                if (terms or has_letters(part)) and not self._recalled_sentence(sentence):
+                    masked = MaskedSentence(sentence, model, terms)
+                if not masked or len(masked.pieces) <= most or len(part) == 1:
                     used += len(fields)
-                    yield masked
+                    yield sentence, masked
                     continue
             in_terms = self.glossary.places_in_terms(part) if self.glossary else ()
             waiting += [(start + a, start + b) for a, b in reversed(halves(part, in_terms))]

@@ -1,11 +1,13 @@
 """One sentence as the model is shown it, and the model's answers made whole again."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
 import regex
 
 from manyways.text import capitals, verbatim
@@ -24,7 +26,7 @@ from manyways.translation.slots import Slot, aligned_by_attention, with_slots_fi
 from manyways.translation.spacing import Token
 
 _PLACEHOLDER = regex.compile(f"[{PLACEHOLDERS}]")
-_FIELD_OR_TAG = regex.compile(r"[%{<]|\$\D|\[X")
+_FIELD_OR_TAG = re.compile(r"[%{<]|\$\D|\[X")
 
 
 class _Output(NamedTuple):
@@ -61,7 +63,7 @@ class MaskedSentence:
         self._mask(copied)
         doubtful = sentence.text if model.may_misspell(self.text, self.pieces) else ""
         if strange := {place for place, each in enumerate(doubtful) if not model.can_spell(each)}:
-            copied += [(a, b) for *_, a, b in items if not strange.isdisjoint(range(a, b))]
+            copied += [(a, b) for *_, a, b in items if not strange.isdisjoint(range(a - 1, b + 1))]
             self._mask(copied + [(place, place + 1) for place in strange])
         taken = [(slot.first, slot.end) for slot in self.slots]
         self.verbatim.items = self._outside(items, taken)
@@ -176,7 +178,7 @@ class MaskedSentence:
         # A field or tag that the model made up would break a program or a page.
         kept = (
             part
-            for part in with_codes(text)
+            for part in (with_codes(text) if _FIELD_OR_TAG.search(text) else [text])
             if isinstance(part, str)
             or not _FIELD_OR_TAG.match(part.content)
             or part.content in self.text
@@ -214,9 +216,11 @@ class MaskedSentence:
         source = [sentence.text[start:end] for start, end in sentence.spans]
         for first, end, _, placeholder in self.slots:
             source[first:end] = [placeholder] + [""] * (end - first - 1)
-        aligned = aligned_by_attention(
-            self.model, source, self.pieces, tokens, output.hypothesis, self.stand_ins
-        )
+        aligned = np.zeros((len(tokens), len(source)))
+        if sentence.has_marks or output.loses_placeholders:
+            aligned = aligned_by_attention(
+                self.model, source, self.pieces, tokens, output.hypothesis, self.stand_ins
+            )
         tokens, aligned, lost = with_slots_filled(sentence, self.slots, tokens, aligned)
         notes += map(warnings.lost, lost)
         return Draft(

@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 
 from manyways.text.spans import joined
-from manyways.text.typography import as_typed
+from manyways.text.typography import as_typed, has_invisibles
 from manyways.translation.engine import Job
 from manyways.translation.warnings import TranslationWarning
+
+_FURTHEST_SHIFT = 2000
 
 
 @dataclass(frozen=True)
@@ -42,11 +44,16 @@ def translation_of(job: Job) -> Translation:
     """The result of a job whose codes all hold text."""
     most, sentences = job.input.alternatives, []
     source = joined(job.input.segment)
+    is_plain = not has_invisibles(source)
     for sentence, (best, *others), warnings in zip(
         job.sentences, job.drafts, job.sentence_warnings, strict=True
     ):
         texts = tuple(dict.fromkeys(draft.text for draft in (best, *others)))
-        typed = as_typed(sentence.unchanged(1.0).text, source)
+        typed = sentence.unchanged(1.0).text
+        if not is_plain:
+            # Codes and invisible characters only move a sentence further on in the source.
+            start = max(sentence.start - len(job.layout.marks), 0)
+            typed = as_typed(typed, source[start : start + len(typed) + _FURTHEST_SHIFT])
         sentences.append(
             Translation(
                 typed,

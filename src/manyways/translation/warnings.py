@@ -24,7 +24,9 @@ Kind = Literal[
     "number",
 ]
 _MOST_NAMED = 8
-# A word three times in a row, or several words twice.
+# A word three times in a row, or several words twice. The repetitions must be so many words, or
+# a quarter of the sentence.
+_LONG_LOOP = 5
 _LOOP = re.compile(r"(?<!\S)(?:(\S+)(?: \1){2,}|(\S+(?: \S+){1,5}?)(?: \2)+)(?!\S)")
 _STUTTER = re.compile(r"([^\W\d]{1,4}?)\1\1\1")
 
@@ -112,8 +114,11 @@ def _unmatched(
 def _loop(written: list[str], read: list[str]) -> str | None:
     """What a translation says over and over, unless its source repeats itself too."""
     output, source = " ".join(written).casefold(), " ".join(read).casefold()
-    if len(set(output.split())) < len(written) - 1 and (found := _LOOP.search(output)):
-        return None if _LOOP.search(source) else found[1] or found[2]
+    for loop in _LOOP.finditer(output) if len(set(output.split())) < len(written) - 1 else ():
+        phrase = loop[1] or loop[2]
+        repeated = loop[0].count(" ") - phrase.count(" ")
+        if (repeated >= _LONG_LOOP or 4 * repeated >= len(written)) and not _LOOP.search(source):
+            return phrase
     found = _STUTTER.search(output)
     return found[1] if found and not _STUTTER.search(source) else None
 
