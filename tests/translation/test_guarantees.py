@@ -54,7 +54,18 @@ def test_every_number_survives_and_none_is_made_up(translate, pair, numbers):
 
 
 @pytest.mark.parametrize(
-    "name", ["Ouagadougou", "Siobhan Okonkwo", "Łukasz Dvořák", "出口", "B12", "2.5 mg", "5 °C"]
+    "name",
+    [
+        "Ouagadougou",
+        "Siobhan Okonkwo",
+        "Łukasz Dvořák",
+        "出口",
+        "B12",
+        "!Xun",
+        "Jl. Puertollano",
+        "2.5 mg",
+        "5 °C",
+    ],
 )
 def test_what_training_never_saw_is_copied_into_a_whole_sentence(translator, name):
     output = translator.translate(f"Mi padre está en {name}.")
@@ -96,6 +107,21 @@ def test_a_placeholder_is_the_last_resort(train_once, beams, expected):
     engine, shown = scripted(model, *beams)
     assert engine.texts(["Tiene 1250."]) == [expected]
     assert shown == ["Tiene 1250.", "Tiene \ufdd0."][: len(beams)]
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "My father is with Siobhan Okonkwo.",
+        "My father is with Sioban Okonokwo.",
+        "My father is with Okonkwo.",
+    ],
+)
+def test_a_garbled_name_is_mended_in_its_place(translator_folder, written):
+    engine, _ = scripted(translator_folder, [written])
+    assert engine.texts(["Mi padre está con Siobhan Okonkwo."]) == [
+        "My father is with Siobhan Okonkwo."
+    ]
 
 
 def test_thousands_are_parted_as_the_targets_part_them(translator_folder, tmp_path):

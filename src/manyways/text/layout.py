@@ -109,7 +109,12 @@ def _with_formulas(segment: Segment) -> Segment:
         before = parts[-1] if parts and isinstance(parts[-1], str) else ""
         group: Segment = [found[0] if (found := _WORD_BEFORE.match(before)) else ""]
         end, rest = done, ""
-        while group[0] and not rest and len(group) < _LONGEST_FORMULA and _is_small_pair(segment[end : end + 3]):
+        while (
+            group[0]
+            and not rest
+            and len(group) < _LONGEST_FORMULA
+            and _is_small_pair(segment[end : end + 3])
+        ):
             group += segment[end : end + 3]
             end += 3
             if end < len(segment) and isinstance(after := segment[end], str):

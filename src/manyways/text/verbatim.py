@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from difflib import SequenceMatcher
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import regex
@@ -23,15 +24,19 @@ _MAY_HAVE_SIGNS = regex.compile(r"[\p{N}\p{S}%‰§¶†‡#@]")
 _SIGN_SPELLINGS = str.maketrans("−–‐‑,:٫٬ ％", "----.....%")
 _DIGIT = re.compile(r"\d")
 _CURRENCY = regex.compile(r"\p{Sc}")
-# Such as B12 and H2O, a unit after its number, and a word with a capital.
+_WORD_WITH_A_CAPITAL = regex.compile(r"\p{Lu}(?<![\p{L}\p{M}].)[\p{L}\p{M}]++")
+# Also such as B12 and H2O, and a unit after its number.
 _NAME = regex.compile(
-    r"""(?P<code>\b(?:\p{Lu}++\d++)++\p{Lu}*+\b)|(?P<unit>(?<=\d\ ?|°)\p{L}{1,3}+(?!\p{L}))
-    |(?<![\p{L}\p{M}])\p{Lu}[\p{L}\p{M}]++""",
-    regex.VERBOSE,
+    r"(?P<code>\b(?:\p{Lu}++\d++)++\p{Lu}*+\b)|(?P<unit>(?<=\d ?|°)\p{L}{1,3}+(?!\p{L}))|"
+    + _WORD_WITH_A_CAPITAL.pattern
 )
-_INSIDE_A_SENTENCE = regex.compile(r"(?<=[^\s.!?:]\ [(\[]?|\w[-'’/])")
-_LEAST_LIKENESS = 0.5
+# As people type the first letter of !Xun.
+_CLICK = regex.compile(r"(?<!\S)[!|]{1,2}", regex.REVERSE)
+_INSIDE_A_SENTENCE = regex.compile(r"(?<=[^\s!?:] [(\[]?[!|]{0,2}|\w[-'’/])")
+_LEAST_LIKENESS, _CLOSE_LIKENESS = 0.5, 0.75
 _KEYS_OF_COMMON_WORDS = 4000
+
+Span = tuple[int, int]
 
 
 class Item(NamedTuple):
@@ -46,7 +51,8 @@ class Item(NamedTuple):
 def signs(text: str, side: Side) -> list[Item]:
     """The numbers and symbols, but for those that the language spells its words with."""
     items = []
-    for found in _SIGN.finditer(text) if _MAY_HAVE_SIGNS.search(text) else ():
+    first = _MAY_HAVE_SIGNS.search(text)
+    for found in _SIGN.finditer(text, max(first.start() - 1, 0)) if first else ():
         start, end = found.span()
         is_in_a_word = text[start - 1 : start].isalpha() or text[end : end + 1].isalpha()
         if is_in_a_word and not set(found[0]).isdisjoint(side.spells_with):
@@ -62,22 +68,25 @@ def in_ascii_digits(text: str) -> str:
 
 def names(text: str, unknown: Sequence[str], profile: TextProfile, nouns: bool) -> Iterator[Item]:
     """The names among the `unknown` words, in the target's script. `nouns` have capitals too."""
-    source, may_have_units = profile.source, _DIGIT.search(text)
-    if not may_have_units and all(map(str.islower, unknown)):
+    source, pattern = profile.source, _NAME if _DIGIT.search(text) else _WORD_WITH_A_CAPITAL
+    if pattern is not _NAME and all(map(str.islower, unknown)):
         return
     words = text.split()
     is_headline = 3 * sum(map(str.islower, words)) < len(words) - 2
-    for found in _NAME.finditer(text):
+    for found in pattern.finditer(text):
         name = found[0]
-        if not found["code"]:
+        if found.lastgroup != "code":
             if name not in unknown or script_of(name[0]) != profile.target.script:
                 continue
-            is_plain = found["unit"] or not name.istitle()
+            is_plain = found.lastgroup == "unit" or not (name.istitle() or text.isupper())
             stands_out = not is_headline and _INSIDE_A_SENTENCE.match(text, found.start())
-            is_sure = is_plain or (stands_out and source.copies_names)
-            if not is_sure and (nouns or _may_be_a_word(name, source.lexicon)):
+            is_sure = is_plain or (stands_out and source.copies_names and not nouns)
+            if not is_sure and _may_be_a_word(name, source.lexicon):
                 continue
-        yield Item("name", name.casefold(), *found.span())
+        start = click.start() if (click := _CLICK.match(text, 0, found.start())) else found.start()
+        # A full stop inside a sentence belongs to an abbreviation.
+        end = found.end() + text.startswith(". ", found.end())
+        yield Item("name", text[start:end].casefold(), start, end)
 
 
 def _may_be_a_word(name: str, lexicon: Lexicon | None) -> bool:
@@ -96,8 +105,10 @@ class Verbatim:
     def faults(self, output: str) -> tuple[list[Item], list[Item]]:
         """The source's items that the output lacks, and the output's that are made up."""
         written = signs(output, self.profile.target)
-        if not (written or self.items):
-            return [], []
+        if not written:
+            return [
+                i for i in self.items if i.kind != "name" or not self._has_name(output, i.key)
+            ], []
         spare, missing = Counter(item.key for item in written), []
         for item in self.items:
             if item.kind == "name":
@@ -137,29 +148,54 @@ class Verbatim:
         lost = [item for item in missing if item.kind != "name"]
         if [item.kind for item in lost] != [item.kind for item in made_up]:
             return None
-        places = {(b.start, b.end): a for a, b in zip(lost, made_up, strict=True)}
-        if len(lost) > 1 and any(
-            _likeness(a.key, b.key) < _LEAST_LIKENESS for a, b in zip(lost, made_up, strict=True)
+        places = {
+            (b.start, b.end): self.copy(a.start, a.end) for a, b in zip(lost, made_up, strict=True)
+        }
+        if len(lost) > 1 and not all(
+            _likeness(a.key, b.key) for a, b in zip(lost, made_up, strict=True)
         ):
             return None
-        own, folded = self.profile.target.lexicon, set(words_of(self.text.casefold()))
-        strange = [
-            (found.span(), found[0].casefold())
-            for found in (_NAME.finditer(output) if len(lost) < len(missing) else ())
-            if not found["code"] and found[0].casefold() not in folded
-        ]
         for item in (item for item in missing if item.kind == "name"):
-            likeness, span, word = max(
-                ((_likeness(item.key, w), span, w) for span, w in strange if span not in places),
-                default=(0, (0, 0), ""),
-            )
-            is_a_word = own is not None and own.knows(word)
-            if likeness < _LEAST_LIKENESS + is_a_word / 4 or not item.key.isalpha():
+            name = self.copy(item.start, item.end)
+            if span := self._garbled_copy(item.key, output, places):
+                places[span] = name
+            elif (beside := self._beside_its_neighbour(item, output)) and beside[0] not in places:
+                places[beside[0]] = beside[1].format(name)
+            else:
                 return None
-            places[span] = item
-        for (start, end), item in sorted(places.items(), reverse=True):
-            output = output[:start] + self.copy(item.start, item.end) + output[end:]
+        for (start, end), text in sorted(places.items(), reverse=True):
+            output = output[:start] + text + output[end:]
         return None if any(self.faults(output)) else output
+
+    @cached_property
+    def _words(self) -> set[str]:
+        return set(words_of(self.text.casefold()))
+
+    def _garbled_copy(self, name: str, output: str, taken: Container[Span]) -> Span | None:
+        """The word that is most like a name. A word that training saw must be very like it."""
+        own, best, place = self.profile.target.lexicon, 0.0, None
+        for found in _WORD_WITH_A_CAPITAL.finditer(output) if name.isalpha() else ():
+            word = found[0].casefold()
+            if word not in self._words and found.span() not in taken:
+                likeness = _likeness(name, word)
+                if likeness > best and (
+                    likeness >= _CLOSE_LIKENESS or not (own and own.knows(word))
+                ):
+                    best, place = likeness, found.span()
+        return place
+
+    def _beside_its_neighbour(self, item: Item, output: str) -> tuple[Span, str] | None:
+        """Where the lost half of a name of two words goes, and a pattern with its space."""
+        for other in (other for other in self.items if other.kind == "name"):
+            word = self.text[other.start : other.end]
+            is_after = other.end + 1 == item.start and self.text[other.end] == " "
+            is_before = item.end + 1 == other.start and self.text[item.end] == " "
+            if (is_after or is_before) and (
+                found := re.search(rf"(?<!\w){re.escape(word)}\b", output)
+            ):
+                place = found.end() if is_after else found.start()
+                return (place, place), " {}" if is_after else "{} "
+        return None
 
     def copy(self, start: int, end: int) -> str:
         """A stretch of the source, with its numbers written as the target language writes them."""
@@ -178,7 +214,8 @@ class Verbatim:
 
 
 def _likeness(one: str, other: str) -> float:
-    """The share of their characters that two texts have in common, in the same order."""
+    """The share of their characters that two texts have in common, or 0 if that is small."""
     if 2 * sum(map(other.__contains__, one)) < _LEAST_LIKENESS * (len(one) + len(other)):
         return 0
-    return SequenceMatcher(None, one, other).ratio()
+    share = SequenceMatcher(None, one, other).ratio()
+    return share if share >= _LEAST_LIKENESS else 0

@@ -78,9 +78,8 @@ class MaskedSentence:
         """What must come through, outside the terms."""
         text, model = self.sentence.text, self.model
         items = verbatim.signs(text, model.profile.source)
-        if not self.in_capitals:
-            unknown = model.unknown_words(model.profile.source.normalise(text))
-            items += verbatim.names(text, unknown, model.profile, model.nouns_have_capitals)
+        unknown = model.unknown_words(text)
+        items += verbatim.names(text, unknown, model.profile, model.nouns_have_capitals)
         return self._outside(items, [self._tokens_at(start, end) for start, end, _ in self.terms])
 
     def _tokens_at(self, start: int, end: int) -> tuple[int, int]:
@@ -230,7 +229,7 @@ class MaskedSentence:
     def _finished(self, text: str, loses_brackets: bool) -> str:
         """With the source's brackets and capitals, typed as the training targets were."""
         target = self.model.profile.target
-        if self.brackets or loses_brackets:
+        if loses_brackets or self.core != self.masked or len(self.brackets) % 2:
             shown = target.typography.shown
             quotes = {True: shown.get("opening_quote", '"'), False: shown.get("closing_quote", '"')}
             written = brackets(text, "'" not in target.spells_with)

@@ -61,8 +61,9 @@ class Model:
         return math.ceil(words) + SPARE_WORDS
 
     def unknown_words(self, text: str) -> list[str]:
-        """The words of a normalised text that training never saw, as far as that can be told."""
-        return [word for word in dict.fromkeys(words_of(text)) if self.is_unknown(word)]
+        """The words of a text that training never saw, as far as that can be told."""
+        words = words_of(self.profile.source.normalise(text))
+        return list(dict.fromkeys(filter(self.is_unknown, words)))
 
     def _is_unknown(self, word: str) -> bool:
         lexicon = self.profile.source.lexicon

@@ -74,7 +74,7 @@ def check(
     if unknown := model.unknown_words(source):
         # A name in mid-sentence was copied. At the start, it may be any word.
         copied = {
-            source[start:end]
+            source[start:end].strip("!|.")
             for _, _, start, end in names(source, unknown, profile, model.nouns_have_capitals)
             if source[start:end] != ours[0]
         }
