@@ -61,9 +61,8 @@ def main() -> None:
 
     lines, references = read("valid")
     runs = [(unguarded(translator, lines), timed(translator, lines)) for _ in range(arguments.runs)]
-    for name, (outputs, seconds) in zip(("without", "with"), runs[0], strict=True):
-        chrf = corpus_chrf(outputs, [references]).score
-        print(f"{name} guarantees: chrF {chrf:.2f}, {len(lines) / seconds:.0f} lines a CPU second")
+    for name, (outputs, _) in zip(("without", "with"), runs[0], strict=True):
+        print(f"{name} guarantees: chrF {corpus_chrf(outputs, [references]).score:.2f}")
     print(f"speed lost: {median(1 - without[1] / own[1] for without, own in runs):.1%}")
 
     for part in ("valid", "train"):
