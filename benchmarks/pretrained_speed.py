@@ -17,8 +17,8 @@ from manyways.training.distributed import SINGLE_PROCESS
 from manyways.training.hardware import Hardware
 from manyways.training.learner import Learner
 from manyways.training.optimiser import Optimiser
-from manyways.workflows.defaults import PRETRAINED
 from manyways.workflows.preparation import references_of
+from manyways.workflows.presets import PRETRAINED
 
 WARMUP_UPDATES = 3
 

@@ -12,6 +12,11 @@ class InputError(Exception):
 
 
 def missing_package(error: ModuleNotFoundError) -> InputError:
+    if error.name == "torch":
+        return InputError(
+            "This needs the package torch, which is not installed: python -m pip install torch. An "
+            "Intel Mac has no recent one, so train on another computer and copy the model."
+        )
     extra = _EXTRAS.get(error.name or "", "")
     return InputError(
         f"This needs the package {error.name}, which is not installed. "

@@ -4,7 +4,7 @@ import os
 
 from manyways.errors import InputError, nearest_name
 
-DEVICES = ("auto", "cpu", "cuda")
+DEVICES = ("auto", "cpu", "cuda", "mps")
 
 
 def check_device(device: str) -> str:

@@ -31,10 +31,13 @@ def test_a_bitext_with_none_says_so(tmp_path):
         manyways.find_paraphrases(corpus, source_language="es", target_language="en")
 
 
-def test_an_excluded_sentence_is_in_no_pair_nor_is_another_translation_of_it(tmp_path):
+@pytest.mark.parametrize("name", ["test.tsv", "test.en"])
+def test_an_excluded_sentence_is_in_no_pair_nor_is_another_translation_of_it(name, tmp_path):
     others = [("Es tarde.", "It is late."), ("Es tarde.", "It's getting late.")]
     corpus = write_pairs(tmp_path / "bitext.tsv", BITEXT + others)
     test = write_pairs(tmp_path / "test.tsv", [("tengo frío", "I am COLD")])
+    (tmp_path / "test.en").write_text("I am COLD\n")
+    test = test.with_name(name)
     done = run("corpus", "paraphrases", corpus, "--from", "es", "--to", "en", "--exclude", test)
     assert sorted(done.stdout.splitlines()) == [
         "It is late.\tIt's getting late.",

@@ -41,6 +41,13 @@ def test_the_size_adapts_to_a_tiny_corpus_and_to_a_large_alphabet():
     assert len(learn_vocabulary(alphabet, 400)) > 900
 
 
+@pytest.mark.parametrize("word", ["Hawaiʻi", "ʻōlelo", "maʼlum", "ta¹ta³", "می\u200cخواهم"])
+def test_letters_of_no_script_join_the_pieces_of_their_words(word):
+    texts = [f"{target} {word}" for _, target in PAIRS[:300]]
+    vocabulary = learn_vocabulary(texts, 600)
+    assert [vocabulary.pieces[n] for n in vocabulary.encode([word])[0][:-1]] == [f"▁{word}"]
+
+
 def test_a_vocabulary_is_not_extended_for_the_text_that_it_was_learnt_from():
     texts = [" ".join(english for _, english in PAIRS[n : n + 10]) for n in range(0, 1000, 10)]
     texts[:5] = [f"{text} {letter}" for text, letter in zip(texts, "αβγδε", strict=False)]

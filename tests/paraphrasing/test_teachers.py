@@ -93,7 +93,7 @@ def test_a_round_trip_paraphrases_and_teaches(
     assert manyways.judge_paraphraser(trip, ENGLISH, threads=1).words_kept > 0.8
     for mode in ("bank", "exact"):
         student = train_micro(small_corpus, tmp_path / mode, paraphraser=trip, smrt=mode)
-        assert trip in (student.model / "README.md").read_text(encoding="utf-8")
+        assert "paraphraser: `model`" in (student.model / "README.md").read_text(encoding="utf-8")
 
 
 def test_a_round_trip_must_lead_back(translator_folder, reverse_folder):

@@ -137,8 +137,8 @@ def test_a_pretrained_vocabulary_gains_the_letters_that_it_lacks(
 ):
     folder, _, is_spelt = check_extension(hugging_face_folder, tmp_path)
     assert len(load_network(folder).output_layer()[0]) == len(folder.vocabularies.target)
-    assert is_spelt != ("nllb" in hugging_face_folder.name)
-    assert is_spelt or ("lacks letters" in capsys.readouterr().err)
+    assert is_spelt
+    assert "lacks letters" not in capsys.readouterr().err
 
 
 def test_our_own_vocabulary_gains_pieces_and_cuts_the_rest_as_before(translator_folder, tmp_path):

@@ -16,7 +16,7 @@ from tests.support import PAIRS
 
 LANGUAGES, CORPUS = LanguagePair("es", "en"), Corpus.of(PAIRS[:1500])
 PLAIN = Request(LANGUAGES, CORPUS)
-PRETRAINED = Transfer("owner/model", LANGUAGES)
+PRETRAINED = Transfer("owner/model")
 METHODS = "placeholders", "name_swapping", "guided_alignment", "back_translate_paraphrases"
 
 
@@ -85,7 +85,7 @@ def test_no_starting_point_leaves_off_a_method_without_saying_so(taught, transla
     assert off["corrections"] == ["back_translate_paraphrases"]
     for name, planned in plans.items():
         assert [key for key in METHODS if key in " ".join(planned.notices)] == off[name]
-    assert "other direction starts from scratch" in plans["continue"].notices[0]
+    assert "other direction starts from scratch" in plans["continue"].notices[-1]
     unwanted = dict.fromkeys(("name_swapping", "guided_alignment", "word_swapping"), 0)
     assert plan(PLAIN, start=PRETRAINED, settings=unwanted).notices == ()
 

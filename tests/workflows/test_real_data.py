@@ -14,7 +14,9 @@ LANGUAGES = {"source_language": "id", "target_language": "en"}
 def test_a_model_learns_from_a_slice_of_tatoeba_and_int8_keeps_it(tmp_path):
     pairs = islice(manyways.read_corpus(TATOEBA / "train", **LANGUAGES), 4000)
     corpus = write_pairs(tmp_path / "slice.tsv", pairs)
-    model = manyways.train(corpus, **LANGUAGES, out=tmp_path / "model", epochs=4, threads=1).model
+    model = manyways.train(
+        corpus, **LANGUAGES, out=tmp_path / "model", epochs=4, threads=1, parent="none"
+    ).model
     sources, references = zip(*manyways.read_corpus(TATOEBA / "test", **LANGUAGES), strict=True)
     int8 = manyways.Translator(model).translate(sources)
     folder = ModelFolder(model)

@@ -97,10 +97,16 @@ def test_pairs_in_a_list_or_a_data_frame_give_the_model_of_their_file(small_corp
     assert len({ModelFolder(model).fingerprint for model in models}) == 1
 
 
-def test_a_handful_of_pairs_trains_with_the_defaults(tmp_path):
+@pytest.mark.parametrize("parent", [None, "none"])
+def test_a_handful_of_pairs_trains_with_the_defaults(parent, tmp_path):
     corpus = write_pairs(tmp_path / "few.tsv", PAIRS[:6])
     result = manyways.train(
-        corpus, source_language="es", target_language="en", out=tmp_path / "m", epochs=2
+        corpus,
+        source_language="es",
+        target_language="en",
+        out=tmp_path / "m",
+        epochs=2,
+        parent=parent,
     )
     assert Translator(result.model).translate("hola")
 

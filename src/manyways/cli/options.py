@@ -26,7 +26,10 @@ Prompt = Annotated[
     str | None,
     Option(metavar="TEXT", help="What a Hugging Face model needs before each sentence."),
 ]
-Device = Annotated[Literal["auto", "cpu", "cuda"], Option(help="The CPU, or a CUDA GPU.")]
+Device = Annotated[
+    Literal["auto", "cpu", "cuda", "mps"],
+    Option(help="The CPU, a CUDA GPU, or for training Apple's GPU."),
+]
 Input = Annotated[str, Argument(metavar="[INPUT]", help="A text file, or - for standard input.")]
 Source = Annotated[
     str, Option("--from", metavar="LANGUAGE", help="Source language: id, Welsh, ...")

@@ -42,6 +42,13 @@ def train(
     both_directions: Annotated[
         bool, Option("--both-directions", help="Train the other direction too, into one folder.")
     ] = False,
+    parent: Annotated[
+        str | None,
+        Option(
+            metavar="MODEL|none",
+            help="The pretrained model to start from. By default, flan-t5-small where it gains.",
+        ),
+    ] = None,
     init: options.Init = None,
     prompt: options.Prompt = None,
     context: options.Context = None,

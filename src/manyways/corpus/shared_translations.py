@@ -3,15 +3,17 @@
 from collections.abc import Iterator
 from functools import partial
 from itertools import permutations
+from pathlib import Path
 
 import numpy as np
 
-from manyways.corpus.pairs import Corpus
+from manyways.corpus.monolingual import read_monolingual
+from manyways.corpus.pairs import Corpus, Texts
 from manyways.corpus.reading import CorpusInput, read_corpus
 from manyways.corpus.splitting import sentence_keys
 from manyways.errors import InputError
 from manyways.progress import counted, log
-from manyways.text.languages import LanguagePair
+from manyways.text.languages import LanguagePair, best_matches, language_tag
 
 # A sentence with more translations than this is boilerplate, or was aligned with the wrong lines.
 MOST_WORDINGS = 8
@@ -29,7 +31,8 @@ def find_paraphrases(
 ) -> Corpus:
     """Pairs of target-language sentences that share a source sentence, in both orders.
 
-    No sentence of the corpus `exclude`, such as a test set, is used, nor any translation of one.
+    No sentence of `exclude`, such as a test set, is used, nor any translation of one. It is a
+    corpus of the same languages, or a text file whose ending is the target language.
     """
     read = partial(
         read_corpus,
@@ -39,7 +42,13 @@ def find_paraphrases(
     )
     bitext = read(corpus, columns=columns)
     if exclude is not None:
-        bitext = _without(bitext, read(exclude))
+        names = exclude if isinstance(exclude, list) else [exclude]
+        endings = [Path(name).suffix[1:] for name in names if isinstance(name, str | Path)]
+        if names and len(best_matches(language_tag(target_language), endings)) == len(names):
+            bitext = _without(bitext, [read_monolingual(list(map(str, names)), encoding)])
+        else:
+            excluded = read(exclude)
+            bitext = _without(bitext, [excluded.sources, excluded.targets])
     found = Corpus.of(_pairs(bitext))
     if len(found) == 0:
         languages = LanguagePair.of(source_language, target_language)
@@ -51,8 +60,8 @@ def find_paraphrases(
     return found
 
 
-def _without(bitext: Corpus, excluded: Corpus) -> Corpus:
-    keys = np.concatenate([sentence_keys(excluded.sources), sentence_keys(excluded.targets)])
+def _without(bitext: Corpus, excluded: list[Texts]) -> Corpus:
+    keys = np.concatenate(list(map(sentence_keys, excluded)))
     sides = (np.isin(sentence_keys(side), keys) for side in (bitext.sources, bitext.targets))
     is_excluded = np.logical_or(*sides)
     log.info("Excluded %s.", counted(int(is_excluded.sum()), "pair"))

@@ -176,7 +176,9 @@ def _train(
         remove(start.path)
         start.path.mkdir()
         with runner.hardware.in_use():
-            network = with_context_attention(load_network(parent), 0).to(runner.hardware.device)
+            network = with_context_attention(load_network(parent), 0)
+            if runner.hardware.device.type == "cuda":  # Apple's GPU lacks the float64 of pruning.
+                network.to(runner.hardware.device)
             text = normalised_texts(text, request.profile.source) if request.profile else text
             student = first_student(network, limits, request.corpus, text)
         sizes = {"encoder_layers", "decoder_layers", "feed_forward_width"}

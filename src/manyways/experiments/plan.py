@@ -28,10 +28,11 @@ class _Table(BaseModel):
 
 
 class _Options(_Table):
-    """The options of `train`. `paraphraser` and `init` may name a model or a run of the plan."""
+    """The options of `train`. `paraphraser`, `parent` and `init` may name models or runs."""
 
     paraphraser: str | None = None
     smrt: Literal["bank", "exact"] | None = None
+    parent: str | None = None
     init: str | None = None
     prompt: str | None = None
     both_directions: bool | None = None

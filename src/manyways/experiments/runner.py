@@ -24,7 +24,7 @@ from manyways.workflows.machine_translations import new_sentences
 from manyways.workflows.report import outcome_of
 from manyways.workflows.train import train
 
-_MODEL_OPTIONS = ("paraphraser", "init", "back_translator", "model")
+_MODEL_OPTIONS = ("paraphraser", "parent", "init", "back_translator", "model")
 
 
 @dataclass

@@ -79,7 +79,7 @@ class ListedVocabulary(Vocabulary):
 
     def _tokenize(self, texts: list[str]) -> list[list[int]]:
         ids, unknown = self.ids, self.unknown or 0
-        cut = self._model.encode(texts, out_type=str, num_threads=1)
+        cut = (self._model.encode(text, out_type=str) for text in texts)
         return [[ids.get(piece, unknown) for piece in pieces] for pieces in cut]
 
     def _spell_pieces(self) -> list[bytes]:

@@ -52,16 +52,21 @@ class Recipe(BaseModel):
     label_smoothing: Rate = 0.1
     name_swapping: Share = 0.5
     word_swapping: Share = 0.3
+    piece_splitting: Share = 0.0
     placeholders: Share = 0.08
     guided_alignment: Annotated[float, Field(ge=0)] = 0.5
     head_start: bool = True
     two_way_network: bool = False
+    new_pieces: Count = 3000
+    most_pieces: Count = 16_000
     extend_vocabulary: bool = True
     freeze_embeddings: bool = False
+    freeze_decoder: bool = False
 
     optimiser: Literal["muon", "adamw"] = "muon"
     learning_rate: Positive = 5e-3
     relative_rates: bool = False
+    embedding_rate_factor: Positive = 1.0
     schedule: Literal["cooldown", "inverse_sqrt"] = "cooldown"
     warmup_updates: Count = 60
     weight_decay: Annotated[float, Field(ge=0)] = 0.1
@@ -83,11 +88,10 @@ class Recipe(BaseModel):
     averaged_checkpoints: Count = 4
 
     context: Annotated[int, Field(ge=0, le=MOST_CONTEXT)] = 0
-    context_method: Literal["joined", "hierarchical"] = "joined"
+    context_method: Literal["joined", "hierarchical"] = "hierarchical"
 
     smrt: Literal["bank", "exact"] = "bank"
     smrt_probability: Share = 0.5
-    source_paraphrases: Share = 0.0
     smrt_coin: Literal["sentence", "batch"] = "sentence"
     smrt_top_k: Count = 10
     smrt_temperature: Positive = 0.8

@@ -15,7 +15,7 @@ _Piece = proto.ModelProto.SentencePiece
 
 
 def as_sentencepiece(vocabulary: Vocabulary) -> bytes | None:
-    """None for a Hugging Face tokenizer that is no unigram model."""
+    """Return the model, or None for a Hugging Face tokenizer that is no unigram model."""
     if isinstance(vocabulary, TrimmedVocabulary):
         whole = as_sentencepiece(vocabulary.whole)
         return whole and _restricted(whole, vocabulary)
@@ -27,15 +27,18 @@ def as_sentencepiece(vocabulary: Vocabulary) -> bytes | None:
 
 
 def lightened(vocabulary: Vocabulary) -> Vocabulary:
-    """The same pieces, cut by SentencePiece, which needs 30 MB less than a tokenizer does."""
+    """Cut the same pieces with SentencePiece, which needs 30 MB less than a tokenizer does."""
     model = as_sentencepiece(vocabulary) if isinstance(vocabulary, TokenizerVocabulary) else None
     return vocabulary if model is None else cut_by(model, vocabulary)
 
 
-def cut_by(model: bytes, vocabulary: Vocabulary, new_pieces: Sequence[str] = ()) -> Vocabulary:
-    """The vocabulary's numbering and frame, with a SentencePiece model to cut the text."""
+def cut_by(
+    model: bytes, vocabulary: Vocabulary, new: Sequence[str] = (), new_specials: Sequence[str] = ()
+) -> Vocabulary:
+    """Keep the vocabulary's numbering and prefix, and cut text with this SentencePiece model."""
+    pieces = [*vocabulary.pieces, *new, *new_specials]
     specials = {number for number, spelling in enumerate(vocabulary.spellings) if not spelling}
-    pieces = [*vocabulary.pieces, *new_pieces]
+    specials.update(range(len(pieces) - len(new_specials), len(pieces)))
     stored = ListedVocabulary.pack(model, pieces, specials)
     numbers = len(pieces), vocabulary.start, vocabulary.end, vocabulary.unknown
     return ListedVocabulary(stored, *numbers).with_prefix(vocabulary.prompt, vocabulary.lead)

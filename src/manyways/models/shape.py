@@ -48,6 +48,10 @@ class Shape(BaseModel):
     scale_output: bool = False
     # T5's residual stream grows beyond float16's range, and beyond bfloat16's precision.
     float32_residuals: bool = False
+    # Where pieces were added, those before them. `freeze_embeddings` leaves only these alone.
+    inherited_pieces: int | None = None
+    # Whether the decoder is a parent's that already wrote the target language.
+    knows_target: bool = False
     # The earlier sentences that hierarchical attention reads.
     context: int = 0
 

@@ -50,13 +50,8 @@ class TrimmedVocabulary(Vocabulary):
         ]
 
     def _respell(self, old: int) -> tuple[int, ...]:
-        """The longest piece that fits, again and again."""
-        rest, pieces = self.whole.pieces[old], []
-        while rest:
-            length = next((n for n in range(len(rest), 0, -1) if rest[:n] in self.ids), 0)
-            pieces.append(self.ids[rest[:length]] if length else self.unknown or 0)
-            rest = rest[length or 1 :]
-        self._respelt[old] = tuple(pieces)
+        pieces = self.longest_pieces(self.whole.pieces[old])
+        self._respelt[old] = tuple((self.unknown or 0) if new is None else new for new in pieces)
         return self._respelt[old]
 
     def _spell_pieces(self) -> list[bytes]:

@@ -3,13 +3,13 @@
 import copy
 import hashlib
 import io
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
+import regex
 import sentencepiece
 
 from manyways.text.spans import PLACEHOLDERS
@@ -21,39 +21,56 @@ RESERVED_PIECES = (
     *(f"<placeholder{number}>" for number in range(16)),
     *(f"<tag{number}>" for number in range(15)),
 )
-_PLACEHOLDER = re.compile(f"([{PLACEHOLDERS}])")
+PLACEHOLDER_PIECES = RESERVED_PIECES[1 : 1 + len(PLACEHOLDERS)]
+# Glottal stops and tone marks, which belong to words though Unicode gives them no script.
+_OF_NO_SCRIPT = regex.compile(r"[\u02b9-\u02ff\ua700-\ua721\ua788-\ua78a⁰¹²³⁴⁵⁶⁷⁸⁹]")
+_PLACEHOLDER = regex.compile(f"([{PLACEHOLDERS}])")
 _SPECIAL_AND_BYTE_PIECES = 3 + len(RESERVED_PIECES) + 256
 SMALLEST_VOCABULARY = _SPECIAL_AND_BYTE_PIECES + 100
 
 
 class Vocabulary(ABC):
-    """`spellings` holds each piece's bytes, with a space for a word start; specials have none."""
+    """A numbered list of pieces, and the way to cut text into them."""
 
     suffix: str
     prompt = ""
     lead: tuple[int, ...] = ()
-    # The pieces that the characters of PLACEHOLDERS are cut into. Each starts a word.
-    placeholders: tuple[int, ...] = ()
 
     def __init__(
         self, stored: bytes, pieces: list[str], start: int, end: int, unknown: int | None
     ) -> None:
         self.stored, self.pieces = stored, pieces
         self.start, self.end, self.unknown = start, end, unknown
+        # The pieces that the characters of PLACEHOLDERS are cut into. Each starts a word.
+        has_them = PLACEHOLDER_PIECES[0] in pieces
+        self.placeholders = tuple(map(pieces.index, PLACEHOLDER_PIECES)) if has_them else ()
 
     def __len__(self) -> int:
         return len(self.pieces)
 
     def with_prefix(self, prompt: str = "", lead: Sequence[int] = ()) -> Self:
-        """A copy that puts `prompt` before each text, and `lead` (a language tag) before that."""
+        """Return a copy that puts `prompt` before each text, and the `lead` pieces before that."""
         prefixed = copy.copy(self)
         prefixed.prompt, prefixed.lead = prompt, tuple(lead)
         return prefixed
 
     def encode(self, texts: Sequence[str]) -> list[list[int]]:
-        """Each text as the network reads or writes it, with the end-of-sentence piece."""
-        cut = self._tokenize([self.prompt + text for text in texts]) if texts else []
+        """Return each text as the network reads or writes it, with the end-of-sentence piece."""
+        texts = [self.prompt + text for text in texts]
+        cut = self._tokenize(texts) if texts else []
+        for number, text in enumerate(texts if self.placeholders else ()):
+            if _PLACEHOLDER.search(text):
+                cut[number] = self._tokenize_around_placeholders(text)
         return [[*self.lead, *pieces, self.end] for pieces in cut]
+
+    def _tokenize_around_placeholders(self, text: str) -> list[int]:
+        first, *others = _PLACEHOLDER.split(text)
+        (pieces,) = self._tokenize([first.rstrip()])
+        for placeholder, after in zip(others[::2], others[1::2], strict=True):
+            # In front of it, the rest is cut as in mid-sentence: without a space of its own.
+            cut, own = self._tokenize([placeholder + after.rstrip(), placeholder])
+            pieces += [self.placeholders[PLACEHOLDERS.index(placeholder)], *cut[len(own) :]]
+        return pieces
 
     @property
     def opening(self) -> list[int]:
@@ -65,23 +82,35 @@ class Vocabulary(ABC):
 
     @cached_property
     def spellings(self) -> list[bytes]:
-        return self._spell_pieces()
+        """Each piece's bytes, with a space for a word start. Special pieces have none."""
+        spellings = self._spell_pieces()
+        for number, character in zip(self.placeholders, PLACEHOLDERS, strict=False):
+            spellings[number] = f" {character}".encode()
+        return spellings
 
     @abstractmethod
     def _spell_pieces(self) -> list[bytes]: ...
 
     def spell(self, ids: Iterable[int]) -> bytes:
-        spellings = self.spellings
-        return b"".join(spellings[piece] for piece in ids)
+        return b"".join(map(self.spellings.__getitem__, ids))
 
     def decode(self, ids: Iterable[int]) -> str:
-        """One clean line. A model can emit half a character or a line end as byte pieces."""
+        """Spell one clean line, though byte pieces may hold half a character or a line end."""
         text = self.spell(ids).decode("utf-8", errors="ignore")
         return " ".join(filter(None, text.translate(_UNPRINTABLE).split(" ")))
 
     @cached_property
     def ids(self) -> dict[str, int]:
         return {piece: number for number, piece in enumerate(self.pieces)}
+
+    def longest_pieces(self, text: str) -> list[int | None]:
+        """Spell a piece's text with the longest piece that fits, again and again, or with None."""
+        pieces = []
+        while text:
+            length = next((n for n in range(len(text), 1, -1) if text[:n] in self.ids), 1)
+            pieces.append(self.ids.get(text[:length]))
+            text = text[length:]
+        return pieces
 
     @cached_property
     def fingerprint(self) -> str:
@@ -101,33 +130,15 @@ class SentencePieceVocabulary(Vocabulary):
         model = self._model = sentencepiece.SentencePieceProcessor(model_proto=stored)
         pieces = model.id_to_piece(list(range(model.get_piece_size())))
         super().__init__(stored, pieces, model.bos_id(), model.eos_id(), model.unk_id())
-        first = pieces.index("<placeholder0>")
-        self.placeholders = tuple(range(first, first + len(PLACEHOLDERS)))
 
     def _tokenize(self, texts: list[str]) -> list[list[int]]:
-        return [
-            self._tokenize_around_placeholders(text) if _PLACEHOLDER.search(text) else pieces
-            for text, pieces in zip(texts, self._model.encode(texts, num_threads=1), strict=True)
-        ]
-
-    def _tokenize_around_placeholders(self, text: str) -> list[int]:
-        first, *others = _PLACEHOLDER.split(text)
-        pieces = self._model.encode(first)
-        for placeholder, after in zip(others[::2], others[1::2], strict=True):
-            # In front of it, the rest is cut as in mid-sentence: without a space of its own.
-            cut = self._model.encode(placeholder + after)
-            start = len(self._model.encode(placeholder))
-            pieces += [self.placeholders[PLACEHOLDERS.index(placeholder)], *cut[start:]]
-        return pieces
+        return [self._model.encode(text) for text in texts]  # A list would start a thread.
 
     def _spell_pieces(self) -> list[bytes]:
-        spellings = [
+        return [
             b"" if self._model.is_control(number) or number == self.unknown else spelling_of(piece)
             for number, piece in enumerate(self.pieces)
         ]
-        for number, character in zip(self.placeholders, PLACEHOLDERS, strict=True):
-            spellings[number] = f" {character}".encode()
-        return spellings
 
 
 def spelling_of(piece: str) -> bytes:
@@ -151,8 +162,15 @@ class Vocabularies:
 
 
 def learn_vocabulary(texts: Sequence[str], size: int) -> SentencePieceVocabulary:
-    """At most `size` pieces, unless the alphabet alone needs more; fewer for a small corpus."""
-    alphabet = len({character for text in texts for character in text})
+    """Learn at most `size` pieces, unless the alphabet needs more, and fewer for a small corpus."""
+    letters = {character for text in texts for character in text}
+    # SentencePiece ends a piece where the script changes. While it learns, letters of no script
+    # are therefore combining marks, which take the script of the letter before.
+    marks = (mark for mark in map(chr, range(0x20D0, 0x20F1)) if mark not in letters)
+    stand_ins = dict(zip(sorted(filter(_OF_NO_SCRIPT.match, letters)), marks, strict=False))
+    if stand_ins:
+        texts = [text.translate(str.maketrans(stand_ins)) for text in texts]
+    alphabet = len(letters)
     stored = io.BytesIO()
     sentencepiece.SentencePieceTrainer.train(
         sentence_iterator=iter(texts),
@@ -167,4 +185,11 @@ def learn_vocabulary(texts: Sequence[str], size: int) -> SentencePieceVocabulary
         num_threads=1,  # The result depends on the count, and must not depend on the machine.
         minloglevel=2,
     )
-    return SentencePieceVocabulary(stored.getvalue())
+    if not stand_ins:
+        return SentencePieceVocabulary(stored.getvalue())
+    from sentencepiece.sentencepiece_model_pb2 import ModelProto  # noqa: PLC0415 (slow)
+
+    model = ModelProto.FromString(stored.getvalue())
+    for each in model.pieces:
+        each.piece = each.piece.translate({ord(mark): own for own, mark in stand_ins.items()})
+    return SentencePieceVocabulary(model.SerializeToString())

@@ -91,5 +91,7 @@ class HierarchicalDecoder:
         ended.sort(key=lambda each: -each[0] / (len(each[1]) + 1) ** self.length_penalty)
         return [
             Hypothesis(pieces, math.exp(score / (len(pieces) + 1)))
-            for score, pieces in ended[: max(request.search.nbest, 1)]
+            for score, pieces in ended[
+                : max(request.search.nbest, self.beam) if request.search.nbest else 1
+            ]
         ]

@@ -1,50 +1,69 @@
 """Loading a Hugging Face encoder-decoder, with the prompt or language tags that it needs."""
 
-import re
 import warnings
 from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
+from tokenizers import Tokenizer
+from tokenizers.decoders import ByteFallback
+from tokenizers.models import BPE
 
 from manyways.errors import InputError
 from manyways.models.foreign_vocabularies import ListedVocabulary, TokenizerVocabulary
+from manyways.models.language_tags import LANGUAGE_TAG, retagged, tag_for, tags_of
 from manyways.models.shape import HUGGING_FACE_TYPES
 from manyways.models.vocabulary import Vocabularies, Vocabulary
+from manyways.networks.downloads import local_copy
 from manyways.networks.transformer import Transformer
 from manyways.networks.weight_names import hugging_face_shape, renamed
-from manyways.text.languages import LanguagePair, base_language, best_matches, english_name
+from manyways.text.languages import (
+    LanguagePair,
+    base_language,
+    best_matches,
+    english_name,
+    known_tag,
+)
 
-# M2M100's __de__, NLLB's deu_Latn, and the >>deu<< of an OPUS-MT model with several targets.
-_LANGUAGE_TAG = re.compile(r"__([a-z]{2,3})__|([a-z]{3}_[A-Z][a-z]{3})|>>(\w+)<<")
 _NEVER = -1e4
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 
 
-def load_hugging_face(name: str, languages: LanguagePair, prompt: str | None = None) -> Transformer:
-    """Load a network from a name or a folder. No code that comes with a model is ever run."""
+def load_hugging_face(
+    name: str, languages: LanguagePair, prompt: str | None = None, for_training: bool = False
+) -> Transformer:
+    """Load a network from a name or a folder. No code that comes with a model is ever run.
+
+    A network `for_training` need not know the languages, and so may come with others' tags.
+    """
+    folder = local_copy(name)
     try:
-        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+        config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
         if config.model_type not in HUGGING_FACE_TYPES:
             raise InputError(
                 f"{name} is a '{config.model_type}' model. Choose an encoder-decoder of one of "
                 f"these types: {', '.join(HUGGING_FACE_TYPES)}. google/flan-t5-small is one."
             )
         with warnings.catch_warnings(action="ignore"):  # Marian's advises a package it never uses.
-            tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        vocabularies = _with_prefixes(
-            name, config, _vocabularies(config, tokenizer), languages, prompt
-        )
+            tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        vocabularies = _with_prefixes(name, config, _vocabularies(config, tokenizer))
+        if prompt is None:
+            prompt = _usual_prompt(name, config, vocabularies.source, languages)
+        source = vocabularies.source.with_prefix(prompt, vocabularies.source.lead)
+        vocabularies = Vocabularies(source, vocabularies.target)
+        if not for_training:
+            _check_languages(name, tokenizer, languages)
+            vocabularies = retagged(name, vocabularies, languages)
         model = transformers.AutoModelForSeq2SeqLM.from_pretrained(
-            name, config=config, dtype=torch.float32
+            folder, config=config, dtype=torch.float32
         )
     except (OSError, ValueError) as error:
         raise InputError(
-            f"{name} is not a model folder, and could not be loaded from Hugging Face "
-            f"({str(error).splitlines()[0]}) Check the name and the connection."
+            f"{name} cannot be loaded ({str(error).splitlines()[0]}). Copy {folder} again, or "
+            "delete it to download it again."
         ) from None
     if config.model_type == "marian":
         # Marian itself has no padding piece, so its logit was never trained to be low.
@@ -57,14 +76,15 @@ def load_hugging_face(name: str, languages: LanguagePair, prompt: str | None = N
 def _vocabularies(config: Any, tokenizer: Any) -> Vocabularies:
     size, start, end = config.vocab_size, config.decoder_start_token_id, config.eos_token_id
     unknown = tokenizer.unk_token_id
-    if hasattr(tokenizer, "backend_tokenizer"):
-        stored = tokenizer.backend_tokenizer.to_str().encode()
+    is_bytes = isinstance(tokenizer, transformers.ByT5Tokenizer)
+    if is_bytes or hasattr(tokenizer, "backend_tokenizer"):
+        stored = (_byte_tokenizer() if is_bytes else tokenizer.backend_tokenizer).to_str().encode()
         joint = TokenizerVocabulary(stored, size, start, end, unknown)
         return Vocabularies(joint, joint)
 
     def listed(model_file: str, ids: dict[str, int], rows: int) -> Vocabulary:
         by_number = {number: piece for piece, number in ids.items()}
-        tags = {number for piece, number in ids.items() if _LANGUAGE_TAG.fullmatch(piece)}
+        tags = {number for piece, number in ids.items() if LANGUAGE_TAG.fullmatch(piece)}
         specials = tags | {ids.get(piece, end) for piece in ("<s>", "<pad>")}
         pieces = [by_number.get(number) for number in range(rows)]
         stored = ListedVocabulary.pack(Path(model_file).read_bytes(), pieces, specials)
@@ -81,44 +101,48 @@ def _vocabularies(config: Any, tokenizer: Any) -> Vocabularies:
     return Vocabularies(tagged, tagged)
 
 
-def _with_prefixes(
-    name: str, config: Any, bare: Vocabularies, languages: LanguagePair, prompt: str | None
-) -> Vocabularies:
-    source_lead, target_lead = [], []
+def _byte_tokenizer() -> Tokenizer:
+    """Rebuild ByT5's tokenizer, which has no file: three special pieces, and then the bytes."""
+    pieces = ["<pad>", "</s>", "<unk>", *(f"<0x{byte:02X}>" for byte in range(256))]
+    tokenizer = Tokenizer(BPE({piece: n for n, piece in enumerate(pieces)}, [], byte_fallback=True))
+    tokenizer.add_special_tokens(pieces[:3])
+    tokenizer.decoder = ByteFallback()
+    return tokenizer
+
+
+def _with_prefixes(name: str, config: Any, bare: Vocabularies) -> Vocabularies:
+    """Start each side as its family does. A language tag only holds the place of the right one."""
+    source = target = list(tags_of(bare.source).values())[:1]
     if config.model_type == "bart":
-        source_lead = target_lead = [config.bos_token_id]
-    elif config.model_type == "marian":
-        source_lead = _language_tag(name, bare.source, languages.target)
-    elif config.model_type == "m2m_100":
-        source_lead = _language_tag(name, bare.source, languages.source)
-        target_lead = _language_tag(name, bare.target, languages.target)
-    if prompt is None:
-        prompt = _usual_prompt(config, languages)
-    return Vocabularies(
-        bare.source.with_prefix(prompt, source_lead), bare.target.with_prefix("", target_lead)
-    )
+        source = target = [config.bos_token_id]
+    elif config.model_type in ("t5", "mt5"):
+        source = target = []
+    elif config.model_type == "marian" or _is_small100(name):
+        target = []
+    return Vocabularies(bare.source.with_prefix("", source), bare.target.with_prefix("", target))
 
 
-def _usual_prompt(config: Any, languages: LanguagePair) -> str:
+def _is_small100(name: str) -> bool:
+    """Whether it is SMaLL-100, whose configuration is M2M100's though it tags only the source."""
+    return "small100" in Path(name).name.lower() or Path(name, "tokenization_small100.py").exists()
+
+
+def _usual_prompt(name: str, config: Any, vocabulary: Vocabulary, languages: LanguagePair) -> str:
     source, target = base_language(languages.source), base_language(languages.target)
-    if config.model_type != "t5" or source == target:
+    if config.model_type != "t5" or source == target or "<0x41>" in vocabulary.pieces[:100]:
         return ""
+    if "<2en>" in vocabulary.ids:  # MADLAD-400
+        return f"{vocabulary.pieces[tag_for(name, vocabulary, languages.target)]} "
     return f"translate {english_name(source)} to {english_name(target)}: "
 
 
-def _language_tag(name: str, vocabulary: Vocabulary, language: str) -> list[int]:
-    """The piece that names this language, or none in a model that has no such pieces."""
-    tags = {
-        match[match.lastindex or 0]: number
-        for number, piece in enumerate(vocabulary.pieces)
-        if (match := _LANGUAGE_TAG.fullmatch(piece))
-    }
-    labels = list(tags)
-    matches = [labels[index] for index in best_matches(language, labels)]
-    if tags and not matches:
-        raise InputError(f"{name} does not know '{language}'. It has: {', '.join(labels)}.")
-    if len(matches) > 1:
-        raise InputError(
-            f"{name} has several kinds of '{language}': {', '.join(matches)}. Name one of these."
-        )
-    return [tags[label] for label in matches]
+def _check_languages(name: str, tokenizer: Any, languages: LanguagePair) -> None:
+    """Refuse other languages than those that an OPUS-MT model names. It may also name a group."""
+    named = [getattr(tokenizer, f"{side}_lang", None) for side in ("source", "target")]
+    for own, wanted in zip(named, (languages.source, languages.target), strict=True):
+        # Groups have no tag (ROMANCE), or three letters (roa, mul).
+        if own and len(known_tag(own) or "") == len("en") and not best_matches(wanted, [own]):
+            raise InputError(
+                f"{name} translates from {named[0]} to {named[1]}, not from {languages}. Choose "
+                "another model, or teach this one with `train --parent`."
+            )

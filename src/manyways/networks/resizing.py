@@ -6,6 +6,8 @@ from collections.abc import Callable, Sequence
 import torch
 from torch import Tensor
 
+from manyways.models.language_tags import tags_of
+from manyways.models.shape import Shape
 from manyways.models.trimmed_vocabulary import TrimmedVocabulary
 from manyways.models.vocabulary import Vocabularies
 from manyways.networks.transformer import Transformer
@@ -13,6 +15,7 @@ from manyways.networks.transformer import Transformer
 _LAYER = re.compile(r"(encoder|decoder)\.(\d+)(\..*)")
 # New rows start among the old, but closer to their mean, so that they disturb little.
 _SPREAD = 0.5
+PLACEHOLDER_LETTERS = "XYZQ"
 
 
 def with_layers(
@@ -34,29 +37,47 @@ def with_pieces(network: Transformer, source: Sequence[int], target: Sequence[in
     old = network.vocabularies
     new = TrimmedVocabulary.of(old.source, source), TrimmedVocabulary.of(old.target, target)
     return _with_rows(
-        network, Vocabularies(*new), lambda rows, is_source: rows[source if is_source else target]
+        network,
+        network.shape.replace(inherited_pieces=None),
+        Vocabularies(*new),
+        lambda rows, is_source: rows[source if is_source else target],
     )
 
 
 def with_new_pieces(network: Transformer, new: Vocabularies, seed: int) -> Transformer:
-    """Add rows for the pieces with which these vocabularies end."""
+    """Add rows for the pieces with which these vocabularies end.
+
+    A language's tag starts as the mean of the others, and a placeholder as a capital letter, which
+    a network copies as it would a name.
+    """
     random = torch.Generator().manual_seed(seed)
 
     def longer(rows: Tensor, is_source: bool) -> Tensor:
-        added = len(new.source if is_source else new.target) - len(rows)
-        noise = torch.randn(added, *rows.shape[1:], generator=random)
-        return torch.cat([rows, rows.mean(0) + _SPREAD * rows.std(0) * noise])
+        side, old = new.source if is_source else new.target, len(rows)
+        noise = torch.randn(len(side) - old, *rows.shape[1:], generator=random)
+        rows = torch.cat([rows, rows.mean(0) + _SPREAD * rows.std(0) * noise])
+        tags = torch.tensor(list(tags_of(side).values()), dtype=torch.int64)
+        rows[tags[tags >= old]] = rows[tags[tags < old]].mean(0)
+        for number, letter in zip(side.placeholders, PLACEHOLDER_LETTERS, strict=False):
+            if number >= old and (own := side.ids.get(f"▁{letter}", side.ids.get(letter))):
+                rows[number] = rows[own]
+        return rows
 
-    return _with_rows(network, new, longer)
+    sizes = len(network.vocabularies.source), len(network.vocabularies.target)
+    shape = network.shape.replace(inherited_pieces=network.shape.inherited_pieces or min(sizes))
+    return _with_rows(network, shape, new, longer)
 
 
 @torch.no_grad()
 def _with_rows(
-    network: Transformer, vocabularies: Vocabularies, change: Callable[[Tensor, bool], Tensor]
+    network: Transformer,
+    shape: Shape,
+    vocabularies: Vocabularies,
+    change: Callable[[Tensor, bool], Tensor],
 ) -> Transformer:
     """Change each tensor that has a row for each piece, given whether it is the source's."""
     weights = network.weights()
     for name, rows in weights.items():
         if name.endswith(("_embeddings.weight", "output_bias")):
             weights[name] = change(rows, name.startswith("source"))
-    return type(network).with_weights(network.shape, vocabularies, weights)
+    return type(network).with_weights(shape, vocabularies, weights)

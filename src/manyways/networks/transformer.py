@@ -21,6 +21,8 @@ class Transformer(nn.Module):
     """An encoder-decoder. The output layer is left to the caller, who may fuse it with the loss."""
 
     output_bias: Tensor | None
+    # How many of the embeddings' first rows are not being trained.
+    frozen_rows = 0
 
     def __init__(self, shape: Shape, vocabularies: Vocabularies) -> None:
         super().__init__()
@@ -79,6 +81,19 @@ class Transformer(nn.Module):
         for name, module in self.named_modules():
             if isinstance(module, Dropout):
                 module.rate = getattr(recipe, name.rpartition(".")[2])
+
+    def freeze_embeddings(self) -> None:
+        """Stop training the positions, and all pieces but those that were added."""
+        self.frozen_rows = self.shape.inherited_pieces or 0
+        for name, module in self.named_modules():
+            if isinstance(module, nn.Embedding) and not (self.frozen_rows and "embeddings" in name):
+                module.requires_grad_(False)
+
+    def freeze_decoder(self) -> None:
+        """Stop training what a decoder knows of its language, and leave it cross-attention."""
+        for layer in cast(list[DecoderLayer], self.decoder):
+            layer.self_attention.requires_grad_(False)
+            layer.feed_forward.requires_grad_(False)
 
     def forward(self, source: Ragged, prefix: Ragged) -> Tensor:
         """Return one state for each token of `prefix`, as `[tokens, width]`."""

@@ -15,6 +15,7 @@ _NOT_USABLE = (
     "Not usable yet: most translations will be wrong, even where they read well. "
     "More sentence pairs help most."
 )
+_IF_UNSEEN = "That holds only if the model was not trained on these sentences, or on near copies."
 
 
 def quality_in_words(bleu: float, chrf: float) -> str:
@@ -58,7 +59,7 @@ def describe_scores(scores: Scores) -> str:
         [
             terminal_table([("", "BLEU", "chrF"), *rows], "<<<"),
             "",
-            *(verdicts or [quality_in_words(baseline.bleu, baseline.chrf)]),
+            *(verdicts or [quality_in_words(baseline.bleu, baseline.chrf), _IF_UNSEEN]),
             "",
             f"{scores.lines:,} lines; ± is the 95% confidence interval.",
             f"BLEU: {scores.bleu_signature}",

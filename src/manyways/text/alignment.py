@@ -17,6 +17,8 @@ DIAGONAL_PULL = 3.0
 UNALIGNED_WEIGHT = 0.1
 # Counts that each source piece starts with: on itself, and spread over all other pieces.
 COPY_COUNT, SPREAD_COUNT = 1.0, 3.0
+# How much likelier a token is to be linked to itself, before anything is counted.
+COPY_PULL = 20.0
 _LEAST_COUNT = 0.01
 
 
@@ -52,7 +54,7 @@ class Aligner:
         same = np.array([ids.get(text, -1) for text in source_types])
         copy_keys = (same * self.source_size + np.arange(len(same)))[same >= 0]
 
-        links = self._links(sources, targets)
+        links = _links(sources, targets, self.source_size)
         keys, entries = np.unique(np.concatenate([links.keys, copy_keys]), return_inverse=True)
         entries, copies = np.split(entries, [len(links.keys)])
         source_of = keys % self.source_size
@@ -70,22 +72,12 @@ class Aligner:
 
     def align(self, sources: Ragged, targets: Ragged) -> tuple[Integers, Integers, np.ndarray]:
         """Places in the two, and the share of the target piece that the source piece explains."""
-        links = self._links(sources, targets)
+        links = _links(sources, targets, self.source_size)
         keys, places = np.unique(links.keys, return_inverse=True)  # Sorted keys are found faster.
         entries = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
         floors = self.floors[keys % self.source_size]
         found = np.where(self.keys[entries] == keys, self.probabilities[entries], floors)
         return links.sources, links.targets, self._shares(links, found[places], targets)
-
-    def _links(self, sources: Ragged, targets: Ragged) -> _Links:
-        widths = sources.lengths[targets.rows]
-        in_source = spans(sources.starts[targets.rows], widths)
-        in_target = np.repeat(np.arange(len(widths)), widths)
-        distances = _relative_places(sources)[in_source] - _relative_places(targets)[in_target]
-        priors = np.exp(-DIAGONAL_PULL * np.abs(distances))
-        priors /= np.bincount(in_target, priors)[in_target]
-        keys = targets.tokens[in_target] * self.source_size + sources.tokens[in_source]
-        return _Links(keys, in_target, in_source, priors)
 
     def _shares(self, links: _Links, probabilities: np.ndarray, targets: Ragged) -> np.ndarray:
         joint = probabilities * links.priors
@@ -93,6 +85,40 @@ class Aligner:
             np.bincount(links.targets, joint) + UNALIGNED_WEIGHT * self.frequencies[targets.tokens]
         )
         return joint / totals[links.targets]
+
+
+def agreed_links(sources: Ragged, targets: Ragged) -> tuple[Integers, Integers, np.ndarray]:
+    """Count how often each source token is linked to each target token in both directions.
+
+    The two sides share their numbers. The directions are trained to agree (Liang et al. 2006).
+    """
+    size = int(sources.tokens.max()) + 1
+    links = _links(sources, targets, size)
+    keys, entries = np.unique(links.keys, return_inverse=True)
+    target_of, source_of = np.divmod(keys, size)
+    priors = links.priors * (1 + COPY_PULL * (source_of == target_of))[entries]
+    forward = backward = np.ones(len(keys))
+    for _ in range(ITERATIONS):
+        agreed = np.ones(len(entries))
+        for table, places in ((forward, links.targets), (backward, links.sources)):
+            joint = table[entries] * priors
+            agreed *= joint / (np.bincount(places, joint)[places] + 1e-12)
+        counts = np.bincount(entries, np.sqrt(agreed))
+        forward, backward = (
+            counts / (np.bincount(own, counts)[own] + 1) for own in (source_of, target_of)
+        )
+    return source_of, target_of, np.bincount(entries, agreed)
+
+
+def _links(sources: Ragged, targets: Ragged, source_size: int) -> _Links:
+    widths = sources.lengths[targets.rows]
+    in_source = spans(sources.starts[targets.rows], widths)
+    in_target = np.repeat(np.arange(len(widths)), widths)
+    distances = _relative_places(sources)[in_source] - _relative_places(targets)[in_target]
+    priors = np.exp(-DIAGONAL_PULL * np.abs(distances))
+    priors /= np.bincount(in_target, priors)[in_target]
+    keys = targets.tokens[in_target] * source_size + sources.tokens[in_source]
+    return _Links(keys, in_target, in_source, priors)
 
 
 def _relative_places(sequences: Ragged) -> np.ndarray:

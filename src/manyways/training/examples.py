@@ -1,6 +1,6 @@
 """What the trainer learns from. Each way of training is another source of `Examples`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -47,6 +47,21 @@ class Batch:
             context=[pairs for batch in batches for pairs in batch.context],
         )
 
+    def rewritten(
+        self, source: Ragged, target: Ragged, origins: Integers, is_new: np.ndarray
+    ) -> "Batch":
+        """Return the batch with other pieces. `origins` are the old places of the target's.
+
+        A piece that `is_new` is certain, and the others keep their distributions.
+        """
+        parts, first = [], 0
+        for part in self.targets:
+            own = (origins >= first) & (origins < first + len(part))
+            rows = np.flatnonzero(is_new[own])
+            parts.append(part.take(origins[own] - first).certain_(rows, target.tokens[own][rows]))
+            first += len(part)
+        return Batch(source, target.shifted(self.prefix.tokens[0]), parts, context=self.context)
+
 
 def _stacked(guides: list[Tensor]) -> Tensor:
     rows, columns = (max(guide.shape[axis] for guide in guides) for axis in (1, 2))
@@ -73,7 +88,6 @@ class References:
     swapper: NameSwapper | None = None
     masks_spans: bool = False
     context: int = 0
-    other_sources: Callable[[Integers, np.random.Generator], dict[int, str]] | None = None
 
     def aligner(self, most_links: int = MOST_LINKS) -> Aligner:
         """Learn word alignments from as many pairs as have `most_links` possible links."""
@@ -88,9 +102,6 @@ class References:
 
     def batch(self, indices: Integers, random: np.random.Generator) -> Batch:
         pairs = list(self.corpus.take(indices))
-        if self.other_sources:
-            for place, text in self.other_sources(indices, random).items():
-                pairs[place] = text, pairs[place][1]
         if self.masks_spans:
             pairs = [masked_pair(source, target) for source, target in pairs]
         if self.swapper:

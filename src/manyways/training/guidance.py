@@ -1,4 +1,4 @@
-"""Any examples, with the help that word alignments can give."""
+"""Any examples, varied at each use, and with the help that word alignments can give."""
 
 from dataclasses import replace
 
@@ -8,14 +8,17 @@ import torch
 from manyways.models.recipe import Recipe
 from manyways.ragged import Integers, Ragged
 from manyways.training.examples import Batch, Examples, References
+from manyways.training.piece_splitting import PieceSplitter
 from manyways.training.placeholders import PlaceholderPlanter
 from manyways.training.word_matches import WordMatcher, changed
 from manyways.training.word_swapping import WordSwapper
 
 
 def with_guidance(examples: Examples, references: References, recipe: Recipe) -> Examples:
-    wanted = recipe.guided_alignment or recipe.word_swapping or references.masks_spans
-    return _Guided(examples, references, recipe) if wanted else examples
+    wanted = recipe.guided_alignment, recipe.word_swapping, recipe.piece_splitting
+    return (
+        _Guided(examples, references, recipe) if any(wanted) or references.masks_spans else examples
+    )
 
 
 class _Guided:
@@ -28,6 +31,8 @@ class _Guided:
         self.matcher = WordMatcher(self.aligner, vocabularies)
         rate = recipe.word_swapping
         self.swapper = WordSwapper(self.matcher, rate) if rate else None
+        sides, rate = (vocabularies.source, vocabularies.target), recipe.piece_splitting
+        self.splitters = [PieceSplitter(side, rate) for side in sides if rate]
         self.planter = None
         if references.masks_spans:
             self.planter = PlaceholderPlanter(vocabularies, recipe.placeholders)
@@ -42,6 +47,10 @@ class _Guided:
             if self.planter:
                 changes |= self.planter.changes(matches, batch.source, targets, random)
             batch, targets = changed(batch, targets, changes)
+        if self.splitters:
+            sources, _ = self.splitters[0].split(batch.source, random)
+            targets, origins = self.splitters[1].split(targets, random)
+            batch = batch.rewritten(sources, targets, origins, np.bincount(origins)[origins] > 1)
         if not self.weight:
             return batch
         sources = batch.source

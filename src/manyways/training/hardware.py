@@ -30,6 +30,10 @@ class Hardware:
         local_rank = int(os.environ.get("LOCAL_RANK", "0"))
         neighbours = int(os.environ.get("LOCAL_WORLD_SIZE", "1"))
         own_threads = thread_count(threads) // (neighbours if threads is None else 1) or 1
+        if device == "mps":
+            if not torch.backends.mps.is_available():
+                raise InputError("PyTorch finds no Apple GPU. Use --device cpu.")
+            return cls(torch.device("mps"), own_threads)
         if device == "cpu" or not torch.cuda.is_available():
             return cls(torch.device("cpu"), own_threads)
         torch.cuda.set_device(local_rank)
@@ -37,20 +41,27 @@ class Hardware:
 
     @property
     def has_bfloat16(self) -> bool:
-        """In hardware. Emulated, it is several times slower than float32."""
+        """Whether the hardware has it. Emulated, it is several times slower than float32."""
         if self.device.type == "cuda":
             return torch.cuda.is_bf16_supported(including_emulation=False)
         capabilities = torch.cpu.get_capabilities()
         return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
 
+    @property
+    def runtime_device(self) -> str:
+        """Where to translate. CTranslate2 may lack the CUDA libraries that PyTorch has."""
+        return "auto" if self.device.type == "cuda" else "cpu"
+
     def __str__(self) -> str:
         if self.device.type == "cuda":
             return torch.cuda.get_device_name(self.device)
+        if self.device.type == "mps":
+            return "Apple's GPU"
         return f"{self.threads} CPU thread{'s' if self.threads > 1 else ''}"
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
-        """The caller's thread count and random state come back afterwards."""
+        """Use these threads, and then give the caller back its own and its random state."""
         earlier_threads = torch.get_num_threads()
         torch.set_num_threads(self.threads)
         _keep_freed_memory()
@@ -62,7 +73,7 @@ class Hardware:
 
 
 def _keep_freed_memory() -> None:
-    """glibc hands large blocks back to the system, and each update would fault them in again."""
+    """Stop glibc handing large blocks back to the system, which each update would fault in."""
     if platform.libc_ver()[0] == "glibc":
         libc = ctypes.CDLL(None)
         libc.mallopt(_GLIBC_MMAP_THRESHOLD, 32 << 20)

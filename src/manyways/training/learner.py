@@ -30,14 +30,15 @@ class _NetworkWithLoss(nn.Module):
         return self.network(batch.source, batch.prefix, *filter(None, [batch.earlier]))
 
     def forward(self, batch: Batch) -> Tensor:
+        network, guidance = self.network, torch.zeros(())
         if batch.guide is None or batch.earlier:
             states = self.states(batch)
-            return cross_entropy(states, *self.network.output_layer(), batch.targets)
-        states, attention = self.network.with_alignment(batch.source, batch.prefix)
-        alignment_loss = -(batch.guide.to(attention) * (attention + _LEAST_ATTENTION).log()).sum()
-        loss = cross_entropy(states, *self.network.output_layer(), batch.targets)
-        # Only its gradient counts, so that training and validation losses can be compared.
-        return loss + (alignment_loss - alignment_loss.detach())
+        else:
+            states, attention = network.with_alignment(batch.source, batch.prefix)
+            guidance = -(batch.guide.to(attention) * (attention + _LEAST_ATTENTION).log()).sum()
+        loss = cross_entropy(states, *network.output_layer(), batch.targets, network.frozen_rows)
+        # Only the guidance's gradient counts, so that training and validation losses compare.
+        return loss + (guidance - guidance.detach())
 
 
 class Learner:
@@ -45,7 +46,7 @@ class Learner:
         self.processes, self.loss = processes, _NetworkWithLoss(network)
         self.shared_loss = None
         if processes.size > 1:
-            self.shared_loss = DistributedDataParallel(self.loss, forward_sync_buffers=False)
+            self.shared_loss = DistributedDataParallel(self.loss)
 
     def backward(
         self, examples: Examples, batches: list[Integers], random: np.random.Generator

@@ -79,12 +79,15 @@ class Targets:
 
 
 def cross_entropy(
-    states: Tensor, weight: Tensor, bias: Tensor | None, targets: Sequence[Targets]
+    states: Tensor, weight: Tensor, bias: Tensor | None, targets: Sequence[Targets], frozen: int = 0
 ) -> Tensor:
-    """The summed loss. `targets` cover the rows of `states` in order, and `bias` is not trained."""
+    """Return the summed loss. `targets` cover the rows of `states` in order.
+
+    The first `frozen` rows of `weight` get no gradient, and neither does `bias`.
+    """
     if (covered := sum(map(len, targets))) != len(states):
         raise ValueError(f"{covered} targets for {len(states)} positions")
-    return _FusedCrossEntropy.apply(states, weight, bias, targets, torch.is_grad_enabled())
+    return _FusedCrossEntropy.apply(states, weight, bias, targets, frozen, torch.is_grad_enabled())
 
 
 class _FusedCrossEntropy(torch.autograd.Function):
@@ -101,6 +104,7 @@ class _FusedCrossEntropy(torch.autograd.Function):
         weight: Tensor,
         bias: Tensor | None,
         targets: Sequence[Targets],
+        frozen: int,
         training: bool,
     ) -> Tensor:
         device, dtype = states.device, states.dtype
@@ -109,7 +113,7 @@ class _FusedCrossEntropy(torch.autograd.Function):
         loss, uniform = torch.zeros((), device=device), torch.zeros(len(states), device=device)
         for_states, for_weight, done = torch.zeros_like(states), None, 0
         if training and weight.requires_grad:
-            for_weight = torch.zeros_like(weight, dtype=torch.float32)
+            for_weight = torch.zeros_like(weight[frozen:], dtype=torch.float32)
         for block in (block for part in targets for block in part.blocks(block_rows, device)):
             rows = slice(done, done + len(block))
             done, uniform[rows] = rows.stop, block.uniform
@@ -121,13 +125,16 @@ class _FusedCrossEntropy(torch.autograd.Function):
                 unscaled = block.subtract_from_(powers, 1 / scale).to(dtype)
                 for_states[rows] = (unscaled @ weight) * scale
                 if for_weight is not None:
-                    _add_product(for_weight, unscaled.T, (states[rows] * scale).to(dtype))
+                    _add_product(
+                        for_weight, unscaled[:, frozen:].T, (states[rows] * scale).to(dtype)
+                    )
         if any(part.uniform for part in targets):
             mean_row, smoothed = weight.mean(0, dtype=torch.float32), uniform @ states.float()
             loss -= smoothed @ mean_row + (0 if bias is None else uniform.sum() * bias.mean())
             for_states -= torch.outer(uniform, mean_row)
             if for_weight is not None:
                 for_weight -= smoothed / len(weight)
+        ctx.frozen = frozen
         ctx.save_for_backward(for_states, for_weight)
         return loss
 
@@ -136,7 +143,9 @@ class _FusedCrossEntropy(torch.autograd.Function):
         for_states, for_weight = ctx.saved_tensors
         if for_weight is not None:
             for_weight = (for_weight * scale).to(for_states.dtype)
-        return for_states * scale, for_weight, None, None, None
+            if ctx.frozen:
+                for_weight = torch.nn.functional.pad(for_weight, (0, 0, ctx.frozen, 0))
+        return for_states * scale, for_weight, None, None, None, None
 
 
 def _exponentiate(

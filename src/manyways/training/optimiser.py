@@ -3,7 +3,7 @@
 import copy
 import math
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -16,51 +16,51 @@ from manyways.training.muon import Muon
 ADAM_BETAS = (0.9, 0.98)
 
 
-def _typical_size(weight: Tensor) -> float:
-    return max(weight.detach().square().mean().sqrt().item(), 0.01)
+class _Part(NamedTuple):
+    """Some rows of a weight, which are updated at one rate. `view` shares the weight's memory."""
+
+    name: str
+    rows: slice
+    view: Tensor
+    working: Tensor
 
 
 class Optimiser:
-    """`worker` runs the forward and backward passes; `network` keeps the float32 weights.
+    """Updates `network`'s float32 weights by the gradients of `worker`, its working copy.
 
     Autocast would convert the weights again at every use, and keep activations in float32.
     """
 
     def __init__(self, network: Transformer, recipe: Recipe, dtype: torch.dtype) -> None:
         if recipe.freeze_embeddings:
-            for module in network.modules():
-                if isinstance(module, nn.Embedding):
-                    module.requires_grad_(False)
+            network.freeze_embeddings()
+        if recipe.freeze_decoder and network.shape.knows_target:
+            network.freeze_decoder()
         self.network, self.clip_norm = network, recipe.clip_norm
         self.worker = network if dtype == torch.float32 else copy.deepcopy(network).to(dtype)
         self.trained = {name: p for name, p in network.named_parameters() if p.requires_grad}
-        self._working = [p for p in self.worker.parameters() if p.requires_grad]
-
-        rate, decay = recipe.learning_rate, recipe.weight_decay
         hidden = network.hidden_matrices() if recipe.optimiser == "muon" else []
-        # The tensors that the methods update are views of the weights. A fused projection is cut
-        # into its parts where rates are relative, since T5's queries are far smaller than its keys.
-        parts = {id(m.weight): m.parts for m in network.modules() if isinstance(m, FusedLinear)}
-        self._views: dict[str, tuple[Tensor, ...]] = {}
-        groups: list[dict[str, Any]] = []
-        matrices: list[Tensor] = []
+        self._parts: list[_Part] = []
+        groups: dict[float, list[Tensor]] = {}
+        matrices = []
         for name, weight in self.trained.items():
             is_hidden = any(weight is matrix for matrix in hidden)
-            count = parts.get(id(weight), 1) if recipe.relative_rates and not is_hidden else 1
-            views = self._views[name] = weight.detach().chunk(count)
-            if is_hidden:
-                matrices += views
-            else:
-                groups += [{"params": [view], "size": _typical_size(view)} for view in views]
-        if not recipe.relative_rates:
-            groups = [{"params": [group["params"][0] for group in groups]}]
+            for rows in _rows(network, name, splits=recipe.relative_rates and not is_hidden):
+                view = weight.detach()[rows]
+                self._parts.append(_Part(name, rows, view, self.worker.get_parameter(name)))
+                if is_hidden:
+                    matrices.append(view)
+                else:
+                    groups.setdefault(_rate_factor(name, view, recipe), []).append(view)
+        rate, decay = recipe.learning_rate, recipe.weight_decay
+        adam: list[dict[str, Any]] = [{"params": own, "size": size} for size, own in groups.items()]
         self._methods: list[torch.optim.Optimizer] = [
-            torch.optim.AdamW(groups, rate, ADAM_BETAS, weight_decay=decay, fused=True)
+            torch.optim.AdamW(adam, rate, ADAM_BETAS, weight_decay=decay, fused=True)
         ]
-        if hidden:
+        if matrices:
             self._methods.append(Muon(matrices, rate, decay, dtype))
-        self._owners = {
-            id(view): method
+        self._states = {
+            id(view): method.state[view]
             for method in self._methods
             for group in method.param_groups
             for view in group["params"]
@@ -69,52 +69,64 @@ class Optimiser:
     @torch.no_grad()
     def step(self, rate: float, tokens: int) -> bool:
         """Apply the summed gradients of `tokens` targets, unless they are not finite."""
-        weights = list(self.trained.values())
         gradients = [
-            torch.zeros_like(weight) if working.grad is None else working.grad.float()
-            for weight, working in zip(weights, self._working, strict=True)
+            torch.zeros_like(view) if working.grad is None else working.grad[rows].float()
+            for _, rows, view, working in self._parts
         ]
+        self.worker.zero_grad()
         norm = float(nn.utils.get_total_norm(gradients)) / tokens
         if not math.isfinite(norm):
             return False
         clipping = self.clip_norm / norm if 0 < self.clip_norm < norm else 1.0
-        for views, gradient in zip(self._views.values(), gradients, strict=True):
-            for view, part in zip(
-                views, gradient.mul_(clipping / tokens).chunk(len(views)), strict=True
-            ):
-                view.grad = part
+        for part, gradient in zip(self._parts, gradients, strict=True):
+            part.view.grad = gradient.mul_(clipping / tokens)
         for method in self._methods:
             for group in method.param_groups:
                 group["lr"] = rate * group.get("size", 1)
             method.step()
             method.zero_grad()
-        self.worker.zero_grad()
         self.refresh_worker()
         return True
 
     @torch.no_grad()
     def refresh_worker(self) -> None:
         if self.worker is not self.network:
-            for working, weight in zip(self._working, self.trained.values(), strict=True):
-                working.copy_(weight)
-
-    def _states(self, name: str) -> list[dict[str, Tensor]]:
-        """Return the state of each view of this weight."""
-        return [self._owners[id(view)].state[view] for view in self._views[name]]
+            for _, rows, view, working in self._parts:
+                working[rows] = view
 
     def moments(self) -> dict[str, Tensor]:
-        moments = {}
-        for name in self.trained:
-            first, *others = self._states(name)
-            for key, value in first.items():
-                parts = [value, *(state[key] for state in others)]
-                moments[f"{name}/{key}"] = torch.cat(parts) if others and value.ndim else value
-        return moments
+        """Return the methods' state for each weight, with its parts' joined."""
+        found: dict[str, list[Tensor]] = {}
+        for part in self._parts:
+            for key, value in self._states[id(part.view)].items():
+                found.setdefault(f"{part.name}/{key}", []).append(value)
+        return {
+            key: torch.cat(values) if len(values) > 1 and values[0].ndim else values[0]
+            for key, values in found.items()
+        }
 
     def set_moments(self, moments: Mapping[str, Tensor]) -> None:
         for full_name, value in moments.items():
             name, key = full_name.split("/")
-            states = self._states(name) if name in self.trained else []
-            for number, state in enumerate(states):
-                part = value.chunk(len(states))[number] if value.ndim else value
-                state[key] = part.to(self.network.device, copy=True)
+            parts = [part for part in self._parts if part.name == name]
+            for number, part in enumerate(parts):
+                own = value.chunk(len(parts))[number] if value.ndim else value
+                self._states[id(part.view)][key] = own.to(part.view.device, copy=True)
+
+
+def _rows(network: Transformer, name: str, splits: bool) -> list[slice]:
+    """Return the parts of a weight that are trained. T5's queries are far smaller than its keys."""
+    module = network.get_submodule(name.rpartition(".")[0])
+    if splits and isinstance(module, FusedLinear):
+        size = module.out_features // module.parts
+        return [slice(size * part, size * (part + 1)) for part in range(module.parts)]
+    return [slice(network.frozen_rows if _is_embedding(name) else 0, None)]
+
+
+def _is_embedding(name: str) -> bool:
+    return name.endswith("_embeddings.weight")
+
+
+def _rate_factor(name: str, weight: Tensor, recipe: Recipe) -> float:
+    size = max(weight.square().mean().sqrt().item(), 0.01) if recipe.relative_rates else 1.0
+    return size * (recipe.embedding_rate_factor if _is_embedding(name) else 1.0)

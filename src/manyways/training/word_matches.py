@@ -109,21 +109,13 @@ def _spans(starts: Integers, lengths: Integers) -> list[Span]:
 
 
 def changed(batch: Batch, targets: Ragged, changes: Changes) -> tuple[Batch, Ragged]:
-    """`targets` are the pieces that follow the batch's prefixes. New pieces are certain."""
+    """Make the changes. `targets` are the pieces that follow the batch's prefixes."""
     sources, _ = _spliced(batch.source, {match.source: new[0] for match, new in changes.items()})
     new_targets, origins = _spliced(
         targets, {match.target: new[1] for match, new in changes.items()}
     )
-    is_new = np.zeros(len(targets.tokens), bool)
-    is_new[[match.target[0] for match in changes]] = True
-    parts, first = [], 0
-    for part in batch.targets:
-        own = (origins >= first) & (origins < first + len(part))
-        rows = np.flatnonzero(is_new[origins[own]])
-        parts.append(part.take(origins[own] - first).certain_(rows, new_targets.tokens[own][rows]))
-        first += len(part)
-    prefix = new_targets.shifted(batch.prefix.tokens[0])
-    return Batch(sources, prefix, parts, context=batch.context), new_targets
+    is_new = np.isin(origins, [match.target[0] for match in changes])
+    return batch.rewritten(sources, new_targets, origins, is_new), new_targets
 
 
 def _spliced(sequences: Ragged, changes: dict[Span, Pieces]) -> tuple[Ragged, Integers]:

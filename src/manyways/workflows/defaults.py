@@ -9,92 +9,19 @@ from typing import Any
 from manyways.corpus.pairs import Corpus
 from manyways.errors import InputError
 from manyways.models.recipe import SHAPE_KEYS, Recipe, make_recipe
+from manyways.models.vocabulary import SentencePieceVocabulary
 from manyways.training.hardware import Hardware
+from manyways.workflows.presets import (
+    FINE_TUNING,
+    FROM_A_PARENT,
+    PAPER,
+    PRETRAINED,
+    PUBLISHED_SAMPLING,
+    SIZES,
+    WITHOUT_ALIGNMENTS,
+)
 from manyways.workflows.request import Request, Settings
-from manyways.workflows.starting_points import Continue, Scratch
-
-# Word alignments are learnt from a sample, which says too little of a large corpus.
-WITHOUT_ALIGNMENTS: Settings = {"guided_alignment": 0.0, "word_swapping": 0.0}
-# Not for `tiny`: on a small corpus, translations go on improving long after the loss has stopped.
-_PATIENT: Settings = {"patience": 10}
-
-SIZES: dict[str, Settings] = {
-    "tiny": {},
-    "small": {"encoder_layers": 4, "decoder_layers": 3, "width": 256, "feed_forward_width": 1024}
-    | {"vocabulary_size": 8000, "learning_rate": 2e-3, "batch_tokens": 3000}
-    | WITHOUT_ALIGNMENTS
-    | _PATIENT,
-    "base": {"encoder_layers": 6, "decoder_layers": 6, "width": 512, "feed_forward_width": 2048}
-    | {"heads": 8, "vocabulary_size": 16_000, "learning_rate": 1e-3, "batch_tokens": 8000}
-    | WITHOUT_ALIGNMENTS
-    | _PATIENT,
-}
-
-PUBLISHED_SAMPLING: Settings = {
-    "smrt_top_k": 100,
-    "smrt_temperature": 1.0,
-    "smrt_known_pieces_only": False,
-    "smrt_faithful_only": False,
-}
-
-# Khayrallah et al. (2020), and the README of their code.
-PAPER: Settings = {
-    "encoder_layers": 5,
-    "decoder_layers": 5,
-    "width": 512,
-    "feed_forward_width": 2048,
-    "heads": 2,
-    "vocabulary_size": 4000,
-    "joint_vocabulary": False,
-    "share_teacher_vocabulary": True,
-    "dropout": 0.4,
-    "attention_dropout": 0.2,
-    "activation_dropout": 0.2,
-    "label_smoothing": 0.2,
-    "name_swapping": 0.0,
-    "guided_alignment": 0.0,
-    "word_swapping": 0.0,
-    "placeholders": 0.0,
-    "head_start": False,
-    "optimiser": "adamw",
-    "learning_rate": 1e-3,
-    "schedule": "inverse_sqrt",
-    "warmup_updates": 4000,
-    "weight_decay": 1e-4,
-    "clip_norm": 0.0,
-    "batch_tokens": 16_000,
-    "epochs": 200,
-    "monolingual_ratio": 1,
-    "validation_pairs": 2000,
-    "validate_every": None,
-    "averaged_checkpoints": 1,
-    "smrt": "exact",
-    "smrt_coin": "batch",
-    **PUBLISHED_SAMPLING,
-    "beam": 5,
-    "length_penalty": 1.2,
-}
-
-FINE_TUNING: Settings = {"learning_rate": 1e-3, "warmup_updates": 20, **_PATIENT}
-
-# Dropout is slow in these networks, and a fine-tuning that a CPU can afford sees little text twice.
-PRETRAINED: Settings = {
-    "dropout": 0.0,
-    "label_smoothing": 0.0,
-    "name_swapping": 0.0,
-    "guided_alignment": 0.0,
-    "word_swapping": 0.0,
-    "freeze_embeddings": True,
-    "optimiser": "adamw",
-    "learning_rate": 3e-4,
-    "warmup_updates": 30,
-    "weight_decay": 0.0,
-    "batch_tokens": 500,
-    "epochs": 10,
-    "validation_pairs": 200,
-    "patience": 3,
-    "averaged_checkpoints": 2,
-}
+from manyways.workflows.starting_points import Continue, Parent, Scratch
 
 _CHARACTERS_IN_A_PIECE = 3.5
 # For each size, the operations to train on one piece, and the least corpus that it is chosen for.
@@ -152,7 +79,7 @@ class Workload:
         return per_second * 60 * minutes / _OPERATIONS[size] / self.directions
 
 
-def _workload(request: Request, hardware: Hardware) -> Workload:
+def workload(request: Request, hardware: Hardware) -> Workload:
     # A back-translator is needed first, and so is a model of its own.
     can_share = isinstance(request.start, Scratch) and not request.needs_back_translator
     return Workload(
@@ -173,30 +100,55 @@ def _own_recipe(request: Request) -> Recipe | None:
 
 
 def choose_recipe(request: Request, hardware: Hardware, is_correcting: bool = False) -> Recipe:
-    work = _workload(request, hardware)
+    work = workload(request, hardware)
     if isinstance(request.start, Scratch):
         return recipe_from_scratch(work)
     earlier = _own_recipe(request)
     shape = earlier.model_dump(include=set(SHAPE_KEYS)) if earlier else {}
     for key in sorted(SHAPE_KEYS & work.settings.keys()):
         if work.settings[key] != shape.get(key):
-            raise InputError(f"With --init, {key} comes from that model. Leave it out.")
+            option = "--parent" if isinstance(request.start, Parent) else "--init"
+            raise InputError(f"With {option}, {key} comes from that model. Leave it out.")
+    if (
+        isinstance(request.start, Continue)
+        and (own := request.start.model.manifest.decoding).context
+    ):
+        work = replace(work, settings={"context_method": own.context_method, **work.settings})
     if earlier:
         alignments = {} if earlier.size == "tiny" else WITHOUT_ALIGNMENTS
         defaults = _for_the_work(work, earlier.size) | alignments | FINE_TUNING | shape
         return _resolve(work, defaults | (_for_corrections(work, earlier) if is_correcting else {}))
+    if _has_a_parent(request):
+        return _resolve(work, _from_a_parent(work, is_correcting))
     is_paraphraser = request.languages.source == request.languages.target
     # Twice the nominal speed, so that a fast machine has enough to read.
     pieces = math.ceil(2 * work.affordable_pieces("pretrained"))
     selects = is_paraphraser and "minutes" in work.settings and pieces < work.pieces
-    return _resolve(work, PRETRAINED | {"selected_pieces": pieces if selects else None})
+    defaults = PRETRAINED | {"selected_pieces": pieces if selects else None}
+    # A teacher's samples are only ever read as references.
+    return _resolve(work, defaults | ({"placeholders": 0.0} if is_paraphraser else {}))
+
+
+def _has_a_parent(request: Request) -> bool:
+    """Whether the run starts from a parent, or continues a pretrained network that did."""
+    start = request.start
+    if isinstance(start, Continue):
+        return isinstance(start.model.vocabularies.source, SentencePieceVocabulary)
+    return isinstance(start, Parent)
+
+
+def _from_a_parent(work: Workload, is_correcting: bool) -> Settings:
+    epochs = round(_clamp(8 * (1.5e5 / work.pieces) ** 0.35, 2, 20))
+    batch_tokens = int(_clamp(work.pieces / 60, 250, FROM_A_PARENT["batch_tokens"]))
+    defaults = FROM_A_PARENT | {"epochs": epochs, "batch_tokens": batch_tokens}
+    return defaults | ({"epochs": 6, "word_swapping": 0.0} if is_correcting else {})
 
 
 def left_off(request: Request, hardware: Hardware, recipe: Recipe) -> list[str]:
     """The keys of the methods that this run does without, though one from scratch would not."""
     if isinstance(request.start, Scratch):
         return []
-    work = _workload(replace(request, defaults={}), hardware)
+    work = workload(replace(request, defaults={}), hardware)
     usual = Recipe().model_dump() | _from_scratch(work) | request.settings
     return [key for key in _METHODS if usual[key] and not getattr(recipe, key)]
 
@@ -218,7 +170,6 @@ def _for_corrections(work: Workload, earlier: Recipe) -> Settings:
         "learning_rate": 2e-3 if earlier.size == "tiny" else FINE_TUNING["learning_rate"],
         "batch_tokens": int(_clamp(work.pieces / 20, 250, 1500)),
         "guided_alignment": earlier.guided_alignment,
-        "word_swapping": 0.0,
         "back_translate_paraphrases": False,
         "validate_every": 120,
     }

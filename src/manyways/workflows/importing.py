@@ -11,9 +11,11 @@ from manyways.networks.hugging_face import load_hugging_face
 from manyways.networks.storage import begin_folder, publish_network
 from manyways.storage import PathLike, new_folder, write_file
 from manyways.text.languages import LanguagePair, is_unspaced
+from manyways.workflows.verdict import CAUTION
 
 # Twice this ratio of this length stays within the 512 positions of the smallest networks.
 _LONGEST_SOURCE, _PIECES_RATIO = 150, 1.5
+_BYTES_IN_A_PIECE = 5
 _WORDS_RATIO, _CHARACTERS_IN_A_WORD = 1.0, 5
 
 
@@ -44,12 +46,18 @@ def _import(
     else:
         network, recipe = load_hugging_face(str(source), languages, prompt), Recipe(dropout=0.0)
     words_ratio = _WORDS_RATIO * (_CHARACTERS_IN_A_WORD if is_unspaced(languages.target) else 1)
+    spells_bytes = (
+        len(network.vocabularies.source) < 400 and "<0x41>" in network.vocabularies.source.ids
+    )
     lengths = Lengths(
-        longest_source=_LONGEST_SOURCE, pieces_ratio=_PIECES_RATIO, words_ratio=words_ratio
+        longest_source=_LONGEST_SOURCE * (_BYTES_IN_A_PIECE if spells_bytes else 1),
+        pieces_ratio=_PIECES_RATIO,
+        words_ratio=words_ratio,
     )
     name = Path(source).resolve().name if Path(source).exists() else str(source)
     origins = {"import": name}
     begin_folder(folder, network, languages, recipe, lengths, request=origins, origins=origins)
     publish_network(network, folder)
     card = f"# {name}, from {languages}\n\nImported unchanged. The original's licence holds.\n"
+    card += f"\n{CAUTION}\n"
     write_file(folder.card_file, card)

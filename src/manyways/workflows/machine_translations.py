@@ -73,7 +73,7 @@ class MachineTranslations:
                 if start and is_enough(start, sum(times)):
                     return
                 translator = translator or Translator(
-                    self.model.path, beam=self.beam, threads=threads, device=hardware.device.type
+                    self.model.path, beam=self.beam, threads=threads, device=hardware.runtime_device
                 )
                 began, end = time.monotonic(), min(start + BLOCK_SENTENCES, total)
                 translations = translator.translate(self.sentences.take(np.arange(start, end)))

@@ -16,6 +16,7 @@ _FINGERPRINTED = (
     "training data",
     "validation data",
     "--init",
+    "--parent",
     "--back-translator",
     "--paraphraser",
     "--mono",

@@ -14,8 +14,9 @@ from manyways.models.kept_pairs import has_pairs
 from manyways.models.recipe import SHAPE_KEYS, Recipe
 from manyways.models.text_profile import profile_of
 from manyways.training.hardware import Hardware
-from manyways.workflows.defaults import WITHOUT_ALIGNMENTS, choose_recipe, left_off
+from manyways.workflows.defaults import choose_recipe, left_off
 from manyways.workflows.earlier_pairs import EarlierPairs, earlier_pairs
+from manyways.workflows.presets import WITHOUT_ALIGNMENTS
 from manyways.workflows.request import Request, Settings
 from manyways.workflows.starting_points import Continue, Scratch, StartingPoint
 

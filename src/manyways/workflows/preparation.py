@@ -66,7 +66,7 @@ def references_of(corpus: Corpus, vocabularies: Vocabularies, recipe: Recipe) ->
 
 
 def warn_of_gaps(corpus: Corpus, vocabularies: Vocabularies, recipe: Recipe) -> None:
-    """Say what a pretrained vocabulary lacks. Our own have placeholders and every letter."""
+    """Say what a pretrained vocabulary lacks, in a run whose recipe does not extend it."""
     if recipe.placeholders and not vocabularies.have_placeholders:
         log.info("Placeholders are off in this run, since the vocabulary has no pieces for them.")
     sample = corpus.sample(10_000)
@@ -78,7 +78,7 @@ def warn_of_gaps(corpus: Corpus, vocabularies: Vocabularies, recipe: Recipe) -> 
         if count := sum(vocabulary.unknown in ids for ids in vocabulary.encode(list(texts))):
             log.warning(
                 "The pretrained vocabulary lacks letters in %d of %s, and the model cannot learn "
-                "those letters. A vocabulary learnt from the corpus has no such gaps.",
+                "those letters. Set extend_vocabulary = true in the recipe.",
                 *(count, counted(len(texts), f"{side} sentence")),
             )
 

@@ -26,7 +26,7 @@ from manyways.workflows import back_translation, out_folder, preparation, report
 from manyways.workflows.normalising import normalised_pairs
 from manyways.workflows.plan import Plan
 from manyways.workflows.split import split_pairs
-from manyways.workflows.starting_points import Continue
+from manyways.workflows.starting_points import Continue, Needs
 
 
 @dataclass
@@ -53,13 +53,11 @@ class Training:
         checkpoints = Checkpoints(folder.checkpoint_folder)
         self.has_checkpoint = self.resumes and checkpoints.read_state() is not None
         stored = folder.vocabularies if self.has_checkpoint else None
-        network, has_new_pieces = self.plan.start.network(
-            split.training, recipe, request.target_teacher, stored
+        network = self.plan.start.network(
+            Needs(request.languages, split.training, recipe, request.target_teacher, stored)
         )
         torch.manual_seed(recipe.seed)
         self.network = with_context_attention(network, recipe.hierarchical_context)
-        if has_new_pieces and "freeze_embeddings" not in request.defaults | request.settings:
-            recipe = recipe.model_copy(update={"freeze_embeddings": False})
         self.recipe, vocabularies = recipe, network.vocabularies
         preparation.warn_of_gaps(split.training, vocabularies, recipe)
         self.references = preparation.references_of(split.training, vocabularies, recipe)

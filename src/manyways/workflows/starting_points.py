@@ -4,17 +4,20 @@ Each kind says what identifies it, where the other direction starts, and gives t
 """
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from manyways.corpus.pairs import Corpus
 from manyways.models.extension import extended_vocabularies
 from manyways.models.folder import ModelFolder
 from manyways.models.hub import is_hugging_face, open_model
+from manyways.models.language_tags import missing_tags, retagged
+from manyways.models.parent_vocabulary import unigram_scores
 from manyways.models.recipe import Recipe
 from manyways.models.shape import Shape
-from manyways.models.vocabulary import Vocabularies
+from manyways.models.vocabulary import PLACEHOLDER_PIECES, Vocabularies
 from manyways.networks.resizing import with_new_pieces
 from manyways.networks.storage import load_network
+from manyways.networks.transfer import transferred
 from manyways.networks.transformer import Transformer
 from manyways.paraphrasing.teacher import Teacher
 from manyways.progress import counted, log
@@ -22,8 +25,15 @@ from manyways.storage import PathLike
 from manyways.text.languages import LanguagePair
 from manyways.workflows.preparation import PAIRS_FOR_STATISTICS, new_network
 
-# The network, and whether it has gained pieces that its embeddings have yet to learn.
-FirstNetwork = tuple[Transformer, bool]
+
+class Needs(NamedTuple):
+    """What a first network is made for. `stored` are a checkpoint's, whose weights will follow."""
+
+    languages: LanguagePair
+    corpus: Corpus
+    recipe: Recipe
+    teacher: Teacher | None
+    stored: Vocabularies | None
 
 
 @dataclass(frozen=True)
@@ -36,13 +46,10 @@ class Scratch:
     def reversed(self) -> "StartingPoint":
         return self
 
-    def network(
-        self, corpus: Corpus, recipe: Recipe, teacher: Teacher | None, stored: Vocabularies | None
-    ) -> FirstNetwork:
-        """Make the network. `stored` are those of a checkpoint that will replace its weights."""
-        if stored:
-            return Transformer(Shape.of_recipe(recipe, stored.joint), stored), False
-        return new_network(corpus, recipe, teacher), False
+    def network(self, needs: Needs) -> Transformer:
+        if stored := needs.stored:
+            return Transformer(Shape.of_recipe(needs.recipe, stored.joint), stored)
+        return new_network(needs.corpus, needs.recipe, needs.teacher)
 
 
 @dataclass(frozen=True)
@@ -59,19 +66,19 @@ class Continue:
         other = self.model.other_direction
         return Continue(other) if other and other.pairs_folder.is_dir() else Scratch()
 
-    def network(
-        self, corpus: Corpus, recipe: Recipe, teacher: Teacher | None, stored: Vocabularies | None
-    ) -> FirstNetwork:
-        return _extended(load_network(self.model), corpus, recipe, stored)
+    def network(self, needs: Needs) -> Transformer:
+        network = load_network(self.model)
+        if needs.languages.target != self.model.languages.target:
+            network.shape = network.shape.replace(knows_target=False)
+        return _extended(self.model, network, needs)
 
 
 @dataclass(frozen=True)
 class Transfer:
-    """A Hugging Face model, by its name or folder."""
+    """A Hugging Face model, by its name or folder, with its own vocabulary and prompt."""
 
     name: ClassVar = "transfer"
     model: str
-    languages: LanguagePair
     prompt: str | None = None
 
     def identity(self) -> dict[str, Any]:
@@ -80,16 +87,36 @@ class Transfer:
     def reversed(self) -> "StartingPoint":
         return Scratch()
 
-    def network(
-        self, corpus: Corpus, recipe: Recipe, teacher: Teacher | None, stored: Vocabularies | None
-    ) -> FirstNetwork:
-        from manyways.networks.hugging_face import load_hugging_face  # noqa: PLC0415 (slow)
-
-        network = load_hugging_face(self.model, self.languages, self.prompt)
-        return _extended(network, corpus, recipe, stored)
+    def network(self, needs: Needs) -> Transformer:
+        network = _load(self.model, needs.languages, self.prompt)
+        return _extended(self.model, network, needs)
 
 
-StartingPoint = Scratch | Continue | Transfer
+@dataclass(frozen=True)
+class Parent:
+    """A model folder or Hugging Face model of other languages, which gets pieces for these."""
+
+    name: ClassVar = "transfer"
+    model: ModelFolder | str
+
+    def identity(self) -> dict[str, Any]:
+        return {"--parent": self.model if isinstance(self.model, str) else self.model.fingerprint}
+
+    def reversed(self) -> "StartingPoint":
+        return self
+
+    def network(self, needs: Needs) -> Transformer:
+        parent = _load(self.model, needs.languages, prompt="")
+        scores = unigram_scores(parent.vocabularies)
+        # A multilingual network's own pieces serve a new language, and its tags must stay.
+        if scores is None or parent.vocabularies.source.lead:
+            return _extended(self.model, parent, needs)
+        pairs = list(needs.corpus.sample(PAIRS_FOR_STATISTICS))
+        stored = needs.stored.source if needs.stored else None
+        return transferred(parent, scores, pairs, needs.recipe, stored)
+
+
+StartingPoint = Scratch | Continue | Transfer | Parent
 
 
 def starting_point(
@@ -99,21 +126,32 @@ def starting_point(
     if init is None:
         return Scratch()
     if is_hugging_face(init):
-        return Transfer(str(init), languages, prompt)
+        return Transfer(str(init), prompt)
     model = open_model(init)
     is_reversed = model.languages == languages.reversed()
     return Continue((model.other_direction if is_reversed else None) or model)
 
 
-def _extended(
-    network: Transformer, corpus: Corpus, recipe: Recipe, stored: Vocabularies | None
-) -> FirstNetwork:
-    old = network.vocabularies
-    new = stored or old
-    if recipe.extend_vocabulary and not stored:
-        sample = corpus.sample(PAIRS_FOR_STATISTICS)
-        new = extended_vocabularies(old, network.shares_embeddings, sample)
+def _load(model: ModelFolder | str, languages: LanguagePair, prompt: str | None) -> Transformer:
+    if isinstance(model, ModelFolder):
+        return load_network(model)
+    from manyways.networks.hugging_face import load_hugging_face  # noqa: PLC0415 (slow)
+
+    return load_hugging_face(model, languages, prompt, for_training=True)
+
+
+def _extended(name: object, network: Transformer, needs: Needs) -> Transformer:
+    """Give a trained network the letters, language tags and placeholders that this run needs."""
+    (languages, corpus, recipe, _, new), old = needs, network.vocabularies
+    if new is None:
+        specials = missing_tags(old, languages)
+        if recipe.extend_vocabulary and recipe.placeholders:
+            specials += PLACEHOLDER_PIECES
+        sample = corpus.sample(PAIRS_FOR_STATISTICS) if recipe.extend_vocabulary else Corpus.of([])
+        new = extended_vocabularies(old, network.shares_embeddings, sample, specials)
+        new = retagged(name, new, languages)
     if added := max(len(new.source) - len(old.source), len(new.target) - len(old.target)):
-        log.info("Added %s for letters that the vocabulary lacks.", counted(added, "piece"))
-        network = with_new_pieces(network, new, recipe.seed)
-    return network, added > 0
+        log.info("Added %s that the vocabulary lacks.", counted(added, "piece"))
+        return with_new_pieces(network, new, recipe.seed)
+    network.vocabularies = new
+    return network

@@ -23,6 +23,7 @@ from manyways.training.distributed import join_process_group
 from manyways.training.hardware import Hardware
 from manyways.workflows import out_folder, report
 from manyways.workflows.events import reporting
+from manyways.workflows.parents import NO_PARENT, with_parent
 from manyways.workflows.request import Request, file_names, model_name
 from manyways.workflows.runner import Runner
 from manyways.workflows.starting_points import starting_point
@@ -51,6 +52,7 @@ def train(
     back_translator: PathLike | None = None,
     words: CorpusInput | None = None,
     both_directions: bool = False,
+    parent: PathLike | None = None,
     init: PathLike | None = None,
     prompt: str | None = None,
     context: int | None = None,
@@ -72,6 +74,7 @@ def train(
 
     `corpus`, `valid` and `words` are what `read_corpus` takes: names, pairs or a data frame.
     `recipe` is a TOML file or a mapping of recipe keys; the other arguments take precedence.
+    `parent` is the pretrained model to start from, or "none". By default it is chosen.
     `weights` says for some of the corpus names how often an epoch uses their pairs.
     `events` is a callback for each event of the run, or a file to add them to as JSON Lines.
     """
@@ -89,6 +92,9 @@ def train(
     languages, folder = LanguagePair.of(source_language, target_language), ModelFolder(out)
     if both_directions and (settings.get("context") or languages.source == languages.target):
         raise InputError("--both-directions needs two languages, and no --context. Leave it out.")
+    if init is not None and parent is not None and str(parent) != NO_PARENT:
+        raise InputError("A run has one starting point. Leave out --init or --parent.")
+    out_folder.check_apart(folder, {"--parent": parent})
     models = {"init": init, "paraphraser": paraphraser, "back-translator": back_translator}
     models = {role: name for role, name in models.items() if name is not None}
     _check_models(models, folder, prompt)
@@ -143,6 +149,7 @@ def train(
             keeps_pairs=True,
             origins=origins,
         )
+        request = with_parent(request, parent, hardware, None if overwrite else folder)
         runner = Runner(hardware, overwrite, processes, started)
         with runner.folder_for(request, folder) as working:
             runner.complete(request, working)
