@@ -26,7 +26,7 @@ from manyways.storage import PathLike, cache_folder, remove
 from manyways.text.languages import LanguagePair
 from manyways.training.hardware import Hardware
 from manyways.workflows import out_folder
-from manyways.workflows.defaults import WITHOUT_ALIGNMENTS
+from manyways.workflows.presets import WITHOUT_ALIGNMENTS
 from manyways.workflows.machine_translations import MachineTranslations, new_sentences
 from manyways.workflows.normalising import normalised, normalised_texts
 from manyways.workflows.request import Request, file_names, model_name
