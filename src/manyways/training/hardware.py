@@ -72,6 +72,12 @@ class Hardware:
             torch.set_num_threads(earlier_threads)
 
 
+def release_freed_memory() -> None:
+    """Hand back the gaps in glibc's heap, which batches of changing sizes keep widening."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 def _keep_freed_memory() -> None:
     """Stop glibc handing large blocks back to the system, which each update would fault in."""
     if platform.libc_ver()[0] == "glibc":

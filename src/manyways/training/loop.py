@@ -18,12 +18,14 @@ from manyways.training.batching import plan_epoch
 from manyways.training.checkpoints import Checkpoints
 from manyways.training.distributed import ProcessGroup
 from manyways.training.examples import Examples
+from manyways.training.hardware import release_freed_memory
 from manyways.training.interrupts import deferred_interrupts
 from manyways.training.learner import Learner
 from manyways.training.optimiser import Optimiser
 from manyways.training.schedule import Ending, RunState, Schedule
 
 MOST_SECONDS_BETWEEN_SAVES = 300
+SECONDS_BETWEEN_RELEASES = 20
 # Averaging and translating the validation set take about as long as training on it this often.
 FINISH_IN_VALIDATION_EPOCHS = 2
 OVERCONFIDENCE = 1.1
@@ -70,7 +72,7 @@ class Trainer:
         finish_epochs = FINISH_IN_VALIDATION_EPOCHS * validation_in_epochs
         self.schedule = Schedule(self.recipe, self.state, finish_epochs)
         self._clock_zero = time.monotonic() - self.state.seconds
-        self._last_saved = self.state.seconds
+        self._last_saved = self._last_released = self.state.seconds
 
     def run(self) -> Trained:
         state, schedule, every = self.state, self.schedule, self.recipe.validate_every
@@ -90,6 +92,7 @@ class Trainer:
                 self._save()
             if self._agree(stop.is_set()):
                 self._stop_for_now()
+        release_freed_memory()
         return self._finish()
 
     def _updates(self) -> Iterator[tuple[list[Integers], int]]:
@@ -106,6 +109,9 @@ class Trainer:
         if not (math.isfinite(loss) and self.optimiser.step(self.schedule.learning_rate(), tokens)):
             raise self._diverged()
         self.state.count_update(loss, tokens, updates_in_epoch)
+        if self.state.seconds - self._last_released > SECONDS_BETWEEN_RELEASES:
+            release_freed_memory()
+            self._last_released = self.state.seconds
 
     def _validate(self) -> None:
         state, loss = self.state, self.learner.mean_loss(self.validation)

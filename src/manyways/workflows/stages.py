@@ -19,7 +19,7 @@ from manyways.training.context import InContext
 from manyways.training.distributed import ProcessGroup
 from manyways.training.examples import Examples, References
 from manyways.training.guidance import with_guidance
-from manyways.training.hardware import Hardware
+from manyways.training.hardware import Hardware, release_freed_memory
 from manyways.training.loop import Trainer
 from manyways.training.mixture import Both, drawn
 from manyways.workflows import back_translation, out_folder, preparation, report, teaching, two_ways
@@ -156,8 +156,9 @@ class Training:
             counted(len(self.references.corpus), "pair"),
             *(" in both directions" * self.plan.is_two_way, self.hardware, recipe.precision),
         )
-        trainer = Trainer(network, examples, checks, self.folder, self.processes, self.started)
-        self.trained = trainer.run()
+        run = self.folder, self.processes, self.started
+        self.trained = Trainer(network, examples, checks, *run).run()
+        release_freed_memory()
 
     def score(self) -> None:
         """Score the model and write its report, which marks the run as finished."""
