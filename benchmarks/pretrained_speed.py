@@ -1,4 +1,8 @@
-"""Fine-tuning speed of a Hugging Face network: `train`'s step against the model's own loss."""
+"""A step of training from a parent, against Hugging Face's fine-tuning of the same parent.
+
+Both read the same sentence pairs in turn, on one core, each with its own vocabulary. The other step
+is Seq2SeqTrainer's: the model's own loss on padded batches, autocast, clipping and fused AdamW.
+"""
 
 import argparse
 import time
@@ -8,72 +12,77 @@ import torch
 import transformers
 
 import manyways
-from manyways.models.recipe import Recipe
-from manyways.networks.hugging_face import load_hugging_face
-from manyways.ragged import Integers, Ragged
+from manyways.ragged import Integers
 from manyways.text.languages import LanguagePair
 from manyways.training.batching import plan_epoch
 from manyways.training.distributed import SINGLE_PROCESS
+from manyways.training.guidance import with_guidance
 from manyways.training.hardware import Hardware
 from manyways.training.learner import Learner
 from manyways.training.optimiser import Optimiser
+from manyways.workflows.defaults import choose_recipe
+from manyways.workflows.parents import DEFAULT_PARENT
 from manyways.workflows.preparation import references_of
-from manyways.workflows.presets import PRETRAINED
+from manyways.workflows.request import Request
+from manyways.workflows.starting_points import Needs, Parent
+from manyways.workflows.teaching import examples_of
 
-WARMUP_UPDATES = 3
-
-
-def padded(sequences: Ragged) -> tuple[torch.Tensor, torch.Tensor]:
-    real = np.arange(sequences.lengths.max()) < sequences.lengths[:, None]
-    tokens = np.zeros(real.shape, np.int64)
-    tokens[real] = sequences.tokens
-    return torch.from_numpy(tokens), torch.from_numpy(real)
+WARMUP_UPDATES = 2
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", help="English paraphrases")
-    parser.add_argument("--model", default="google/flan-t5-small")
-    parser.add_argument("--updates", type=int, default=10)
-    arguments, recipe = parser.parse_args(), Recipe(**PRETRAINED)
-    corpus = manyways.read_corpus(arguments.corpus, source_language="en", target_language="en")
-    network = load_hugging_face(arguments.model, LanguagePair("en", "en"))
-    optimiser, learner = Optimiser(network, recipe, torch.float32), Learner(network, SINGLE_PROCESS)
-    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(arguments.model, dropout_rate=0.0)
-    for embeddings in (model.get_input_embeddings(), model.get_output_embeddings()):
-        embeddings.requires_grad_(False)
-    adam = torch.optim.AdamW([weight for weight in model.parameters() if weight.requires_grad], 0)
-    references, random = (
-        references_of(corpus, network.vocabularies, recipe),
-        np.random.default_rng(0),
+    parser.add_argument("corpus")
+    parser.add_argument("source")
+    parser.add_argument("target")
+    parser.add_argument("--precision", choices=["float32", "bfloat16"], default="float32")
+    parser.add_argument("--updates", type=int, default=8)
+    arguments, hardware = parser.parse_args(), Hardware.choose("cpu", 1)
+    languages = LanguagePair.of(arguments.source, arguments.target)
+    corpus = manyways.read_corpus(
+        arguments.corpus, source_language=arguments.source, target_language=arguments.target
     )
+    request, dtype = Request(languages, corpus, start=Parent(DEFAULT_PARENT)), arguments.precision
+    recipe, random = choose_recipe(request, hardware), np.random.default_rng(0)
+    network = request.start.network(Needs(languages, corpus, recipe, None, None))
+    network.set_dropout(recipe)
+    optimiser = Optimiser(network, recipe, getattr(torch, dtype))
+    learner = Learner(optimiser.worker, SINGLE_PROCESS)
+    references = references_of(corpus, network.vocabularies, recipe)
+    examples = with_guidance(examples_of(references, recipe, None, hardware)[0], references, recipe)
+
+    tokenizer = transformers.AutoTokenizer.from_pretrained(DEFAULT_PARENT)
+    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(DEFAULT_PARENT).train()
+    collate = transformers.DataCollatorForSeq2Seq(tokenizer, model)
+    adam = torch.optim.AdamW(model.parameters(), 0, fused=True)
 
     def ours(indices: Integers) -> int:
-        _, tokens = learner.backward(references, [indices], random)
+        _, tokens = learner.backward(examples, [indices], random)
         optimiser.step(0, tokens)
         return tokens
 
     def usual(indices: Integers) -> int:
-        batch = references.batch(indices, random)
-        tokens, real = padded(batch.source)
-        targets = Ragged(batch.targets[0].pieces[:, 0].numpy(), batch.prefix.lengths)
-        labels, labelled = padded(targets)
-        model(tokens, real, labels=labels.masked_fill(~labelled, -100)).loss.backward()
+        pairs = references.corpus.take(indices)
+        batch = collate([tokenizer(source, text_target=target) for source, target in pairs])
+        with torch.autocast("cpu", torch.bfloat16, enabled=dtype == "bfloat16"):
+            loss = model(**batch).loss
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         adam.step()
         adam.zero_grad()
-        return len(targets.tokens)
+        return int((batch["labels"] >= 0).sum())
 
-    totals = {ours: np.zeros(2), usual: np.zeros(2)}
+    totals = {ours: np.zeros(3), usual: np.zeros(3)}
     updates = plan_epoch(references.lengths, recipe.batch_tokens, random)
-    with Hardware.choose("cpu", 1).in_use():
+    with hardware.in_use():
         for number, (indices,) in enumerate(updates[: WARMUP_UPDATES + arguments.updates]):
-            for step in totals:
+            for step, total in totals.items():
                 began, tokens = time.process_time(), step(indices)
-                totals[step] += np.array([tokens, time.process_time() - began]) * (
-                    number >= WARMUP_UPDATES
-                )
-    for step, (tokens, seconds) in totals.items():
-        print(f"{step.__name__:6}{tokens / seconds:5,.0f} target tokens a second")
+                if number >= WARMUP_UPDATES:
+                    total[:] += tokens, len(indices), time.process_time() - began
+    for step, (tokens, pairs, seconds) in totals.items():
+        speeds = f"{tokens / seconds:5,.0f} target pieces and {pairs / seconds:4.1f} pairs"
+        print(f"{step.__name__:6}{speeds} a second")
 
 
 if __name__ == "__main__":

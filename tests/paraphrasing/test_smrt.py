@@ -23,8 +23,8 @@ from manyways.paraphrasing.teacher import Teacher, open_teacher
 from manyways.ragged import Ragged
 from manyways.training.hardware import Hardware
 from manyways.training.objective import Targets, cross_entropy
-from manyways.workflows.presets import PUBLISHED_SAMPLING
 from manyways.workflows.preparation import new_network, references_of
+from manyways.workflows.presets import PUBLISHED_SAMPLING
 from tests.support import MICRO, PAIRS, PHRASES, dense
 
 CORPUS = Corpus.of(PAIRS[:40])

@@ -22,7 +22,7 @@ from manyways.training.piece_splitting import PieceSplitter
 from manyways.workflows import parents
 from manyways.workflows.request import Request
 from manyways.workflows.starting_points import Parent, Scratch
-from tests.hugging_face import load_or_skip
+from tests.hugging_face import load_or_skip, write_random_model
 from tests.support import PAIRS, UNSEEN, interrupt_call, train_micro, write_pairs
 
 # A language that no parent has seen: Spanish, in another script.
@@ -99,6 +99,30 @@ def test_both_directions_start_from_the_parent(translator_folder, tmp_path):
     options = OPTIONS | {"parent": translator_folder, "epochs": 1, "both_directions": True}
     folder = ModelFolder(manyways.train(corpus, **options, out=tmp_path / "model").model)
     assert load_network(folder.other_direction).shape.inherited_pieces > 100
+
+
+@pytest.mark.parametrize("mode", ["bank", "exact"])
+def test_a_child_learns_from_a_paraphraser_and_back_translations(
+    mode, translator_folder, paraphraser_folder, tmp_path
+):
+    mono = tmp_path / "mono.en"
+    mono.write_text("".join(f"{target}\n" for _, target in PAIRS[1400:1500]), encoding="utf-8")
+    options = OPTIONS | {"paraphraser": paraphraser_folder, "smrt": mode, "mono": mono, "epochs": 3}
+    corpus = write_pairs(tmp_path / "pairs.tsv", NEW)
+    result = manyways.train(corpus, **options, parent=translator_folder, out=tmp_path / "model")
+    assert chrf(result.model, NEW_UNSEEN) > 50
+
+
+def test_a_pretrained_child_learns_with_hierarchical_attention(tmp_path):
+    corpus = Corpus.of(NEW[:100]).in_documents([number % 5 > 0 for number in range(100)])
+    options = {"context": 1, "context_method": "hierarchical", "recipe": {"validate_every": 4}}
+    parent = write_random_model("t5", tmp_path / "t5")
+    result = manyways.train(
+        corpus, **OPTIONS, **options, parent=parent, epochs=3, out=tmp_path / "m"
+    )
+    history = ModelFolder(result.model).manifest.outcome.history
+    assert history[-1].loss < history[0].loss - 0.1
+    assert len(Translator(result.model).translate([source for source, _ in NEW[:3]])) == 3
 
 
 def test_every_kind_of_parent_gives_a_child_that_learns_corrections_and_exports(

@@ -26,9 +26,9 @@ from manyways.storage import PathLike, cache_folder, remove
 from manyways.text.languages import LanguagePair
 from manyways.training.hardware import Hardware
 from manyways.workflows import out_folder
-from manyways.workflows.presets import WITHOUT_ALIGNMENTS
 from manyways.workflows.machine_translations import MachineTranslations, new_sentences
 from manyways.workflows.normalising import normalised, normalised_texts
+from manyways.workflows.presets import WITHOUT_ALIGNMENTS
 from manyways.workflows.request import Request, file_names, model_name
 from manyways.workflows.runner import Runner
 from manyways.workflows.split import training_and_validation
