@@ -29,8 +29,8 @@ def outcome(result):
 def test_a_mixture_is_one_to_one_and_reaches_every_extra_example(translator_folder, extra_pairs):
     sides = ModelFolder(translator_folder).vocabularies
     main, extra = PAIRS[:20], PAIRS[20 : 20 + extra_pairs]
-    true, made_up = (references_of(Corpus.of(part), sides, Recipe()) for part in (main, extra))
-    mixture = Both(true, drawn(made_up, len(main)))
+    true, invented = (references_of(Corpus.of(part), sides, Recipe()) for part in (main, extra))
+    mixture = Both(true, drawn(invented, len(main)))
     seen, random = Counter(), np.random.default_rng(0)
     for _ in range(150):
         batch = mixture.batch(np.arange(len(mixture.lengths)), random)

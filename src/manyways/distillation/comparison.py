@@ -12,7 +12,10 @@ MOST_SENTENCES = 300
 
 
 def compared(teacher: ModelFolder, student: ModelFolder, pairs: Corpus, are_true: bool) -> str:
-    """Unless the pairs `are_true`, their targets are the teacher's own."""
+    """Tabulate both models' scores, speed and size.
+
+    Unless the pairs `are_true`, their targets are the teacher's own.
+    """
     sample = pairs.sample(MOST_SENTENCES)
     sources, references = list(sample.sources), list(sample.targets)
     words = sum(len(source.split()) for source in sources)

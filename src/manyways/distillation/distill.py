@@ -50,7 +50,10 @@ _PRETRAINED_STUDENT = {
 
 @dataclass(frozen=True)
 class DistillationResult:
-    """`table` compares the teacher and the student, and is what the command prints."""
+    """A finished student.
+
+    `table` compares the teacher and the student, and is what the command prints.
+    """
 
     model: Path
     table: str

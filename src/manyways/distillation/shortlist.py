@@ -28,7 +28,7 @@ def write_shortlist(folder: ModelFolder, pairs: Corpus) -> None:
 
 
 def _lines(aligner: Aligner, vocabularies: Vocabularies) -> list[str]:
-    """In CTranslate2's format, where the line without a source piece is for every batch."""
+    """List the allowed pieces for CTranslate2. The line with no source piece is for all batches."""
     source, target = vocabularies.source, vocabularies.target
     common = np.argsort(-aligner.frequencies, kind="stable")[:ALWAYS_ALLOWED].tolist()
     always = {*common, *target.lead, *target.placeholders, target.end}

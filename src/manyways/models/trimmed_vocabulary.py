@@ -26,7 +26,7 @@ class TrimmedVocabulary(Vocabulary):
 
     @classmethod
     def of(cls, vocabulary: Vocabulary, kept: Sequence[int]) -> Self:
-        """`kept` must hold the special pieces."""
+        """Keep only these pieces, which must include the special ones."""
         new = {old: number for number, old in enumerate(kept)}
         whole = vocabulary
         if isinstance(vocabulary, TrimmedVocabulary):

@@ -23,10 +23,10 @@ class Layout(Protocol):
     """Where each token goes in the rectangles that attention works on."""
 
     def spread(self, values: Tensor, parts: int) -> Tensor:
-        """`[tokens, parts * width]` to `[parts, sequences * heads, length, head width]`."""
+        """Turn `[tokens, parts * width]` into `[parts, sequences * heads, length, head width]`."""
 
     def gather(self, values: Tensor) -> Tensor:
-        """`[sequences * heads, length, head width]` to `[tokens, width]`."""
+        """Turn `[sequences * heads, length, head width]` into `[tokens, width]`."""
 
 
 class _RMSNorm(nn.RMSNorm):
@@ -97,7 +97,10 @@ class SelfAttention(Attention):
     def forward(
         self, states: Tensor, layout: Layout, mask: Tensor, cache: Tensor | None = None
     ) -> Tensor:
-        """`cache` holds earlier keys and values, and ends with room for these."""
+        """Attend among the states.
+
+        `cache` holds earlier keys and values, and ends with room for these.
+        """
         parts = layout.spread(self.query_key_value(self.enter(states)), parts=3)
         queries, keys, values = parts
         if cache is not None:
@@ -162,6 +165,6 @@ class DecoderLayer(nn.Module):
         source_mask: Tensor,
         cache: Tensor | None = None,
     ) -> Tensor:
-        """`source` holds this layer's keys and values of the encoder's states."""
+        """Run the layer. `source` holds this layer's keys and values of the encoder's states."""
         states = self.self_attention(states, layout, mask, cache)
         return self.feed_forward(self.cross_attention(states, layout, source, source_mask))

@@ -58,13 +58,13 @@ class Packed:
         return torch.full((self.longest, self.longest), -torch.inf, device=self.device).triu(1)
 
     def spread(self, values: Tensor, parts: int) -> Tensor:
-        """`[tokens, parts * width]` to `[parts, sequences * heads, longest, head width]`."""
+        """Turn `[tokens, parts * width]` into `[parts, sequences * heads, longest, head width]`."""
         head_width = values.shape[1] // (parts * self.heads)
         rows = _Rearrange.apply(values.view(-1, head_width), *self._there_and_back(parts))
         return rows.view(parts, -1, self.longest, head_width)
 
     def gather(self, values: Tensor) -> Tensor:
-        """`[sequences * heads, longest, head width]` to `[tokens, width]`."""
+        """Turn `[sequences * heads, longest, head width]` into `[tokens, width]`."""
         there, back = self._there_and_back(1)
         return _Rearrange.apply(values.flatten(0, 1), back, there).view(len(self.tokens), -1)
 

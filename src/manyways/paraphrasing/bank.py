@@ -72,7 +72,7 @@ def open_bank(
     files = BankFiles(teacher, references, settings)
 
     def own_blocks(starts: range) -> Iterator[Block]:
-        """The very first block is sampled whatever the deadline."""
+        """Sample this process's blocks until the deadline, and the very first in any case."""
         sampler = PathSampler(teacher, references, settings, hardware.device, recipe.precision)
         for start in starts[processes.rank :: processes.size]:
             if start and time.monotonic() > deadline:

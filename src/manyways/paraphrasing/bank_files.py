@@ -26,7 +26,10 @@ PATH_TYPE = np.dtype([("length", "<u2"), ("faithful", "?")])
 
 
 class Block(NamedTuple):
-    """`paths` is `[references, paths]`, with length 0 for none; `positions` holds them in order."""
+    """The sampled paths of some references.
+
+    `paths` is `[references, paths]`, with length 0 for none; `positions` holds them in order.
+    """
 
     paths: np.ndarray
     positions: np.ndarray
@@ -40,7 +43,7 @@ class Whole(NamedTuple):
 
 
 class BankFiles:
-    """A bank that is damaged counts as empty, and is sampled again."""
+    """One bank's files. A bank that is damaged counts as empty, and is sampled again."""
 
     def __init__(self, teacher: Teacher, references: Texts, settings: SamplingSettings) -> None:
         self.identity = {

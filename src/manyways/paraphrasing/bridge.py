@@ -28,7 +28,7 @@ _NEUTRAL_CONTEXT = "\ue000"
 
 class Bridge:
     def __init__(self, teacher: Vocabulary, student: Vocabulary, references: list[str]) -> None:
-        """`references` is a sample of the text, to see how the two vocabularies cut it."""
+        """Bridge two vocabularies. `references` are a sample, to see how each cuts the text."""
         self.teacher, self.student = with_quotes_of(references, teacher), student
         self.is_identity = teacher.fingerprint == student.fingerprint
         if not self.is_identity:

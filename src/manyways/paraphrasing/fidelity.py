@@ -26,7 +26,10 @@ SPARE_WORDS = 2
 
 @dataclass(frozen=True)
 class Facts:
-    """`negated` is None in a language whose negations are not known here."""
+    """What a paraphrase must keep of a sentence.
+
+    `negated` is None in a language whose negations are not known here.
+    """
 
     words: frozenset[str]
     names: frozenset[str]
@@ -57,7 +60,7 @@ class Facts:
         return self.negated == paraphrase.negated
 
     def agree_with(self, paraphrase: "Facts") -> bool:
-        """Nothing is lost, and nothing is made up."""
+        """Whether the paraphrase loses nothing, and makes nothing up."""
         shorter, longer = sorted((self.length, paraphrase.length))
         return (
             self.names_survive(paraphrase)

@@ -29,7 +29,9 @@ _EXAMPLES_SHOWN = 3
 
 @dataclass(frozen=True)
 class ParaphraserReport:
-    """Shares run from 0 to 1, and are None where no sentence had such a thing to keep.
+    """How well a teacher paraphrases a text.
+
+    Shares run from 0 to 1, and are None where no sentence had such a thing to keep.
 
     `lattice` is an SVG picture of the first sentence's first path.
     """

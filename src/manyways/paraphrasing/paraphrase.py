@@ -27,7 +27,7 @@ def paraphrase(
     prompt: str | None = None,
     threads: int | None = None,
 ) -> list[list[str]]:
-    """For each line, `samples` paraphrases. `language` and `prompt` are for Hugging Face."""
+    """Sample paraphrases of each line. `language` and `prompt` are for a Hugging Face model."""
     recipe = sampling_recipe(samples, top_k, temperature, seed)
     sampler = TextSampler(open_teacher(model, language, prompt), recipe, threads)
     return list(sampler.sample([lines] if isinstance(lines, str) else lines))

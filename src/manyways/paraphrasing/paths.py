@@ -16,7 +16,10 @@ Flags = NDArray[np.bool_]
 
 @dataclass(frozen=True)
 class Paths:
-    """A path that was stopped at its length limit has no end-of-sentence piece."""
+    """Sampled paraphrases, with their distributions.
+
+    A path that was stopped at its length limit has no end-of-sentence piece.
+    """
 
     tokens: Ragged
     distributions: Targets

@@ -26,7 +26,7 @@ def likeliest(logits: Tensor, count: int) -> tuple[Tensor, Tensor]:
 
 
 def sparsify_(logits: Tensor, generator: torch.Generator) -> tuple[Tensor, Tensor]:
-    """`KEPT` columns for each row, likeliest first, and their masses. `logits` is overwritten."""
+    """Return each row's `KEPT` columns, likeliest first, and masses. It overwrites `logits`."""
     top_logits, top = likeliest(logits, LIKELIEST)
     powers = logits.sub_(top_logits[:, :1]).exp_()
     top_mass = powers.gather(1, top)

@@ -18,7 +18,10 @@ USUAL_LANGUAGE = "en"
 
 @dataclass(frozen=True)
 class Teacher:
-    """`writer` samples the paraphrases. In a round trip it reads `outward`'s best translation."""
+    """A paraphraser.
+
+    `writer` samples the paraphrases. In a round trip it reads `outward`'s best translation.
+    """
 
     writer: ModelFolder
     outward: ModelFolder | None = None
@@ -45,7 +48,7 @@ class Teacher:
         return Translator(self.outward.path, threads=threads).translate(references)
 
     def can_paraphrase(self, references: list[str]) -> list[bool]:
-        """A teacher that cannot spell a reference would teach the student to lose those letters."""
+        """Say which references it can spell. With others, it would teach the loss of letters."""
         return [
             len(pieces) <= LONGEST_REFERENCE and self.vocabulary.decode(pieces) == text
             for text, pieces in zip(references, self.vocabulary.encode(references), strict=True)
@@ -55,7 +58,9 @@ class Teacher:
 def open_teacher(
     name: PathLike, language: str | None, prompt: str | None = None, otherwise: str | None = None
 ) -> Teacher:
-    """`name` is a MODEL, or `THERE,BACK`. `language` is that of the text, where it is known.
+    """Open a paraphraser.
+
+    `name` is a MODEL, or `THERE,BACK`. `language` is that of the text, where it is known.
 
     A teacher of the language `otherwise` will do too.
     """

@@ -117,12 +117,12 @@ class Verbatim:
                 spare[item.key] -= 1
             else:
                 missing.append(item)
-        made_up = []
+        invented = []
         for item in reversed(written):
             if spare[item.key] and self._is_made_up(item, output):
                 spare[item.key] -= 1
-                made_up.append(item)
-        return missing, made_up[::-1]
+                invented.append(item)
+        return missing, invented[::-1]
 
     def _has_name(self, output: str, name: str) -> bool:
         folded, place = output.casefold(), -1
@@ -143,16 +143,16 @@ class Verbatim:
         words = (word for word in words_of(self.text) if not word.isdigit())
         return not lexicon.translates(output[item.start : item.end], words)
 
-    def mended(self, output: str, missing: list[Item], made_up: list[Item]) -> str | None:
+    def mended(self, output: str, missing: list[Item], invented: list[Item]) -> str | None:
         """The output with each missing item in the place of its garbled copy, if each has one."""
         lost = [item for item in missing if item.kind != "name"]
-        if [item.kind for item in lost] != [item.kind for item in made_up]:
+        if [item.kind for item in lost] != [item.kind for item in invented]:
             return None
         places = {
-            (b.start, b.end): self.copy(a.start, a.end) for a, b in zip(lost, made_up, strict=True)
+            (b.start, b.end): self.copy(a.start, a.end) for a, b in zip(lost, invented, strict=True)
         }
         if len(lost) > 1 and not all(
-            _likeness(a.key, b.key) for a, b in zip(lost, made_up, strict=True)
+            _likeness(a.key, b.key) for a, b in zip(lost, invented, strict=True)
         ):
             return None
         for item in (item for item in missing if item.kind == "name"):

@@ -13,7 +13,7 @@ LENGTH_NOISE = 0.08
 
 
 def cut_by_length(lengths: Integers, keys: np.ndarray, batch_tokens: int) -> list[Integers]:
-    """All indices, ordered by `keys`, in batches of about `batch_tokens` each."""
+    """Cut all indices, ordered by `keys`, into batches of about `batch_tokens` each."""
     order = np.argsort(keys, kind="stable")
     ends = np.cumsum(lengths[order])
     batch_numbers = (ends - 1) * math.ceil(ends[-1] / batch_tokens) // ends[-1]

@@ -17,7 +17,10 @@ _WEIGHT, _MOMENT = "weight:", "moment:"
 
 
 class Checkpoints:
-    """One file holds all the state, so a crash leaves the old state or the new, never a mix."""
+    """A run's saved state.
+
+    One file holds all the state, so a crash leaves the old state or the new, never a mix.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder

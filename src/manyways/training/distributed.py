@@ -42,7 +42,7 @@ class ProcessGroup:
         return values
 
     def on_main(self, work: Callable[[], T]) -> T:
-        """The main process does the work, and everyone gets its result."""
+        """Do the work in the main process, and give everyone its result."""
         result: list[Any] = [work() if self.is_main else None]
         if self.size > 1:
             distributed.broadcast_object_list(result, src=0)
@@ -70,7 +70,10 @@ SINGLE_PROCESS = ProcessGroup()
 
 @contextmanager
 def join_process_group(device: torch.device) -> Iterator[ProcessGroup]:
-    """Nothing may keep the group afterwards: its threads can abort Python's shutdown."""
+    """Join the processes that torchrun started.
+
+    Nothing may keep the group afterwards: its threads can abort Python's shutdown.
+    """
     if int(os.environ.get("WORLD_SIZE", "1")) == 1:
         yield SINGLE_PROCESS
         return

@@ -74,7 +74,7 @@ class Examples(Protocol):
         """For each example, the pieces in its longer side."""
 
     def batch(self, indices: Integers, random: np.random.Generator) -> Batch:
-        """All randomness comes from `random`, so that a resumed run sees the same batches."""
+        """Make a batch, with no randomness but `random`, so that a resumed run gets the same."""
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,10 @@ def with_guidance(examples: Examples, references: References, recipe: Recipe) ->
 
 
 class _Guided:
-    """Guided alignment (Garg et al. 2019) tells attention which source piece to look at."""
+    """Examples with words swapped, placeholders planted, pieces split and attention guided.
+
+    Guided alignment (Garg et al. 2019) tells attention which source piece to look at.
+    """
 
     def __init__(self, examples: Examples, references: References, recipe: Recipe) -> None:
         self.examples, self.lengths = examples, examples.lengths

@@ -41,7 +41,7 @@ class Targets:
 
     @classmethod
     def join(cls, parts: Sequence["Targets"]) -> Self:
-        """Of parts that are alike in all but their positions."""
+        """Join parts that are alike in all but their positions."""
         if len(parts) == 1:
             return cls(parts[0].pieces, parts[0].mass, parts[0].uniform)
         listed = [part.pieces for part in parts if part.pieces is not None]
@@ -91,7 +91,9 @@ def cross_entropy(
 
 
 class _FusedCrossEntropy(torch.autograd.Function):
-    """Each pass over the logits costs a good part of a matrix product, so there are only two.
+    """The output layer and its loss, with the gradients made in the forward pass.
+
+    Each pass over the logits costs a good part of a matrix product, so there are only two.
 
     The softmax is never normalised: its denominators scale the much smaller states. Label
     smoothing needs no logits at all, only the output layer's mean row.

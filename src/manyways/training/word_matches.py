@@ -22,7 +22,10 @@ Context = tuple[int, bool]
 
 @dataclass(frozen=True)
 class Match:
-    """`context` is the common piece before the target word, or -1, and whether it opens."""
+    """A source word and its translation in a batch.
+
+    `context` is the common piece before the target word, or -1, and whether it opens.
+    """
 
     row: int
     source: Span
@@ -119,7 +122,7 @@ def changed(batch: Batch, targets: Ragged, changes: Changes) -> tuple[Batch, Rag
 
 
 def _spliced(sequences: Ragged, changes: dict[Span, Pieces]) -> tuple[Ragged, Integers]:
-    """With the spans replaced; and for each piece its old place, or the start of its span."""
+    """Replace the spans. Also return each piece's old place, or the start of its span."""
     repeats = np.ones(len(sequences.tokens), np.int64)
     for (start, end), pieces in changes.items():
         repeats[start:end], repeats[start] = 0, len(pieces)

@@ -36,13 +36,13 @@ class _Output(NamedTuple):
     hypothesis: Hypothesis
     is_cut: bool
     missing: list[Item]
-    made_up: list[Item]
+    invented: list[Item]
     loses_placeholders: bool
     loses_brackets: bool
 
     @property
     def faults(self) -> tuple[int, ...]:
-        return self.loses_placeholders, len(self.missing + self.made_up), self.loses_brackets
+        return self.loses_placeholders, len(self.missing + self.invented), self.loses_brackets
 
 
 class MaskedSentence:
@@ -160,10 +160,10 @@ class MaskedSentence:
             else:
                 yield output
         for output in sorted(faulty, key=lambda output: output.faults):
-            if self.forced or not (output.missing or output.made_up):
+            if self.forced or not (output.missing or output.invented):
                 yield output
-            elif mended := self.verbatim.mended(output.text, output.missing, output.made_up):
-                yield output._replace(text=mended, missing=[], made_up=[])
+            elif mended := self.verbatim.mended(output.text, output.missing, output.invented):
+                yield output._replace(text=mended, missing=[], invented=[])
 
     def _output(self, hypothesis: Hypothesis) -> _Output:
         model = self.model
@@ -199,8 +199,8 @@ class MaskedSentence:
     def _draft(self, output: _Output) -> Draft:
         sentence, text, confidence = self.sentence, output.text, output.hypothesis.confidence
         notes = [warnings.CUT] if output.is_cut else []
-        for item in reversed(output.made_up):
-            notes.append(warnings.made_up(text[item.start : item.end]))
+        for item in reversed(output.invented):
+            notes.append(warnings.invented(text[item.start : item.end]))
             text = clean(text[: item.start] + text[item.end :])
         if not (self.forced and self.terms):
             # A model with nothing to say must not lose a sentence. Required terms are something.

@@ -47,7 +47,7 @@ EMPTY = TranslationWarning("untranslated", "The model wrote nothing, so this is 
 _COPY = TranslationWarning("untranslated", "The translation is the same as the source.")
 
 
-def made_up(number: str) -> TranslationWarning:
+def invented(number: str) -> TranslationWarning:
     return TranslationWarning("number", f"The model added “{number}”, which was taken out again.")
 
 
