@@ -39,6 +39,19 @@ def translate(
             help="By default, INPUT's name and content tell.",
         ),
     ] = None,
+    existing: Annotated[
+        str | None,
+        Option(metavar="FILE", help="A catalogue's translation so far. Only the rest is added."),
+    ] = None,
+    columns: Annotated[
+        str | None,
+        Option(
+            "--columns",
+            "--column",
+            metavar="SOURCE[,TARGET]",
+            help="A table's column to translate, and the one to fill. By default, its header tells.",
+        ),
+    ] = None,
     context: options.Context = None,
     document_ids: Annotated[
         str | None,
@@ -70,6 +83,8 @@ def translate(
         as_json=as_json,
         alternatives=alternatives,
         document_ids=document_ids,
+        existing=existing,
+        columns=columns,
     )
 
 

@@ -31,6 +31,7 @@ class Unit:
 
     The units of one message share its `key`, and each is a `variant`, such as a plural form.
     `target` is the translation that the file has already. `count` is what selects a plural form.
+    `times` are a subtitle's start and end, in seconds.
     """
 
     source: Segment
@@ -40,6 +41,7 @@ class Unit:
     notes: tuple[str, ...] = ()
     is_locked: bool = False
     count: Count | None = None
+    times: tuple[float, float] | None = None
 
     @property
     def is_open(self) -> bool:
@@ -52,10 +54,14 @@ class Unit:
 
 
 class Target(NamedTuple):
-    """A unit's new translation, with notes for the formats that have a place for them."""
+    """A unit's new translation, with notes for the formats that have a place for them.
+
+    One that a person has confirmed is written as finished, where a format has review states.
+    """
 
     segment: Segment
     notes: tuple[str, ...] = ()
+    is_confirmed: bool = False
 
 
 Targets = Mapping[Unit, Target]

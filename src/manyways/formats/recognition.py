@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable
+from pathlib import PurePath
 
 from manyways.formats.archives import is_archive, opened_archive
 from manyways.formats.lines import TextFile
@@ -25,6 +26,11 @@ _ROOT = re.compile(
     r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\]\s*)?>)*+<(?:[\w.-]+:)?([\w.-]+)[\s/>]",
     re.DOTALL | re.IGNORECASE,
 )
+
+
+def ending_of(name: object) -> str:
+    """A name's ending in lower case, without any `.gz`."""
+    return PurePath(str(name).lower().removesuffix(".gz")).suffix
 
 
 def root_name(file: TextFile) -> str | None:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib import import_module
-from pathlib import PurePath
 from types import ModuleType
 
 from manyways.errors import InputError, nearest_name
@@ -15,6 +14,7 @@ from manyways.formats.lines import TextFile
 from manyways.formats.recognition import (
     XML,
     Test,
+    ending_of,
     has_keys,
     has_root,
     has_start,
@@ -36,6 +36,9 @@ class Format:
     - `pairs`: `read_pairs(file, options)`, which yields `Row`s;
     - `two_files`: `partner_of(path)` and `read_two_files(files, options)`, likewise;
     - `document`: `open_document(file, languages, limits)`, which returns a `Document`.
+      It also takes the keywords that `options` names.
+
+    A file with one of the `shared_endings` is in this format only if its content says so.
     """
 
     name: str
@@ -47,6 +50,8 @@ class Format:
     two_files: bool = False
     document: bool = False
     is_binary: bool = False
+    shared_endings: str = ""
+    options: str = ""
 
     @property
     def code(self) -> ModuleType:
@@ -77,7 +82,7 @@ FORMATS = [
     Format("po", "gettext PO", ".po .pot", has_start(r'(?:\s|#[^\r\n]*)*+msg(?:id|ctxt)\s+"'),
            "po", pairs=True, document=True),
     Format("xliff", "XLIFF", ".xlf .xliff .sdlxliff .mqxliff .mxliff .txlf", has_root("xliff"),
-           "xliff", pairs=True, document=True),
+           "xliff", pairs=True, document=True, shared_endings=".xml"),
     Format("tmx", "TMX", ".tmx", has_root("tmx"), "tmx", pairs=True),
     Format("wmt", "WMT's XML", "", has_root("dataset"), "wmt", pairs=True),
     Format("sgml", "WMT's SGML", ".sgm .sgml", has_root("srcset", "refset", "tstset"), "sgml",
@@ -105,13 +110,16 @@ FORMATS = [
 ]
 # fmt: on
 DOCUMENT_FORMATS = tuple(each.name for each in FORMATS if each.document)
-DOCUMENT_ENDINGS = tuple(end for each in FORMATS if each.document for end in each.endings.split())
-DOCUMENT_TITLES = tuple(each.title for each in FORMATS if each.document and each.endings)
+_NAMED_DOCUMENTS = [f for f in FORMATS if f.document and (f.endings or f.shared_endings)]
+DOCUMENT_ENDINGS = tuple(
+    dict.fromkeys(end for f in _NAMED_DOCUMENTS for end in f"{f.endings} {f.shared_endings}".split())
+)
+DOCUMENT_TITLES = tuple(each.title for each in _NAMED_DOCUMENTS)
 CORPUS_TITLES = ", ".join(each.title for each in FORMATS if each.pairs or each.two_files)
 
 
 def by_ending(name: object) -> Format | None:
-    ending = PurePath(str(name).lower().removesuffix(".gz")).suffix
+    ending = ending_of(name)
     return next((each for each in FORMATS if ending in each.endings.split()), None)
 
 
@@ -130,6 +138,8 @@ def format_of(file: TextFile, chosen: str | None = None) -> Format:
         return documents[chosen]
     named = by_ending(file)
     found = named if named and named is not TEXT else by_content(file) or TEXT
+    if not found.document and (shown := by_content(file)):
+        found = shown if ending_of(file) in shown.shared_endings.split() else found
     if not found.document:
         raise InputError(
             f"{file} is {found.title}, which cannot be translated yet. Save it as one of these: "
@@ -139,16 +149,35 @@ def format_of(file: TextFile, chosen: str | None = None) -> Format:
 
 
 def open_document(
-    file: TextFile, languages: LanguagePair, format: str | None = None, limits: Limits | None = None
+    file: TextFile,
+    languages: LanguagePair,
+    format: str | None = None,
+    limits: Limits | None = None,
+    *,
+    existing: TextFile | None = None,
+    columns: str | None = None,
 ) -> Document:
-    """Read a file's units of text, translating nothing."""
+    """Read a file's units of text, translating nothing.
+
+    `existing` is the translation that a catalogue has so far. `columns` are a table's.
+    """
     found, limits = format_of(file, format), limits or Limits()
+    given = {"existing": existing and _within(existing, limits), "columns": columns}
+    options = {name: value for name, value in given.items() if value is not None}
+    for name in options.keys() - found.options.split():
+        titles = ", ".join(each.title for each in FORMATS if name in each.options.split())
+        raise InputError(f"{file} is {found.title}. Leave out --{name}, which is for: {titles}.")
+    document = found.code.open_document(_within(file, limits), languages, limits, **options)
+    has_messages = document.is_bilingual or found is TEXT
+    return with_variants(document, languages.target) if has_messages else document
+
+
+def _within(file: TextFile, limits: Limits) -> TextFile:
+    """The file in a form that can be reread, once it is known to keep to the limits."""
     file = file.rereadable(limits.most_bytes)
     if not is_archive(file):
         limits.check(file, file.chunks_within(limits.most_bytes))
-    document = found.code.open_document(file, languages, limits)
-    has_messages = document.is_bilingual or found is TEXT
-    return with_variants(document, languages.target) if has_messages else document
+    return file
 
 
 def read_rows(file: TextFile, options: ReadOptions) -> Iterator[Row]:

@@ -11,6 +11,7 @@ from manyways.formats.document import Document, Target
 from manyways.formats.lines import TextFile
 from manyways.formats.output import check_is_no_input, output_stream, write_lines
 from manyways.formats.paragraphs import looks_wrapped
+from manyways.formats.recognition import ending_of
 from manyways.formats.table import TEXT, Format, by_ending, format_of, open_document
 from manyways.progress import counted, log, progress
 from manyways.text.languages import LanguagePair
@@ -31,6 +32,8 @@ def translate_file(
     format: str | None = None,
     alternatives: int | None = None,
     ids: TextFile | None = None,
+    existing: TextFile | None = None,
+    columns: str | None = None,
     also_read: Sequence[TextFile] = (),
 ) -> None:
     """Translate into the file `output`, or to standard output. It may be none of those read.
@@ -41,12 +44,14 @@ def translate_file(
     if output:
         check_is_no_input(output, *read)
     found, named = format_of(source, format), by_ending(output)
-    is_review = named is not None and named.name == "xlsx"
+    is_review = named is not None and named.name == "xlsx" != found.name
     if as_json and (is_review or found is not TEXT):
         raise InputError(
             f"{output if is_review else source} has no place for alternatives or confidences. "
             "Leave out --json and --alternatives."
         )
+    if ending_of(output) in found.shared_endings.split():
+        named = found
     if named and not (is_review or _can_be_named(found, named, format is not None, as_json)):
         raise InputError(
             f"{output} would be named as {named.title}, but hold {found.title}. Choose another "
@@ -54,7 +59,8 @@ def translate_file(
             "If the input is in another format, name that with --format."
         )
     with output_stream(output, *read) as stream:
-        document = None if found is TEXT else _opened(source, languages, found)
+        is_text = found is TEXT and not (existing or columns)
+        document = None if is_text else _opened(source, languages, found, existing, columns)
         batches = source.batches() if format else _checked_batches(source)
         if is_review:
             batches, ids = (iter([_texts(document)]), None) if document else (batches, ids)
@@ -85,9 +91,7 @@ def _can_be_named(written: Format, named: Format, was_chosen: bool, is_json: boo
         return True
     if written is TEXT and was_chosen:  # As when Markdown or a table is translated line by line.
         return not named.is_binary
-    return not written.is_binary and (
-        named is TEXT or (named.name, written.name) == ("xml", "xliff")
-    )
+    return not written.is_binary and named is TEXT
 
 
 def _checked_batches(source: TextFile) -> Iterator[list[str]]:
@@ -115,12 +119,18 @@ def _json(job: Job) -> str:
     return line.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
 
 
-def _opened(source: TextFile, languages: LanguagePair, found: Format) -> Document:
-    document = open_document(source, languages, found.name)
+def _opened(
+    source: TextFile,
+    languages: LanguagePair,
+    found: Format,
+    existing: TextFile | None,
+    columns: str | None,
+) -> Document:
+    document = open_document(source, languages, found.name, existing=existing, columns=columns)
     for notice in document.notices:
         log.warning("%s", notice)
     if kept := sum(unit.target is not None for unit in document.units):
-        log.info("%s: kept %s that it had already.", source, counted(kept, "translation"))
+        log.info("%s: kept %s that it had already.", existing or source, counted(kept, "translation"))
     return document
 
 

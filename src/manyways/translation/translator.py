@@ -98,10 +98,14 @@ class Translator:
         as_json: bool = False,
         alternatives: int = 0,
         document_ids: PathLike | None = None,
+        existing: PathLike | None = None,
+        columns: str | None = None,
     ) -> None:
         """Translate lines of text, or a document. `-` is standard input or output.
 
         With `as_json` or `alternatives`, each line of text comes out as `review` sees it, in JSON.
+        `existing` is a catalogue's translation so far, and only what it lacks is translated.
+        `columns` names a table's column to translate and, after a comma, the one to fill.
         """
         _check(alternatives)
         translate_file(
@@ -112,6 +116,8 @@ class Translator:
             format=format,
             alternatives=alternatives if as_json or alternatives else None,
             ids=None if document_ids is None else TextFile.named(document_ids, self._encoding),
+            existing=None if existing is None else TextFile.named(existing, self._encoding),
+            columns=columns,
             also_read=self._read_files,
         )
 
