@@ -15,10 +15,13 @@ from manyways.formats.lines import TextFile
 from manyways.formats.messages import with_gaps
 from manyways.formats.recognition import root_name
 from manyways.formats.rows import ReadOptions, Row
+from manyways.formats.xliff_states import (
+    is_locked,
+    mark_as_machine_output,
+    mark_as_translated,
+    mark_as_untranslated,
+)
 from manyways.formats.xliff_units import (
-    MACHINE_MARKS,
-    MACHINE_MARKS_2,
-    MACHINE_MARKS_TRADOS,
     UNITS,
     Pair,
     inherited,
@@ -26,7 +29,6 @@ from manyways.formats.xliff_units import (
     languages_of,
     marked_segments,
     pairs_of,
-    trados_entry,
 )
 from manyways.formats.xml_files import (
     XML_LANG,
@@ -44,7 +46,6 @@ from manyways.text.spans import Code, Segment
 
 _CONTAINERS = ("g", "pc", "mrk")
 _STARTS, _ENDS = ("bpt", "bx", "sc", "sm"), ("ept", "ex", "ec", "em")
-_MEMOQ = "{MQXliff}"
 _XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 
 
@@ -177,38 +178,6 @@ def _target_for(unit: Element, pair: Pair) -> Element | None:
     return marked_segments(target).get(pair.source.get("mid"))
 
 
-def _is_locked(unit: Element, pair: Pair) -> bool:
-    entry = trados_entry(unit, pair)
-    is_locked_in_trados = entry is not None and entry.get("locked") == "true"
-    return (
-        is_locked_in_trados
-        or unit.get(f"{_MEMOQ}locked") in ("locked", "true")
-        or unit.get("approved") == "yes"
-    )
-
-
-def _mark_as_machine_output(unit: Element, pair: Pair) -> None:
-    if name_of(unit) == "unit":
-        pair.source.getparent().attrib.update(MACHINE_MARKS_2)
-    elif (entry := trados_entry(unit, pair)) is not None:
-        entry.attrib.update(MACHINE_MARKS_TRADOS | {"origin-system": "manyways"})
-    elif (target := child(unit, "target")) is not None:
-        target.attrib.update(MACHINE_MARKS)
-    if f"{_MEMOQ}status" in unit.attrib:
-        unit.set(f"{_MEMOQ}status", "MachineTranslated")
-
-
-def _mark_as_untranslated(unit: Element, pair: Pair) -> None:
-    if name_of(unit) == "unit":
-        pair.source.getparent().attrib.pop("subState", None)
-        pair.source.getparent().set("state", "initial")
-        return
-    target, is_trados = child(unit, "target"), trados_entry(unit, pair) is not None
-    # The state is that of the whole unit, whose other segments may be translated.
-    if not is_trados and target is not None and target.get("state") != MACHINE_MARKS["state"]:
-        target.set("state", "needs-translation")
-
-
 def _add_note(unit: Element, text: str) -> None:
     def made(name: str, attributes: dict[str, str]) -> Element:
         return unit.makeelement(unit.tag.removesuffix(name_of(unit)) + name, attributes)
@@ -236,7 +205,7 @@ def _units(unit: Element) -> Iterator[tuple[Unit, Pair]]:
         if inherited(pair.source, _XML_SPACE) == "preserve":
             source = with_gaps(source)
         target = plain_text(pair.target) if pair.is_translated else None
-        yield Unit(source, key, "", target, notes, _is_locked(unit, pair)), pair
+        yield Unit(source, key, "", target, notes, is_locked(unit, pair)), pair
 
 
 def open_document(file: TextFile, languages: LanguagePair, limits: Limits) -> Document:
@@ -247,15 +216,19 @@ def open_document(file: TextFile, languages: LanguagePair, limits: Limits) -> Do
     places = {own: (unit, pair) for unit in holders for own, pair in _units(unit)}
 
     def write(targets: Targets) -> bytes:
-        for own, (segment, notes) in targets.items():
+        # A state may be a whole unit's, so a draft in it must have the last word.
+        for own in sorted(targets, key=lambda own: not targets[own].is_confirmed):
+            segment, notes, is_confirmed = targets[own]
             unit, pair = places[own]
             if any(segment) and (target := _target_for(unit, pair)) is not None:
                 _fill(target, segment)
                 words = (part for part in segment if isinstance(part, str))
-                if text_of(segment) == own.text and any(c.isalpha() for w in words for c in w):
-                    _mark_as_untranslated(unit, pair)
+                if is_confirmed:
+                    mark_as_translated(unit, pair)
+                elif text_of(segment) == own.text and any(c.isalpha() for w in words for c in w):
+                    mark_as_untranslated(unit, pair)
                 else:
-                    _mark_as_machine_output(unit, pair)
+                    mark_as_machine_output(unit, pair)
                 for note in notes:
                     _add_note(unit, note)
                 if _XML_SPACE in pair.source.attrib:
