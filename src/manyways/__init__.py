@@ -18,9 +18,15 @@ if TYPE_CHECKING:
     from manyways.benchmarking.bench import bench as bench
     from manyways.benchmarking.results import BenchResult as BenchResult
     from manyways.benchmarking.results import Measurement as Measurement
+    from manyways.corpus.document_pairs import AlignedPair as AlignedPair
+    from manyways.corpus.document_pairs import Alignment as Alignment
+    from manyways.corpus.inspection import CorpusReport as CorpusReport
+    from manyways.corpus.inspection import DoubtfulPair as DoubtfulPair
+    from manyways.corpus.inspection import inspect_corpus as inspect_corpus
     from manyways.corpus.opus import OpusCorpus as OpusCorpus
     from manyways.corpus.opus import search_corpora as search_corpora
     from manyways.corpus.reading import read_corpus as read_corpus
+    from manyways.corpus.report import FileReport as FileReport
     from manyways.corpus.shared_translations import find_paraphrases as find_paraphrases
     from manyways.corpus.splitting import split_corpus as split_corpus
     from manyways.distillation.distill import DistillationResult as DistillationResult
@@ -46,6 +52,7 @@ if TYPE_CHECKING:
     from manyways.summaries.tuples import ContentScores as ContentScores
     from manyways.summaries.tuples import score_tuples as score_tuples
     from manyways.summaries.write import write_summaries as write_summaries
+    from manyways.translation.aligning import align_documents as align_documents
     from manyways.translation.results import Translation as Translation
     from manyways.translation.translator import Translator as Translator
     from manyways.translation.warnings import TranslationWarning as TranslationWarning
@@ -62,8 +69,11 @@ _NAMES = {
     "answers.train": "AnswerTrainingResult train_answers",
     "benchmarking.bench": "bench",
     "benchmarking.results": "BenchResult Measurement",
+    "corpus.document_pairs": "AlignedPair Alignment",
+    "corpus.inspection": "CorpusReport DoubtfulPair inspect_corpus",
     "corpus.opus": "OpusCorpus search_corpora",
     "corpus.reading": "read_corpus",
+    "corpus.report": "FileReport",
     "corpus.shared_translations": "find_paraphrases",
     "corpus.splitting": "split_corpus",
     "distillation.distill": "DistillationResult distill",
@@ -81,6 +91,7 @@ _NAMES = {
     "summaries.translating": "translate_summaries",
     "summaries.tuples": "ContentScores score_tuples",
     "summaries.write": "write_summaries",
+    "translation.aligning": "align_documents",
     "translation.results": "Translation",
     "translation.translator": "Translator",
     "translation.warnings": "TranslationWarning",

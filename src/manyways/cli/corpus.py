@@ -1,12 +1,16 @@
-"""`corpus show`, `split`, `search` and `paraphrases`."""
+"""`corpus show`, `align`, `split`, `search` and `paraphrases`."""
 
+import json
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Any, Literal
 
-from typer import Option
+from typer import Argument, Option
 
 import manyways
 from manyways.cli import options
+from manyways.errors import InputError
 from manyways.formats.output import line_writer, tsv_lines
+from manyways.formats.table import by_ending
 from manyways.progress import log
 from manyways.terminal import terminal_table
 
@@ -18,20 +22,100 @@ def show(
     output: options.Output = None,
     encoding: options.Encoding = None,
     columns: options.Columns = None,
+    keep_doubtful: options.KeepDoubtful = False,
+    doubtful: Annotated[
+        bool, Option("--doubtful", help="Print the doubtful pairs instead, with reason and place.")
+    ] = False,
 ) -> None:
-    """Print the pairs that training would see, and report the rest on standard error."""
-    pairs = manyways.read_corpus(
+    """Print the pairs that training would see, and end with a report of each file."""
+    if doubtful and keep_doubtful:
+        raise InputError("--doubtful prints what --keep-doubtful keeps. Leave one of them out.")
+    report = manyways.inspect_corpus(
         corpus,
         source_language=source_language,
         target_language=target_language,
         encoding=encoding,
         columns=columns,
+        keep_doubtful=keep_doubtful,
     )
+    try:
+        if doubtful:
+            rows = ((p.source, p.target, p.reason, p.file, p.line) for p in report.doubtful)
+            _write_rows(output, rows, corpus)
+        else:
+            _show(output, report.pairs, (source_language, target_language), corpus)
+    finally:  # Also when `head` has seen enough.
+        log.info("%s", report)
+        if report.doubtful and not doubtful:
+            log.info("--doubtful prints the doubtful pairs, and --keep-doubtful keeps them.")
+
+
+def align(
+    source: Annotated[str, Argument(metavar="SOURCE", help="A document, or a folder of them.")],
+    target: Annotated[str, Argument(metavar="TARGET", help="Its translation, or their folder.")],
+    source_language: options.Source,
+    target_language: options.Target,
+    output: options.Output = None,
+    words: Annotated[
+        list[str] | None,
+        Option(metavar="CORPUS", help="A word list, or other pairs, to help. May be repeated."),
+    ] = None,
+    model: Annotated[
+        str | None, Option("--model", metavar="MODEL", help="A translator to help, either way.")
+    ] = None,
+    min_score: Annotated[
+        float, Option(min=0, max=1, help="Leave out pairs that are less likely than this.")
+    ] = 0.5,
+    scores: Annotated[
+        bool, Option("--scores", help="Add each pair's score, from 0 to 1, as a third column.")
+    ] = False,
+    as_json: Annotated[
+        bool, Option("--json", help="Print JSON Lines, with what is left out and why.")
+    ] = False,
+    encoding: options.Encoding = None,
+) -> None:
+    """Find the sentence pairs in a document and its translation, or in two folders of them."""
+    alignment = manyways.align_documents(
+        source,
+        target,
+        source_language=source_language,
+        target_language=target_language,
+        words=words or None,
+        model=model,
+        min_score=min_score,
+        encoding=encoding,
+    )
+    read = [source, target, *(words or ())]
+    try:
+        if as_json:
+            every = (*alignment.pairs, *alignment.left_out)
+            _write_rows(
+                output, ([json.dumps(p._asdict(), ensure_ascii=False)] for p in every), read
+            )
+        elif scores:
+            _write_rows(output, (pair[:3] for pair in alignment.pairs), read)
+        else:
+            pairs = [pair[:2] for pair in alignment.pairs]
+            _show(output, pairs, (source_language, target_language), read)
+    finally:
+        log.info("%s", alignment)
+
+
+def _show(output: str | None, pairs: Any, languages: tuple[str, str], read: list[str]) -> None:
     if output:
-        _write(output, pairs, (source_language, target_language), corpus)
+        _write(output, pairs, languages, read)
     else:  # Here they are to be looked at, so nothing is quoted.
         with line_writer(None) as write:
             write(tsv_lines(pairs))
+
+
+def _write_rows(output: str | None, rows: Iterable[Sequence[object]], read: list[str]) -> None:
+    from manyways.corpus.reading import corpus_files  # noqa: PLC0415 (keeps --help quick)
+
+    if (named := by_ending(output)) and (named.is_binary or str(output).lower().endswith(".csv")):
+        raise InputError(f"These lines cannot be written as {output}. Name a .tsv or .jsonl file.")
+    with line_writer(output, *corpus_files(read)) as write:
+        write("\t".join(map(str, row)) for row in rows)
 
 
 def _write(output: str | None, pairs: Any, languages: tuple[str, str], read: list[str]) -> None:

@@ -75,7 +75,7 @@ def _add_group(name: str, purpose: str, commands: list[Any]) -> None:
         group.command(cls=Command)(command)
 
 
-_corpus = [corpus.show, corpus.split, corpus.search, corpus.paraphrases]
+_corpus = [corpus.show, corpus.align, corpus.split, corpus.search, corpus.paraphrases]
 _add_group("corpus", "Find, look at and split corpora.", _corpus)
 _answers = [answers.train, answers.generate, answers.score]
 _add_group("answers", "Every acceptable translation of a sentence.", _answers)

@@ -11,7 +11,8 @@ Corpora = Annotated[
     Argument(
         metavar="CORPUS...",
         help=f"A file of pairs ({CORPUS_TITLES}), the prefix of two "
-        "line-aligned files (data/train for data/train.id and data/train.en), or opus:NAME.",
+        "line-aligned files (data/train for data/train.id and data/train.en), two catalogues, "
+        "Bibles or documents, a folder of any of these, or opus:NAME.",
     ),
 ]
 Model = Annotated[
@@ -59,6 +60,10 @@ Encoding = Annotated[
 Columns = Annotated[
     str | None,
     Option(metavar="SOURCE,TARGET", help="The two columns of a table, by number or header."),
+]
+KeepDoubtful = Annotated[
+    bool,
+    Option("--keep-doubtful", help="Keep pairs that seem misaligned or in the wrong language."),
 ]
 Threads = Annotated[int | None, Option(min=1, help="CPU threads. By default, one for each core.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace what is already at --out.")]

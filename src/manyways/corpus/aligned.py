@@ -16,6 +16,8 @@ from manyways.text.languages import LanguagePair, best_matches
 
 _PLAIN_ENDING = re.compile(r"(\.txt)?(\.gz)?$", re.IGNORECASE)
 _SLIP_WINDOW = 40
+# The share of a corpus's lines that may be empty on one side only.
+_EMPTY_SIDES = 0.05
 
 
 def files_of_prefix(prefix: Path) -> list[Path]:
@@ -32,7 +34,8 @@ def files_for_prefix(prefix: Path, languages: LanguagePair) -> tuple[Path, Path]
     if not files:
         raise InputError(
             f"There is no file {prefix}, nor a pair {prefix}.{languages.source} and "
-            f"{prefix}.{languages.target}. Name a file of pairs, or the prefix of two text files."
+            f"{prefix}.{languages.target}. Name a file of pairs, a folder, or the prefix of two "
+            "text files."
         )
     labels = [_PLAIN_ENDING.sub("", path.name.removeprefix(start)) for path in files]
 
@@ -107,6 +110,17 @@ def read_aligned(
         )
     if slip:
         log.warning("Check %s against %s.%s", source_file, target_file, where)
+
+
+def are_in_step(source_file: TextFile, target_file: TextFile) -> bool:
+    """Whether two texts show that they translate each other line by line, as documents need not."""
+    source, target = (
+        np.trim_zeros(np.fromiter((len(line.strip()) for line in file), np.float32), "b")
+        for file in (source_file, target_file)
+    )
+    if len(source) != len(target) or _first_slip(source, target):
+        return False
+    return bool(((source == 0) != (target == 0)).sum() <= _EMPTY_SIDES * len(source))
 
 
 def ids_misfit(ids: TextFile, text: TextFile) -> InputError:

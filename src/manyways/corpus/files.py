@@ -1,59 +1,183 @@
 """The files that a corpus's names stand for, each alone or with its partner."""
 
+import marshal
 import shutil
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from itertools import chain, groupby
 from pathlib import Path
+from typing import NamedTuple
 
 from manyways.corpus.aligned import (
+    are_in_step,
     document_ids_beside,
     files_for_prefix,
     files_named_for,
     read_aligned,
 )
+from manyways.corpus.document_pairs import aligned_documents, read_all_documents
 from manyways.corpus.file_sets import finish_replacing
+from manyways.corpus.folders import format_in_corpus, survey
+from manyways.corpus.partners import Partners, in_order
+from manyways.corpus.report import FileReport
+from manyways.errors import InputError
 from manyways.formats.lines import TextFile
 from manyways.formats.rows import ReadOptions, Row
 from manyways.formats.table import TEXT, Format, by_content, read_rows
+from manyways.text.languages import LanguagePair
 
 
-def read_parts(
+class Part(NamedTuple):
+    """The rows of a file, a sheet or two files. One that `may_be_empty` is no error if it is."""
+
+    report: FileReport
+    rows: Iterator[Row]
+    may_be_empty: bool = False
+
+
+def read_parts(paths: list[Path], options: ReadOptions, encoding: str | None) -> Iterator[Part]:
+    """Each part of some files, prefixes and folders. Read its rows before the next."""
+    for are_folders, own in groupby(paths, lambda path: is_folder(path, options.languages)):
+        read = _parts_of_folders if are_folders else _parts_of_files
+        yield from read(list(own), options, encoding)
+
+
+def is_folder(path: Path, languages: LanguagePair) -> bool:
+    """Whether a name means a folder. The prefix of two files beside it comes first."""
+    if not path.is_dir():
+        return False
+    with suppress(InputError):
+        return not (path.name and files_for_prefix(path, languages))
+    return True
+
+
+def _parts_of_files(
     paths: list[Path], options: ReadOptions, encoding: str | None
-) -> Iterator[tuple[str, Iterator[Row]]]:
-    """The name and rows of each file, sheet or pair of files. Read them before the next."""
-
+) -> Iterator[Part]:
     def content(path: Path) -> Format:
         return by_content(TextFile(path, encoding)) or TEXT
 
-    waiting = list(paths)
+    def is_document(path: Path) -> bool:
+        file = TextFile(path, encoding)
+        found = format_in_corpus(file, languages) if path.is_file() else TEXT
+        # Without its ending, what looks like Markdown may be a table whose cells hold some.
+        is_sure = found.name != "markdown" or path.suffix.lower() in found.endings.split()
+        return found.document and is_sure and not (found is TEXT or found.pairs)
+
+    waiting, languages = list(paths), options.languages
     while waiting:
         path = waiting.pop(0)
         finish_replacing(path.parent)
-        if (found := content(path)).two_files:
-            follows = waiting and content(waiting[0]) == found
-            partner = waiting.pop(0) if follows else found.code.partner_of(path)
-            files = TextFile(path, encoding), TextFile(partner, encoding)
-            yield f"{path} and {partner}", found.code.read_two_files(files, options)
-            continue
-        sides = files_named_for(path, waiting[0], options.languages) if waiting else None
-        if sides and any(content(side).pairs for side in sides):
-            sides = None
-        if sides:
+        found = content(path)
+        if found.two_files and waiting and content(waiting[0]) == found:
+            yield _by_key(in_order(path, waiting.pop(0), languages), found, options, encoding)
+        elif found.two_files and hasattr(found.code, "partner_of"):
+            yield _by_key((path, found.code.partner_of(path)), found, options, encoding)
+        elif waiting and is_document(path) and is_document(waiting[0]):
+            yield from _aligned([in_order(path, waiting.pop(0), languages)], options, encoding)
+        elif (
+            waiting
+            and (sides := files_named_for(path, waiting[0], languages))
+            and not any(content(side).pairs for side in sides)
+        ):
             waiting.pop(0)
+            yield _by_line(sides, encoding)
         elif str(path) != "-" and (path.is_dir() or not path.exists()):
-            sides = files_for_prefix(path, options.languages)
-        if sides:
-            source, target = (TextFile(side, encoding) for side in sides)
-            ids = document_ids_beside(sides[0])
-            yield f"{source} and {target}", read_aligned(source, target, ids)
+            yield _by_line(files_for_prefix(path, languages), encoding)
+        else:
+            # A catalogue's template is often named along with its translation.
+            parts = _alone(path, options, encoding)
+            yield from (part._replace(may_be_empty=found.document) for part in parts)
+
+
+def _parts_of_folders(
+    folders: list[Path], options: ReadOptions, encoding: str | None
+) -> Iterator[Part]:
+    contents = survey(folders, options.languages, encoding)
+    for path in contents.alone:
+        parts = _alone(path, options, encoding)
+        yield from _whole_or_left_out(str(path), parts, path in contents.held_out)
+    documents = []
+    for partners in contents.partners:
+        paths = partners[0].path, partners[1].path
+        if partners[0].format.two_files:
+            part = _by_key(paths, partners[0].format, options, encoding)
+        elif _are_line_aligned(partners, encoding):
+            part = _by_line(paths, encoding)
+        else:
+            documents.append(paths)
             continue
-        with _rereadable(TextFile.named(path, encoding)) as file:
-            rows = read_rows(file, options)
-            first = next(rows, Row(1, "", ""))
-            for part, own in groupby(chain([first], rows), lambda row: row.part):
-                yield part or str(file), own
+        yield from _whole_or_left_out(part.report.name, [part], paths[0] in contents.held_out)
+    for paths, part in zip(documents, _aligned(documents, options, encoding), strict=True):
+        part.report.is_held_out = paths[0] in contents.held_out
+        yield part
+    yield from (Part(report, iter(()), may_be_empty=True) for report in contents.left_out)
+
+
+def _are_line_aligned(partners: Partners, encoding: str | None) -> bool:
+    """Whether two files are to be paired line by line, as `train.en` always is."""
+    if any(member.format is not TEXT for member in partners):
+        return False
+    if not any(member.path.name.lower().endswith(".txt") for member in partners):
+        return True
+    with suppress(InputError):
+        return are_in_step(*(TextFile(member.path, encoding) for member in partners))
+    return False
+
+
+def _by_key(
+    paths: tuple[Path, Path], found: Format, options: ReadOptions, encoding: str | None
+) -> Part:
+    def rows() -> Iterator[Row]:
+        yield from found.code.read_two_files(tuple(TextFile(p, encoding) for p in paths), options)
+
+    return Part(FileReport(f"{paths[0]} and {paths[1]}"), rows())
+
+
+def _by_line(paths: tuple[Path, Path], encoding: str | None) -> Part:
+    source, target = (TextFile(path, encoding) for path in paths)
+    rows = read_aligned(source, target, document_ids_beside(paths[0]))
+    return Part(FileReport(f"{source} and {target}"), rows)
+
+
+def _aligned(
+    documents: list[tuple[Path, Path]], options: ReadOptions, encoding: str | None
+) -> Iterator[Part]:
+    files = [
+        (TextFile(source, encoding), TextFile(target, encoding)) for source, target in documents
+    ]
+    for report, pairs in aligned_documents(
+        read_all_documents(files, options.languages), options.languages
+    ):
+        rows = (
+            Row(p.line, p.source, p.target, document=report.name) for p in pairs if not p.reason
+        )
+        yield Part(report, rows, may_be_empty=True)
+
+
+def _alone(path: Path, options: ReadOptions, encoding: str | None) -> Iterator[Part]:
+    with _rereadable(TextFile.named(path, encoding)) as file:
+        rows = read_rows(file, options)
+        first = next(rows, Row(1, "", ""))
+        for part, own in groupby(chain([first], rows), lambda row: row.part):
+            yield Part(FileReport(part or str(file)), own)
+
+
+def _whole_or_left_out(name: str, parts: Iterable[Part], is_held_out: bool) -> Iterator[Part]:
+    """Read a folder's file to its end first: a faulty one must give no rows, and stop nothing."""
+    with tempfile.TemporaryFile() as spool:
+        ends = []
+        try:
+            for part in parts:
+                count = sum(bool(spool.write(marshal.dumps(tuple(row)))) for row in part.rows)
+                ends.append((part.report, count))
+        except InputError as error:
+            ends = [(FileReport(name, left_out=str(error)), 0)]
+        spool.seek(0)
+        for report, count in ends:
+            report.is_held_out = is_held_out
+            yield Part(report, (Row(*marshal.load(spool)) for _ in range(count)), may_be_empty=True)
 
 
 @contextmanager

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from manyways.corpus.pairs import Texts
-from manyways.corpus.reading import JOINED_VERSE, MAX_SIDE_CHARACTERS, Findings
+from manyways.corpus.reading import JOINED_VERSE
+from manyways.corpus.report import MAX_SIDE_CHARACTERS, Findings
 from manyways.errors import InputError
 from manyways.formats.lines import TextFile, clean
 from manyways.progress import counted, log

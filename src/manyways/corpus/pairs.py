@@ -12,6 +12,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from manyways.corpus.report import FileReport
 from manyways.corpus.stratified import stratified_draw
 from manyways.ragged import Integers
 
@@ -74,6 +75,18 @@ class Documents:
 
 
 @dataclass(frozen=True)
+class Origins:
+    """Where each pair was read: its place among the `files`, and its line there."""
+
+    files: list[FileReport]
+    places: Integers
+    lines: Integers
+
+    def take(self, indices: Integers) -> "Origins":
+        return Origins(self.files, self.places[indices], self.lines[indices])
+
+
+@dataclass(frozen=True)
 class Corpus:
     """Sentence pairs. A weight is how often an epoch uses its pair, and 1 without `weights`."""
 
@@ -81,6 +94,7 @@ class Corpus:
     targets: Texts
     weights: np.ndarray | None = None
     documents: Documents | None = None
+    origins: Origins | None = None
 
     @classmethod
     def of(cls, pairs: Iterable[tuple[str, str]]) -> Self:
@@ -107,6 +121,24 @@ class Corpus:
         pairs = cls.of(pair for part in parts for pair in part)
         pairs = pairs.in_documents(np.concatenate([part.follows() for part in parts]))
         return pairs.weighted(np.concatenate([part.uses for part in parts]))
+
+    def by_file(self) -> dict[str, Integers]:
+        """The indices of each file's pairs, by its name. Pairs that were not read have no files."""
+        if self.origins is None:
+            return {}
+        order = np.argsort(self.origins.places, kind="stable")
+        places, starts = np.unique(self.origins.places[order], return_index=True)
+        found: dict[str, Integers] = {}
+        for place, own in zip(places, np.split(order, starts[1:]), strict=False):
+            name = self.origins.files[place].name
+            found[name] = np.concatenate([found.get(name, own[:0]), own])
+        return found
+
+    def is_held_out(self) -> np.ndarray:
+        """For each pair, whether a folder has it in a test or validation set."""
+        if self.origins is None:
+            return np.zeros(len(self), bool)
+        return np.array([file.is_held_out for file in self.origins.files])[self.origins.places]
 
     def follows(self) -> np.ndarray:
         """For each pair, whether the one before it here is the one before it in its document."""
@@ -140,14 +172,15 @@ class Corpus:
     def reversed(self) -> "Corpus":
         own = self.documents
         documents = own and replace(own, sources=own.targets, targets=own.sources)
-        return Corpus(self.targets, self.sources, self.weights, documents)
+        return Corpus(self.targets, self.sources, self.weights, documents, self.origins)
 
     def take(self, indices: Integers) -> "Corpus":
         weights = None if self.weights is None else self.weights[indices]
         documents = self.documents and replace(
             self.documents, places=self.documents.places[indices]
         )
-        return Corpus(self.sources.take(indices), self.targets.take(indices), weights, documents)
+        sides = self.sources.take(indices), self.targets.take(indices)
+        return Corpus(*sides, weights, documents, self.origins and self.origins.take(indices))
 
     def sample(self, most: int) -> "Corpus":
         """The same random pairs every time, in their order here, drawn by their weights."""

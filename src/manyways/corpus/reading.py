@@ -4,6 +4,7 @@ import os
 import re
 from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import replace
 from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Any
@@ -11,21 +12,22 @@ from typing import Any
 import numpy as np
 
 from manyways.corpus.aligned import files_of_prefix
-from manyways.corpus.files import read_parts
+from manyways.corpus.files import Part, read_parts
+from manyways.corpus.folders import files_in
 from manyways.corpus.opus import SCHEME, fetch
-from manyways.corpus.pairs import Corpus, stable_hash
+from manyways.corpus.pairs import Corpus, Origins, stable_hash
+from manyways.corpus.report import MAX_SIDE_CHARACTERS, FileReport, summary
 from manyways.errors import InputError
 from manyways.formats.columns import parse_columns
 from manyways.formats.lines import TextFile, clean
 from manyways.formats.records import read_data
 from manyways.formats.rows import ReadOptions, Row
-from manyways.progress import counted, log
+from manyways.progress import log
 from manyways.storage import PathLike
 from manyways.text.languages import LanguagePair
 
-MAX_SIDE_CHARACTERS = 1000
 MOST_WEIGHT = 100
-_LINES_SHOWN = 5
+_LEFT_OUT_LOGGED = 10
 GIVEN_PAIRS = "the given pairs"
 # eBible's mark of a verse that is translated together with the one before.
 JOINED_VERSE = "<range>"
@@ -48,22 +50,33 @@ def read_corpus(
     columns: str | None = None,
     weights: Mapping[str, float] | None = None,
 ) -> Corpus:
-    """The `(source, target)` pairs that training would see. What was left out is logged.
+    """All usable `(source, target)` pairs of a corpus. What was left out is logged.
 
-    `corpus` names files, or is a list of pairs or dictionaries, or a data frame.
+    `corpus` names files or folders, or is a list of pairs or dictionaries, or a data frame.
     `weights` says for some of the names how often an epoch uses their pairs.
+    No pair is left out for seeming misaligned, so a test set stays whole.
     """
     if isinstance(corpus, Corpus) and not weights:
         return corpus
+    options = read_options(source_language, target_language, columns)
+    return corpus_of(usable_parts(corpus, options, encoding, weights))
+
+
+def read_options(source_language: str, target_language: str, columns: str | None) -> ReadOptions:
     languages = LanguagePair.of(source_language, target_language)
-    options = ReadOptions(languages, parse_columns(columns), (source_language, target_language))
-    uses, follows = array("f"), array("b")
+    return ReadOptions(languages, parse_columns(columns), (source_language, target_language))
+
+
+def corpus_of(parts: Iterable[tuple[FileReport, Iterator[Row]]]) -> Corpus:
+    uses, follows, lines, files = array("f"), array("b"), array("q"), []
 
     def pairs() -> Iterator[tuple[str, str]]:
-        for factor, rows in usable_parts(corpus, options, encoding, weights):
+        for file, rows in parts:
             first, last = len(follows), None
+            files.append(file)
             for row in rows:
-                uses.append(factor * row.weight)
+                uses.append(row.weight)
+                lines.append(row.line)
                 follows.append(row.document == last)
                 last = row.document
                 yield row.source, row.target
@@ -71,7 +84,9 @@ def read_corpus(
             if not last:
                 follows[first:] = array("b", bytes(len(follows) - first))
 
-    return Corpus.of(pairs()).weighted(uses).in_documents(follows)
+    corpus = Corpus.of(pairs()).weighted(uses).in_documents(follows)
+    places = np.repeat(np.arange(len(files)), [file.pairs for file in files])
+    return replace(corpus, origins=Origins(files, places, np.frombuffer(lines, np.int64)))
 
 
 def read_terms(
@@ -87,8 +102,38 @@ def usable_parts(
     options: ReadOptions,
     encoding: str | None,
     weights: Mapping[str, float] | None = None,
-) -> Iterator[tuple[float, Iterator[Row]]]:
-    """The weight and the clean rows of each file or sheet. Read them before the next."""
+    quiet: bool = False,
+) -> Iterator[tuple[FileReport, Iterator[Row]]]:
+    """The report and the clean rows of each file or sheet. Read the rows before the next.
+
+    A report is complete once its rows are read, and is then logged, unless `quiet`.
+    """
+    files, left_out = [], []
+    for factor, part in _weighted_parts(corpus, options, encoding, weights):
+        yield part.report, _usable_rows(part, factor, options)
+        files.append(part.report)
+        if part.report.left_out:
+            left_out.append(part.report)
+        elif not quiet:
+            log.info("%s", part.report)
+    if len(left_out) == len(files):
+        raise InputError(
+            f"No pairs were found.\n{summary(files)}"
+            if files
+            else "No pairs were found, since the folder holds no file to read. Name another."
+        )
+    for file in () if quiet else left_out[:_LEFT_OUT_LOGGED]:
+        log.warning("%s", file)
+    if not quiet and (more := len(left_out[_LEFT_OUT_LOGGED:])):
+        log.warning("%s more were left out. `manyways corpus show` says why.", f"{more:,}")
+
+
+def _weighted_parts(
+    corpus: CorpusInput,
+    options: ReadOptions,
+    encoding: str | None,
+    weights: Mapping[str, float] | None,
+) -> Iterator[tuple[float, Part]]:
     if isinstance(corpus, Iterator):  # Only its first item tells names from pairs.
         first = list(islice(corpus, 1))
         corpus = [*first, *corpus] if _are_names(first) else chain(first, corpus)
@@ -96,15 +141,11 @@ def usable_parts(
     factors = _checked(weights or {}, names)
     if not _are_names(corpus):
         name = GIVEN_PAIRS.capitalize()
-        yield (
-            factors.get(GIVEN_PAIRS, 1),
-            _usable_rows(name, read_data(name, corpus, options), options),
-        )
+        yield factors.get(GIVEN_PAIRS, 1), Part(FileReport(name), read_data(name, corpus, options))
         return
     for factor, group in groupby(names, lambda name: factors.get(name, 1)):
         paths = [fetch(n, options) if n.startswith(SCHEME) else Path(n) for n in group]
-        for name, rows in read_parts(paths, options, encoding):
-            yield factor, _usable_rows(name, rows, options)
+        yield from ((factor, part) for part in read_parts(paths, options, encoding))
 
 
 def _checked(weights: Mapping[str, float], names: list[str]) -> dict[str, float]:
@@ -136,23 +177,13 @@ def corpus_names(corpus: CorpusInput) -> list[str]:
 def corpus_files(corpus: CorpusInput) -> list[TextFile]:
     """The local files that a corpus is read from."""
     paths = map(Path, corpus_names(corpus) if _are_names(corpus) else ())
-    named = (
-        [path] if path.exists() or str(path) == "-" else files_of_prefix(path) for path in paths
-    )
-    return [TextFile.named(path) for own in named for path in own]
+    return [TextFile.named(file) for path in paths for file in _files_named_by(path)]
 
 
-class Findings:
-    """The lines at which each kind of fault was found. As text, a report of them."""
-
-    def __init__(self) -> None:
-        self.lines: dict[str, array[int]] = {}
-
-    def note(self, finding: str, line: int) -> None:
-        self.lines.setdefault(finding, array("q")).append(line)
-
-    def __str__(self) -> str:
-        return "".join(f"\n  {_describe(*entry)}" for entry in self.lines.items())
+def _files_named_by(path: Path) -> list[Path]:
+    if str(path) == "-" or (path.exists() and not path.is_dir()):
+        return [path]
+    return [*files_of_prefix(path), *files_in(path)]
 
 
 def _with_verses_joined(rows: Iterator[Row]) -> Iterator[Row]:
@@ -183,10 +214,10 @@ def _with_breaks(text: str) -> str:
     return "".join(part if n % 2 else clean(part) for n, part in enumerate(parts))
 
 
-def _usable_rows(name: str, rows: Iterator[Row], options: ReadOptions) -> Iterator[Row]:
-    report, lines, hashes = Findings(), array("q"), array("q")
-    note, cleaned = report.note, _with_breaks if options.use == "memory" else clean
-    for row in _with_verses_joined(rows):
+def _usable_rows(part: Part, factor: float, options: ReadOptions) -> Iterator[Row]:
+    report, lines, hashes = part.report, array("q"), array("q")
+    note, cleaned = report.findings.note, _with_breaks if options.use == "memory" else clean
+    for row in _with_verses_joined(part.rows):
         source, target = cleaned(row.source), cleaned(row.target)
         if row.fault:
             note(f"dropped, {row.fault}", row.line)
@@ -202,19 +233,18 @@ def _usable_rows(name: str, rows: Iterator[Row], options: ReadOptions) -> Iterat
                 note("untranslated, kept for training only", row.line)
             lines.append(row.line)
             hashes.append(stable_hash(f"{source}\t{target}"))
-            yield Row(row.line, source, target, None, row.weight, row.document, date=row.date)
+            weight = factor * row.weight
+            yield Row(row.line, source, target, None, weight, row.document, date=row.date)
 
     _, first_copies = np.unique(np.array(hashes), return_index=True)
     for line in (
         np.delete(np.array(lines), first_copies).tolist() if options.use == "corpus" else ()
     ):
         note("duplicate, kept for training only", line)
-    if not lines:
-        raise InputError(f"{name}: no usable pairs. Each needs text on both sides.{report}")
-    log.info("%s: %s%s", name, counted(len(lines), "pair"), report)
-
-
-def _describe(finding: str, lines: Sequence[int]) -> str:
-    first = [line for line, _ in islice(groupby(lines), _LINES_SHOWN + 1)]
-    shown = ", ".join(map(str, first[:_LINES_SHOWN])) + (", ..." if first[_LINES_SHOWN:] else "")
-    return f"{len(lines):,} {finding}: line{'s' if first[1:] else ''} {shown}"
+    report.pairs = len(lines)
+    if not (lines or report.left_out):
+        if not part.may_be_empty:
+            raise InputError(
+                f"{report.name}: no usable pairs. Each needs text on both sides.{report.findings}"
+            )
+        report.left_out = "It has no usable pairs. Each needs text on both sides."

@@ -1,8 +1,7 @@
 """Writing pairs as a table that reads back unchanged."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from manyways.corpus.pairs import Corpus
 from manyways.errors import InputError
 from manyways.formats.delimited import unambiguous_lines
 from manyways.formats.lines import TextFile
@@ -13,7 +12,10 @@ from manyways.text.languages import LanguagePair
 
 
 def write_pairs(
-    output: str | None, pairs: Corpus, languages: LanguagePair, sources: Sequence[TextFile] = ()
+    output: str | None,
+    pairs: Iterable[tuple[str, str]],
+    languages: LanguagePair,
+    sources: Sequence[TextFile] = (),
 ) -> None:
     """Write TSV, or a workbook if the output is named so. It is as private as its `sources`."""
     named = by_ending(output) or TABLE

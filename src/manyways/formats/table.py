@@ -112,7 +112,9 @@ FORMATS = [
 DOCUMENT_FORMATS = tuple(each.name for each in FORMATS if each.document)
 _NAMED_DOCUMENTS = [f for f in FORMATS if f.document and (f.endings or f.shared_endings)]
 DOCUMENT_ENDINGS = tuple(
-    dict.fromkeys(end for f in _NAMED_DOCUMENTS for end in f"{f.endings} {f.shared_endings}".split())
+    dict.fromkeys(
+        end for f in _NAMED_DOCUMENTS for end in f"{f.endings} {f.shared_endings}".split()
+    )
 )
 DOCUMENT_TITLES = tuple(each.title for each in _NAMED_DOCUMENTS)
 CORPUS_TITLES = ", ".join(each.title for each in FORMATS if each.pairs or each.two_files)

@@ -92,6 +92,19 @@ def agreed_links(sources: Ragged, targets: Ragged) -> tuple[Integers, Integers, 
 
     The two sides share their numbers. The directions are trained to agree (Liang et al. 2006).
     """
+    _, entries, source_of, target_of, agreed = _agreement(sources, targets)
+    return source_of, target_of, np.bincount(entries, agreed)
+
+
+def agreed_shares(sources: Ragged, targets: Ragged) -> tuple[Integers, Integers, np.ndarray]:
+    """Places in the two, and how surely both directions link them, as `agreed_links` counts it."""
+    links, *_, agreed = _agreement(sources, targets)
+    return links.sources, links.targets, np.sqrt(agreed)
+
+
+def _agreement(
+    sources: Ragged, targets: Ragged
+) -> tuple[_Links, Integers, Integers, Integers, np.ndarray]:
     size = int(sources.tokens.max()) + 1
     links = _links(sources, targets, size)
     keys, entries = np.unique(links.keys, return_inverse=True)
@@ -107,7 +120,7 @@ def agreed_links(sources: Ragged, targets: Ragged) -> tuple[Integers, Integers, 
         forward, backward = (
             counts / (np.bincount(own, counts)[own] + 1) for own in (source_of, target_of)
         )
-    return source_of, target_of, np.bincount(entries, agreed)
+    return links, entries, source_of, target_of, agreed
 
 
 def _links(sources: Ragged, targets: Ragged, source_size: int) -> _Links:

@@ -130,7 +130,9 @@ def _opened(
     for notice in document.notices:
         log.warning("%s", notice)
     if kept := sum(unit.target is not None for unit in document.units):
-        log.info("%s: kept %s that it had already.", existing or source, counted(kept, "translation"))
+        log.info(
+            "%s: kept %s that it had already.", existing or source, counted(kept, "translation")
+        )
     return document
 
 

@@ -1,0 +1,119 @@
+"""`manyways.align_documents`: sentence pairs from two documents, or from two folders of them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from manyways.corpus.document_pairs import (
+    MIN_SCORE,
+    AlignedPair,
+    Alignment,
+    aligned_documents,
+    read_all_documents,
+)
+from manyways.corpus.folders import format_in_corpus, survey
+from manyways.corpus.pairs import Corpus
+from manyways.corpus.partners import in_order
+from manyways.corpus.reading import CorpusInput, read_corpus, read_options, usable_parts
+from manyways.corpus.report import FileReport, summary
+from manyways.errors import InputError
+from manyways.formats.lines import TextFile
+from manyways.models.folder import ModelFolder
+from manyways.models.hub import is_hugging_face
+from manyways.progress import progress
+from manyways.storage import PathLike
+from manyways.text.languages import LanguagePair, best_matches
+from manyways.translation.translator import Translator
+
+
+def align_documents(
+    source: PathLike,
+    target: PathLike,
+    *,
+    source_language: str,
+    target_language: str,
+    words: CorpusInput | None = None,
+    model: PathLike | None = None,
+    min_score: float = MIN_SCORE,
+    encoding: str | None = None,
+) -> Alignment:
+    """Find the sentences of two documents, or of two folders of them, that translate each other.
+
+    `words` is a word list or any other corpus, and `model` translates in either direction. Both are
+    optional, and add to the lexicon that is learnt from the documents.
+    Pairs whose score is under `min_score` are left out.
+    """
+    if not 0 <= min_score <= 1:
+        raise InputError(f"A score is a probability, so {min_score} is none. Choose from 0 to 1.")
+    languages = LanguagePair.of(source_language, target_language)
+    tags = {"source_language": source_language, "target_language": target_language}
+    partners, left_out = _partners(Path(source), Path(target), languages, encoding)
+    known = [] if words is None else [read_corpus(words, **tags, encoding=encoding)]
+    files, found = [], []
+    for paths in partners:
+        both = TextFile(paths[0], encoding), TextFile(paths[1], encoding)
+        formats = {format_in_corpus(file, languages) for file in both}
+        if len(formats) == 1 and formats.pop().two_files:
+            found += _by_key(paths, languages, encoding)
+        else:
+            files.append(both)
+    documents = read_all_documents(files, languages)
+    if model is not None:
+        texts = [[s.text for _, own in documents if own for s in own[side]] for side in (0, 1)]
+        known.append(_translated(model, texts, languages))
+    found += aligned_documents(
+        documents, languages, Corpus.join(known) if known else None, min_score
+    )
+    pairs = [pair for _, own in found for pair in own]
+    reports = [*(report for report, _ in found), *left_out]
+    if all(pair.reason for pair in pairs):
+        raise InputError(
+            f"No pairs were found in {source} and {target}.\n{summary(reports)}".strip()
+        )
+    return Alignment([p for p in pairs if not p.reason], [p for p in pairs if p.reason], reports)
+
+
+def _partners(
+    source: Path, target: Path, languages: LanguagePair, encoding: str | None
+) -> tuple[list[tuple[Path, Path]], list[FileReport]]:
+    """The files to align, and those that are left out."""
+    for path in (source, target):
+        if not (path.is_file() or path.is_dir()):
+            raise InputError(f"There is no file or folder {path}. Check the path.")
+    if source.is_dir() != target.is_dir():
+        raise InputError(f"Only one of {source} and {target} is a folder. Name two, or two files.")
+    if not source.is_dir():
+        if source.samefile(target):
+            raise InputError(f"{source} is named twice. Name a document and its translation.")
+        return [in_order(source, target, languages)], []
+    contents = survey([source, target], languages, encoding, are_sides=True)
+    for path in contents.alone:
+        contents.leave_out(path, "It has pairs already, which `corpus show` reads.")
+    return [(own.path, other.path) for own, other in contents.partners], contents.left_out
+
+
+def _by_key(
+    paths: tuple[Path, Path], languages: LanguagePair, encoding: str | None
+) -> Iterator[tuple[FileReport, list[AlignedPair]]]:
+    """The pairs of two catalogues or Bibles, whose keys and verses leave no doubt."""
+    options = read_options(languages.source, languages.target, None)
+    try:
+        for file, rows in usable_parts(paths, options, encoding, quiet=True):
+            yield file, [AlignedPair(r.source, r.target, 1.0, file.name, r.line) for r in rows]
+    except InputError as error:
+        yield FileReport(f"{paths[0]} and {paths[1]}", left_out=str(error)), []
+
+
+def _translated(model: PathLike, texts: list[list[str]], languages: LanguagePair) -> Corpus:
+    """The sentences of the side that the model reads, paired with its translations of them."""
+    is_reverse = not is_hugging_face(model) and not best_matches(
+        languages.source, [ModelFolder.open(model).languages.source]
+    )
+    own, sentences = languages.reversed() if is_reverse else languages, texts[is_reverse]
+    translator = Translator(model, source_language=own.source, target_language=own.target, beam=1)
+    translations = []
+    with progress("Translating") as show:
+        for translation in translator.stream(sentences):
+            translations.append(translation)
+            show(len(translations) / len(sentences), f"{len(translations):,} sentences")
+    pairs = Corpus.of(zip(sentences, translations, strict=True))
+    return pairs.reversed() if is_reverse else pairs
