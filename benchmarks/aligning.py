@@ -117,10 +117,10 @@ def cost(data: Path, _part: str) -> None:
             )
             usage = os.wait4(process.pid, 0)[2]
             found = list(manyways.read_corpus(output, **languages("en-de")))
-        right = (Counter(found) & Counter(gold)).total()
+        f1 = 2 * (Counter(found) & Counter(gold)).total() / (len(found) + sum(map(all, gold)))
         print(
             f"{size:,} sentences: {usage.ru_utime + usage.ru_stime:.1f} s of CPU time, "
-            f"{usage.ru_maxrss / 1024:.0f} MB, F1 {2 * right / (len(found) + sum(map(all, gold))):.3f}"
+            f"{usage.ru_maxrss / 1024:.0f} MB, F1 {f1:.3f}"
         )
 
 

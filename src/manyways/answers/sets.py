@@ -9,7 +9,7 @@ import numpy as np
 
 from manyways.answers.tokens import Words, form_of, tokenize
 from manyways.corpus.pairs import Corpus
-from manyways.corpus.reading import MAX_SIDE_CHARACTERS, Findings
+from manyways.corpus.report import MAX_SIDE_CHARACTERS, Findings
 from manyways.formats.lines import TextFile, clean
 from manyways.formats.staple import read_blocks, uses_in_an_epoch, weighted_lines
 from manyways.progress import counted, log

@@ -103,8 +103,8 @@ class _Search:
         scores = self.model.scores((rows + start[0], columns + start[1]), shapes)
         for side in (0, 1):
             self._add_word_scores(scores, shapes, band, start, side)
-        for score, counts in zip(scores[1:], shapes[1:], strict=True) if clock is not None else ():
-            score[:] += time_scores((clock, other), (rows, columns), counts)
+        if clock is not None:
+            scores[1:] += [time_scores((clock, other), (rows, columns), own) for own in shapes[1:]]
         chances = link_chances(band, shapes, scores, np.log(self.model.skip))[1:]
         cells, kinds = np.nonzero(chances.T > _LEAST_CHANCE)
         ends = np.stack([rows[cells], columns[cells]], axis=1) + start

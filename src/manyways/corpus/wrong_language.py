@@ -145,7 +145,9 @@ class _ThirdLanguages:
 
     def among(self, texts: Sequence[str], prose: _Prose, surprise: np.ndarray) -> Integers:
         strange = np.flatnonzero((surprise > self.limit) & (prose.counts >= _WORDS_OF_A_THIRD))
-        return np.array([n for n in strange if self._is_third(texts[n], prose.words[n])], np.int64)
+        return np.array(
+            [n for n in strange.tolist() if self._is_third(texts[n], prose.words[n])], np.int64
+        )
 
     def _is_third(self, text: str, words: list[str]) -> bool:
         if sum(len(word) for word in words if word in self.known) > 0.3 * sum(map(len, words)):

@@ -13,10 +13,11 @@ from manyways.corpus.document_pairs import (
 from manyways.corpus.folders import format_in_corpus, survey
 from manyways.corpus.pairs import Corpus
 from manyways.corpus.partners import in_order
-from manyways.corpus.reading import CorpusInput, read_corpus, read_options, usable_parts
+from manyways.corpus.reading import CorpusInput, corpus_of, read_options, usable_parts
 from manyways.corpus.report import FileReport, summary
 from manyways.errors import InputError
 from manyways.formats.lines import TextFile
+from manyways.formats.rows import ReadOptions
 from manyways.models.folder import ModelFolder
 from manyways.models.hub import is_hugging_face
 from manyways.progress import progress
@@ -44,16 +45,16 @@ def align_documents(
     """
     if not 0 <= min_score <= 1:
         raise InputError(f"A score is a probability, so {min_score} is none. Choose from 0 to 1.")
-    languages = LanguagePair.of(source_language, target_language)
-    tags = {"source_language": source_language, "target_language": target_language}
+    options = read_options(source_language, target_language, None)
+    languages = options.languages
     partners, left_out = _partners(Path(source), Path(target), languages, encoding)
-    known = [] if words is None else [read_corpus(words, **tags, encoding=encoding)]
-    files, found = [], []
+    known = [] if words is None else [corpus_of(usable_parts(words, options, encoding))]
+    files, found = [], list[tuple[FileReport, list[AlignedPair]]]()
     for paths in partners:
         both = TextFile(paths[0], encoding), TextFile(paths[1], encoding)
         formats = {format_in_corpus(file, languages) for file in both}
         if len(formats) == 1 and formats.pop().two_files:
-            found += _by_key(paths, languages, encoding)
+            found += _by_key(paths, options, encoding)
         else:
             files.append(both)
     documents = read_all_documents(files, languages)
@@ -92,10 +93,9 @@ def _partners(
 
 
 def _by_key(
-    paths: tuple[Path, Path], languages: LanguagePair, encoding: str | None
+    paths: tuple[Path, Path], options: ReadOptions, encoding: str | None
 ) -> Iterator[tuple[FileReport, list[AlignedPair]]]:
     """The pairs of two catalogues or Bibles, whose keys and verses leave no doubt."""
-    options = read_options(languages.source, languages.target, None)
     try:
         for file, rows in usable_parts(paths, options, encoding, quiet=True):
             yield file, [AlignedPair(r.source, r.target, 1.0, file.name, r.line) for r in rows]
