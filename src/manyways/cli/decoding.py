@@ -49,7 +49,7 @@ def translate(
             "--columns",
             "--column",
             metavar="SOURCE[,TARGET]",
-            help="A table's column to translate, and the one to fill. By default, its header tells.",
+            help="A table's column to translate, and the one to fill. By default, headers tell.",
         ),
     ] = None,
     context: options.Context = None,

@@ -75,6 +75,7 @@ class Document:
     """`write` gives the file with the targets in their units' places. It may be called once.
 
     A bilingual file keeps its sources beside them. Units `in_a_row` are context for each other.
+    `drops_notes` is for a bilingual file that has no place for its targets' notes.
     """
 
     units: list[Unit]
@@ -82,6 +83,7 @@ class Document:
     is_bilingual: bool = False
     in_a_row: bool = True
     notices: Sequence[str] = ()
+    drops_notes: bool = False
 
     def targets(self, translate: Translate) -> dict[Unit, Target]:
         """A translation of each unit that lacks one."""

@@ -1,11 +1,13 @@
-"""A program's messages: their format fields, by gettext's flags, and their line breaks."""
+"""A program's messages: their format fields, their counts and their line breaks."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable
 
+from manyways.formats.accelerators import Accelerators
+from manyways.formats.plurals import Count
 from manyways.formats.wraps import runs_on
-from manyways.text.spans import Code, Segment, with_codes
+from manyways.text.spans import Code, Segment, joined, with_codes
 
 _PRINTF = r"""%%|%(?:\d+\$|\([^()]*\)|\[\d+\])?[-+\ \#0'I]*(?:\*(?:\d+\$)?|\d+)?
     (?:\.(?:\*(?:\d+\$)?|\d*))?(?:<PRI\w+>|(?:hh|ll|[hlLqjz])?[A-Za-z@])"""
@@ -36,6 +38,9 @@ _IN_TURN = re.compile(
 _FIELD_START = re.compile(r"(?!%%|~/|\$\d)[%{$~]|#\{|\[X")
 _POSITION = re.compile(r"(?<=^%)\d+\$")
 _BRACE_NAME = re.compile(r"\$?\{+\s*\w*")
+# The field that a number fills.
+_NUMERIC = re.compile(r"%.*(?:[diu]|<PRI\w+>)|%L?n|%arg|.*\b(?:n|num|number|count)\b.*")
+_COUNT = re.compile(r"\W*count\b.*|%L?n|%arg")
 # Line breaks, and the gaps that part columns.
 _GAP = re.compile(r"((?<!\s)(?:[ \t\r]*+\n\s*+|\t\s*+| {3,}+))")
 
@@ -95,3 +100,36 @@ def have_same_fields(source: str, target: str, pattern: re.Pattern[str] | None =
 def _name(field: str) -> str:
     """A field without its position, or the words of its branches."""
     return found[0] if (found := _BRACE_NAME.match(field)) else _POSITION.sub("", field)
+
+
+def count_in(
+    segment: Segment, singular: str, plural: str, examples: tuple[str, ...]
+) -> Count | None:
+    """A plural form's count, if it needs `examples` and its field can be told."""
+    field = _counted_field(segment, singular, plural) if examples else None
+    return Count(field, examples) if field else None
+
+
+def _counted_field(segment: Segment, singular: str, plural: str) -> Code | None:
+    """The field that is named so, or else the last before the words that change with it."""
+    changing = set(re.findall(r"\w+", singular)) ^ set(re.findall(r"\w+", plural))
+    fields = [part for part in segment if isinstance(part, Code) and is_field(part)]
+    numeric = [field for field in fields if _NUMERIC.fullmatch(field.content)]
+    if named := [field for field in fields if _COUNT.fullmatch(field.content)]:
+        return named[0]
+    last = None
+    for part in segment:
+        if isinstance(part, Code):
+            last = part if part in (numeric or fields) else last
+        elif last and changing.intersection(re.findall(r"\w+", part)[: None if numeric else 2]):
+            return last
+    return numeric[0] if len(numeric) == 1 else None
+
+
+def without_accelerators(source: str, target: str, accelerators: Accelerators) -> tuple[str, str]:
+    """A pair as a model is shown it when it translates: without the marks of its keys."""
+    plain, found = accelerators.take_out([source])
+    if not found:
+        return source, target
+    mark = rf" ?\({found.mark}\w\)|(?<!&){found.mark}(?![a-z]+;)(?=[^\W_])"
+    return joined(plain), re.sub(mark, "", target, count=1)

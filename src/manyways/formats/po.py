@@ -3,7 +3,7 @@
 import gettext
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -17,14 +17,16 @@ from manyways.formats.accelerators import Accelerators
 from manyways.formats.document import Document, Limits, Targets, language_notices
 from manyways.formats.language_labels import LanguagesSeen
 from manyways.formats.lines import TextFile
+from manyways.formats.messages import without_accelerators
 from manyways.formats.plurals import PluralForm, plural_forms
-from manyways.formats.po_entries import Entry
+from manyways.formats.po_entries import CREDITS, Entry
 from manyways.formats.rows import ReadOptions, Row
 from manyways.progress import counted, log
 from manyways.text.languages import LanguagePair, base_language
 
 _CHARSET = re.compile(r'(?s).*?Content-Type:[^"]*?charset=([\w.:-]+)')
 _PLURAL_FORMS = re.compile(r"\s*nplurals\s*=\s*([1-9])\s*;\s*plural\s*=([^;]{1,1000})")
+_LANGUAGE_KEYS = ("X-Source-Language", "Language")
 _LINES_AT_ONCE = 20_000
 _USUAL_PLURALS = "nplurals=2; plural=(n != 1);"
 
@@ -76,30 +78,41 @@ def _catalogues(file: TextFile) -> Iterator[tuple[int, polib.POFile]]:
 
 
 def read_pairs(file: TextFile, options: ReadOptions) -> Iterator[Row]:
+    return rows_of(_catalogues(file), str(file), options)
+
+
+def rows_of(
+    catalogues: Iterable[tuple[int, polib.POFile | polib.MOFile]], name: str, options: ReadOptions
+) -> Iterator[Row]:
+    """The pairs of a catalogue's parts, each of which comes with the number of lines before it."""
     sides, singular = None, None
-    for before, catalogue in _catalogues(file):
+    for before, catalogue in catalogues:
         if sides is None:
-            sides = _sides(catalogue.metadata, options.languages, str(file))
+            labels = [catalogue.metadata.get(key) or None for key in _LANGUAGE_KEYS]
+            sides = message_sides(labels, options.languages, name)
             stated = _forms(catalogue.metadata.get("Plural-Forms", ""))
             singular = next((n for n, form in enumerate(stated) if form.has_one), None)
-        for entry in (entry for entry in catalogue if not entry.obsolete):
-            line, forms = before + (entry.linenum or 1), entry.msgstr_plural
+        entries = [each for each in catalogue if not (each.obsolete or each.msgid in CREDITS)]
+        accelerators = Accelerators(entry.msgid for entry in entries)
+        for number, entry in enumerate(entries, 1):
+            line, forms = before + (getattr(entry, "linenum", 0) or number), entry.msgstr_plural
             pairs = [] if forms else [(entry.msgid, entry.msgstr)]
             if singular in forms:
                 pairs.append((entry.msgid, forms[singular]))
-            if plurals := [text for number, text in sorted(forms.items()) if number != singular]:
+            if plurals := [text for n, text in sorted(forms.items()) if n != singular]:
                 pairs.append((entry.msgid_plural, plurals[-1]))
             for pair in pairs:
-                fault = "the entry is marked fuzzy" if entry.fuzzy and pair[1] else None
-                yield Row(line, pair[sides[0]], pair[sides[1]], fault)
+                is_fuzzy = "fuzzy" in entry.flags and pair[1]
+                fault = "the entry is marked fuzzy" if is_fuzzy else None
+                own = pair if options.use == "memory" else without_accelerators(*pair, accelerators)
+                yield Row(line, own[sides[0]], own[sides[1]], fault)
 
 
-def _sides(header: dict[str, str], languages: LanguagePair, name: str) -> tuple[int, int]:
+def message_sides(labels: list[str | None], languages: LanguagePair, name: str) -> tuple[int, int]:
     """Which of message and translation are source and target. By custom, messages are English."""
-    labels = [header.get("X-Source-Language") or None, header.get("Language") or None]
     into_english = base_language(languages.target) == "en" != base_language(languages.source)
     if labels == [None, None] and into_english:
-        labels[0] = "en"
+        labels = ["en", None]
     seen = LanguagesSeen(languages)
     sides = seen.sides([label and label.partition("@")[0].partition(".")[0] for label in labels])
     seen.check(name)
@@ -114,11 +127,32 @@ def _plural_header(catalogue: polib.POFile, language: str) -> str:
     return _USUAL_PLURALS
 
 
-def open_document(file: TextFile, languages: LanguagePair, limits: Limits) -> Document:
+def _whole(file: TextFile) -> polib.POFile:
     catalogue = _parse(list(file.declaring(_CHARSET)), str(file))
-    header, plurals = catalogue.metadata, _plural_header(catalogue, languages.target)
-    if not (header or len(catalogue)):
+    if not (catalogue.metadata or len(catalogue)):
         raise InputError(f"{file} has no messages. Name a PO file, or choose another --format.")
+    return catalogue
+
+
+def _add_missing(template: polib.POFile, catalogue: polib.POFile) -> None:
+    """Add the template's messages that the catalogue lacks, or has only as obsolete ones."""
+    known = {(entry.msgctxt, entry.msgid): entry for entry in catalogue}
+    for entry in (entry for entry in template if not entry.obsolete):
+        if (own := known.get((entry.msgctxt, entry.msgid))) is None:
+            entry.msgstr, entry.msgstr_plural = "", dict.fromkeys(entry.msgstr_plural, "")
+            catalogue.append(entry)
+        else:
+            own.obsolete = False
+
+
+def open_document(
+    file: TextFile, languages: LanguagePair, limits: Limits, existing: TextFile | None = None
+) -> Document:
+    catalogue = _whole(existing or file)
+    if existing:
+        _add_missing(_whole(file), catalogue)
+        file = existing
+    header, plurals = catalogue.metadata, _plural_header(catalogue, languages.target)
     current = [entry for entry in catalogue if not entry.obsolete and entry.msgid]
     accelerators = Accelerators(entry.msgid for entry in current)
     entries = [Entry(entry, _forms(plurals), accelerators) for entry in current]
@@ -136,7 +170,7 @@ def open_document(file: TextFile, languages: LanguagePair, limits: Limits) -> Do
             header["Plural-Forms"] = plurals
         return str(catalogue).encode()
 
-    stated = header.get("X-Source-Language"), header.get("Language")
+    stated = [header.get(key) for key in _LANGUAGE_KEYS]
     units = [unit for entry in entries for unit in entry.units]
     notices = language_notices(file, languages, stated)
     return Document(units, write, is_bilingual=True, in_a_row=False, notices=notices)

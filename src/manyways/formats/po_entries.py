@@ -9,19 +9,18 @@ import polib
 from manyways.formats.accelerators import Accelerator, Accelerators
 from manyways.formats.document import Targets, Unit
 from manyways.formats.messages import (
+    count_in,
     field_pattern,
     have_same_fields,
     is_field,
     with_fields,
     with_gaps,
 )
-from manyways.formats.plurals import Count, PluralForm
+from manyways.formats.plurals import PluralForm
 from manyways.text.spans import Code, Segment, joined, with_codes
 
-# The field that a number fills.
-_NUMERIC = re.compile(r"%.*(?:[diu]|<PRI\w+>)|%L?n|.*\b(?:n|num|number|count)\b.*")
 # Programs show this message's translation as the names of their translators.
-_CREDITS = ("translator-credits", "translator_credits", "Your names", "Your emails")
+CREDITS = ("translator-credits", "translator_credits", "Your names", "Your emails")
 _LEFT_OUT = "Left untranslated, since the translation had other format fields."
 
 
@@ -59,15 +58,14 @@ class Entry:
         segment = with_gaps(segment)
         if examples and not self._fields:
             segment = _with_found_fields(segment)
-        field = _counted_field(segment, entry.msgid, entry.msgid_plural) if examples else None
         unit = Unit(
             segment,
             f"{entry.msgctxt}\x04{entry.msgid}" if entry.msgctxt else entry.msgid,
             variant,
             target,
             notes=tuple(filter(None, [entry.comment, entry.tcomment])),
-            is_locked=entry.msgid in _CREDITS,
-            count=Count(field, examples) if field else None,
+            is_locked=entry.msgid in CREDITS,
+            count=count_in(segment, entry.msgid, entry.msgid_plural, examples),
         )
         self.units[unit] = accelerator
 
@@ -85,6 +83,8 @@ class Entry:
         entry.tcomment = "\n".join([*old, *(each for each in comments if each not in old)])
         if not fits:
             texts = [""] * len(texts)
+        elif all(targets[unit].is_confirmed for unit in self.units):
+            entry.flags = [flag for flag in entry.flags if flag != "fuzzy"]
         elif not entry.fuzzy:
             entry.flags.insert(0, "fuzzy")
         if entry.msgid_plural:
@@ -112,17 +112,3 @@ def _with_found_fields(segment: Segment) -> Segment:
         replace(part, is_text=False) if isinstance(part, Code) and is_field(part) else part
         for part in parts
     ]
-
-
-def _counted_field(segment: Segment, singular: str, plural: str) -> Code | None:
-    """The field that the count fills: the last before the words that change with it."""
-    changing = set(re.findall(r"\w+", singular)) ^ set(re.findall(r"\w+", plural))
-    fields = [part for part in segment if isinstance(part, Code) and is_field(part)]
-    numeric = [field for field in fields if _NUMERIC.fullmatch(field.content)]
-    last = None
-    for part in segment:
-        if isinstance(part, Code):
-            last = part if part in (numeric or fields) else last
-        elif last and changing.intersection(re.findall(r"\w+", part)[: None if numeric else 2]):
-            return last
-    return numeric[0] if len(numeric) == 1 else None

@@ -39,6 +39,10 @@ def root_name(file: TextFile) -> str | None:
     return found[1].lower() if found else None
 
 
+def has_ending(ending: str) -> Test:
+    return lambda file: ending_of(file) == ending
+
+
 def has_root(*names: str) -> Test:
     return lambda file: root_name(file) in names
 

@@ -1,12 +1,13 @@
 """The table of file formats, from which every list of them and every choice among them derives."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from types import ModuleType
 
 from manyways.errors import InputError, nearest_name
 from manyways.formats.archives import is_archive
+from manyways.formats.catalogues import recognition as catalogues
 from manyways.formats.dgt import is_dgt
 from manyways.formats.document import Document, Limits
 from manyways.formats.icu import with_variants
@@ -15,6 +16,7 @@ from manyways.formats.recognition import (
     XML,
     Test,
     ending_of,
+    has_ending,
     has_keys,
     has_root,
     has_start,
@@ -59,10 +61,18 @@ class Format:
         return import_module(f"manyways.formats.{self.module}")
 
 
+def _catalogue(
+    name: str, title: str, recognises: Test, module: str = "", endings: str = "", shared: str = ""
+) -> Format:
+    """A row for app catalogues that have a file for each language."""
+    row = Format(name, title, endings, recognises, f"catalogues.{module or name}")
+    return replace(row, two_files=True, document=True, shared_endings=shared, options="existing")
+
+
 TEXT = Format("text", "plain text", ".txt", None, "plain_text", document=True)
 TABLE = Format("table", "TSV or CSV", ".tsv .csv", None, "delimited", pairs=True)
 # The first row that recognises a file's content decides. Endings that are also the codes of
-# languages, such as .ts and .arb, are left out.
+# languages, such as .ts and .arb, are shared ones.
 # fmt: off
 FORMATS = [
     TEXT,
@@ -80,23 +90,38 @@ FORMATS = [
            "subtitles", document=True),
     Format("vtt", "WebVTT subtitles", ".vtt", has_start(r"\s*WEBVTT"), "subtitles", document=True),
     Format("po", "gettext PO", ".po .pot", has_start(r'(?:\s|#[^\r\n]*)*+msg(?:id|ctxt)\s+"'),
-           "po", pairs=True, document=True),
+           "po", pairs=True, document=True, options="existing"),
+    Format("mo", "gettext MO", ".mo .gmo", has_start(b"\xde\x12\x04\x95", b"\x95\x04\x12\xde"),
+           "mo", pairs=True, is_binary=True),
     Format("xliff", "XLIFF", ".xlf .xliff .sdlxliff .mqxliff .mxliff .txlf", has_root("xliff"),
            "xliff", pairs=True, document=True, shared_endings=".xml"),
     Format("tmx", "TMX", ".tmx", has_root("tmx"), "tmx", pairs=True),
     Format("wmt", "WMT's XML", "", has_root("dataset"), "wmt", pairs=True),
     Format("sgml", "WMT's SGML", ".sgm .sgml", has_root("srcset", "refset", "tstset"), "sgml",
            two_files=True, document=True),
+    Format("qt", "a Qt translation file", "", has_root("ts"), "catalogues.qt", pairs=True,
+           document=True, shared_endings=".ts", options="existing"),
+    Format("xcstrings", "an Xcode string catalogue", ".xcstrings", catalogues.is_xcstrings,
+           "catalogues.xcstrings", pairs=True, document=True),
+    _catalogue("android", "Android's strings.xml", has_root("resources"), shared=".xml"),
+    _catalogue("strings", "Apple's .strings", catalogues.is_strings, endings=".strings"),
+    _catalogue("fluent", "Fluent", has_ending(".ftl"), endings=".ftl"),
+    _catalogue("properties", "Java properties", has_ending(".properties"), endings=".properties"),
+    _catalogue("yaml", "a YAML catalogue", catalogues.is_yaml_catalogue, "rails_yaml",
+               shared=".yml .yaml"),
     Format("dgt", "the DGT task's JSON", "", is_dgt, "dgt", pairs=True),
     Format("staple", "sets of translations", "", is_staple, "staple", pairs=True),
+    _catalogue("arb", "ARB", catalogues.is_arb, shared=".arb .json"),
+    _catalogue("webextension", "a browser extension's messages", catalogues.is_webextension,
+               shared=".json"),
+    _catalogue("i18next", "a JSON catalogue", catalogues.is_json_catalogue, shared=".json"),
     Format("json", "JSON", ".jsonl .ndjson .json", is_json, "json_lines", pairs=True),
     Format("xml", "XML", ".xml .resx .lift .eaf .ttml .svg", has_start(XML)),
     Format("markdown", "Markdown", ".md .markdown .mdx .rmd .qmd", is_markdown),
     Format("ass", "ASS subtitles", ".ass .ssa", has_start(r"(?i)\s*\[Script Info\]")),
     Format("usfm", "USFM or Toolbox", ".usfm .sfm", has_start(r"\s*\\(id \w{3}|_sh |lx |ref )")),
     Format("catalogue", "a file of keys and values",
-           ".yaml .yml .toml .ini .properties .ftl .strings .stringsdict .xcstrings",
-           has_keys),
+           ".yaml .yml .toml .ini .stringsdict", has_keys),
     Format("markup", "text with markup", ".tex .rst .adoc .ipynb",
            has_start(r"\s*\\documentclass")),
     Format("rtf", "RTF", ".rtf", has_start(rb"{\rtf")),
@@ -204,8 +229,9 @@ def translations_in(file: TextFile) -> list[tuple[str, str]] | None:
         return None
     document = open_document(file, LanguagePair("und", "und"))
     return [
-        (f"{unit.key} {unit.variant}".strip(), unit.target or "")
-        if document.is_bilingual
-        else (str(number), unit.text)
+        (
+            f"{unit.key} {unit.variant}".strip() if unit.key else str(number),
+            (unit.target or "") if document.is_bilingual else unit.text,
+        )
         for number, unit in enumerate(filter(lambda unit: unit.text, document.units), 1)
     ]

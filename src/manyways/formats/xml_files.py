@@ -14,7 +14,7 @@ from manyways.formats.recognition import root_name
 MAX_DEPTH = 200
 XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 
-_ENCODING = re.compile(r"""\s*<\?xml[^>]*?encoding\s*=\s*["']([\w.:-]+)""")
+ENCODING = re.compile(r"""\s*<\?xml[^>]*?encoding\s*=\s*["']([\w.:-]+)""")
 _DECLARATION = re.compile(r"(\s*)<\?xml\s[^>]*\?>")
 # XML forbids these, and translation tools write them all the same.
 _CONTROLS = re.compile(
@@ -81,7 +81,7 @@ def _closed_elements(file: TextFile) -> Iterator[Element]:
 def _texts(file: TextFile) -> Iterator[str]:
     """Decode as all our text is, since a file that was saved again may belie its declaration."""
     held = ""
-    for number, text in enumerate(file.declaring(_ENCODING).texts()):
+    for number, text in enumerate(file.declaring(ENCODING).texts()):
         held += text
         if number == 0 and (declaration := _DECLARATION.match(held)):
             held = "\n" * declaration[0].count("\n") + held[declaration.end() :]

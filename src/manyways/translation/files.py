@@ -1,9 +1,11 @@
 """Translating a file or a pipe: as lines, as a document, or into a sheet to review."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from pathlib import Path
 from typing import BinaryIO
 
 from manyways.errors import InputError
@@ -14,7 +16,7 @@ from manyways.formats.paragraphs import looks_wrapped
 from manyways.formats.recognition import ending_of
 from manyways.formats.table import TEXT, Format, by_ending, format_of, open_document
 from manyways.progress import counted, log, progress
-from manyways.text.languages import LanguagePair
+from manyways.text.languages import LanguagePair, base_language
 from manyways.text.spans import Segment, joined
 from manyways.translation.engine import Engine, Job, TranslatorInput
 from manyways.translation.results import translation_of
@@ -39,6 +41,7 @@ def translate_file(
     """Translate into the file `output`, or to standard output. It may be none of those read.
 
     With `alternatives`, even 0, each line is written as JSON. Otherwise warnings are counted.
+    `output` may be the `existing` translation, since that loses nothing.
     """
     read, as_json = [source, *also_read, *filter(None, [ids])], alternatives is not None
     if output:
@@ -58,6 +61,7 @@ def translate_file(
             "ending, or .xlsx for a sheet with the text and its translation side by side. "
             "If the input is in another format, name that with --format."
         )
+    existing = existing or _translation_at(output, found, languages, source)
     with output_stream(output, *read) as stream:
         is_text = found is TEXT and not (existing or columns)
         document = None if is_text else _opened(source, languages, found, existing, columns)
@@ -70,7 +74,7 @@ def translate_file(
             kinds = _write_document(engine, document, stream)
             advice = (
                 "They are notes in the file."
-                if document.is_bilingual
+                if document.is_bilingual and not document.drops_notes
                 else "To see them, write -o review.xlsx."
             )
         else:
@@ -83,6 +87,22 @@ def translate_file(
     if kinds and not as_json:
         each = (f"{count:,} {kind.replace('_', ' ')}" for kind, count in kinds.most_common())
         log.warning("%s (%s). %s", counted(kinds.total(), "warning"), ", ".join(each), advice)
+
+
+def _translation_at(
+    output: str | None, found: Format, languages: LanguagePair, source: TextFile
+) -> TextFile | None:
+    """The output, if it is an app's own catalogue for the target language. People wrote that."""
+    if not (output and found.module.startswith("catalogues.") and "existing" in found.options):
+        return None
+    path = Path(output).absolute()
+    labels = re.split(r"[._+-]", f"{path.parent.name}.{path.name}".casefold())
+    names = {languages.target.casefold().partition("-")[0], base_language(languages.target)}
+    has_ending = ending_of(path) in f"{found.endings} {found.shared_endings}".split()
+    if not (has_ending and names.intersection(labels) and path.is_file() and path.stat().st_size):
+        return None
+    log.info("%s exists, so only what it lacks is added. To start anew, delete it.", output)
+    return TextFile(path, source.encoding, shown_as=output)
 
 
 def _can_be_named(written: Format, named: Format, was_chosen: bool, is_json: bool) -> bool:
