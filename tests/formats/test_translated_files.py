@@ -16,13 +16,11 @@ from tests.support import PAIRS, SHARED_DATA, needs_real_data, run
 
 ODD = "Mi madre busca un xilófono."
 STRUCTURED = {
-    "a.json": '{\n  "title": "Hello there"\n}',
-    "a.yml": "en:\n  title: Hello there\n",
+    "a.json": '[\n  {"title": "Hello there"}\n]',
+    "a.yml": "page:\n  title: Hello there\n",
     "a.toml": '[page]\ntitle = "Hello there"\n',
-    "a.properties": "# Texts\npage.title=Hello there\npage.end=Good bye\n",
     "a.usfm": "\\id TIT\n\\c 1\n\\v 1 Hello there\n",
-    "a.strings": '"title" = "Hello";\n"end" = "Good bye";\n',
-    "a.xml": '<resources><string name="a">Hello</string></resources>',
+    "a.xml": '<?xml version="1.0"?><page>Hello</page>',
     "a.png": b"\x89PNG\r\n\x1a\n\0\0",
     **{
         name: (INPUTS / name).read_bytes()

@@ -138,9 +138,7 @@ class Android(Catalogue):
     def parts(self, node: Node) -> list[Part]:
         if not has_choice(node.text or ""):
             return [own for part in node.data for own in self._fields_in(part)]
-        if any(
-            isinstance(part, Code) and not part.written.startswith("<xliff") for part in node.data
-        ):  # type: ignore[attr-defined]
+        if any(isinstance(p, Markup) and not p.written.startswith("<xliff") for p in node.data):
             raise ValueError("a choice has tags in it")
         return super().parts(node)
 

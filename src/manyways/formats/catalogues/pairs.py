@@ -63,8 +63,6 @@ def _rows(
         yield Row(line, "", "", "the message's plural or select syntax is malformed")
     for selectors in (each for each in sources if each in targets):
         pair = sources[selectors], targets[selectors]
-        for side, (catalogue, _) in zip((1, -1), (source, target), strict=True):
-            if catalogue.accelerators and options.use != "memory":
-                first, second = without_accelerators(*pair[::side], catalogue.accelerators)
-                pair = (first, second) if side == 1 else (second, first)
+        if source[0].accelerators and options.use != "memory":
+            pair = without_accelerators(*pair, source[0].accelerators)
         yield message_row(line, *pair)

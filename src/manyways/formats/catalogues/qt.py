@@ -67,7 +67,8 @@ class _File:
         self.root, self.messages = Node("", 0, 0, inner=self.element.inner[0]), list[_Message]()
         for context in (each for each in self.element.children if each.name == "context"):
             name = context.child("name")
-            node = Node(self._text(name), context.start, context.end, inner=name and name.end)
+            inner = name.end if name else None
+            node = Node(self._text(name), context.start, context.end, inner=inner)
             self.root.children.append(node)
             for element in (each for each in context.children if each.name == "message"):
                 self.messages.append(message := self._message(node.key, element))

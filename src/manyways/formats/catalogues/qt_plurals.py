@@ -5,11 +5,16 @@ from functools import lru_cache
 
 from manyways.formats.plurals import PluralForm, cldr_forms, plural_forms
 
-# The languages whose forms differ from CLDR's for whole numbers, in count or in order.
+# The languages whose forms differ from CLDR's in count or order, as Qt 6.4's lconvert shows.
 _RULES = {
-    "0": "fa hu om tr tt",
-    "n != 1": "he iw km kw lo ms_XX",
-    "n == 1 ? 0 : n == 2 ? 1 : 2": "dv ga gv ik iu mi sa se sm",
+    "0": "bi fa fj hu na om tr vi",
+    "n != 1": "he km kw lo to wo",
+    "n > 1": "br fil tl",
+    "n == 1 ? 0 : n == 2 ? 1 : 2": "dv ga gv ik mi sa sm",
+    "n == 0 ? 0 : n == 1 ? 1 : n <= 5 ? 2 : n == 6 ? 3 : 4": "cy",
+    "n % 10 == 1 && n % 100 != 11 ? 0 : n != 0 ? 1 : 2": "lv",
+    "n % 10 == 1 ? 0 : n % 10 == 2 ? 1 : 2": "mk",
+    "n == 1 ? 0 : n == 0 || (n % 100 >= 1 && n % 100 <= 10) ? 1 : n % 100 >= 11 && n % 100 <= 19 ? 2 : 3": "mt",  # noqa: E501
 }
 
 

@@ -91,7 +91,8 @@ class RailsYaml(Catalogue):
                 child.key, child.start = getattr(first, "value", ""), key.start
                 child.end = max(child.end, key.end)
             node.children.append(child)
-        node.end = first.end_mark.index if event.flow_style else node.children[-1].end
+        closer: Any = first
+        node.end = closer.end_mark.index if event.flow_style else node.children[-1].end
         node.text = None if node.children else ""
         # What a mapping inherits is not missing from it.
         node.is_whole = any(child.key == "<<" for child in node.children)
