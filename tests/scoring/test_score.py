@@ -121,7 +121,7 @@ def test_other_documents_are_scored_without_their_markup_or_refused(tmp_path):
     )
     with pytest.raises(InputError, match="121 segments"):
         score(reference, page("longer.html", ["Title", *OTHER]))
-    (strings := tmp_path / "en.json").write_text('{"greeting": "Good morning to you"}')
+    (strings := tmp_path / "en.toml").write_text('greeting = "Good morning to you"')
     with pytest.raises(InputError, match="--format text"):
         score(strings, strings)
     assert score(strings, strings, format="text").systems[0].chrf == 100

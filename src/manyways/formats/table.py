@@ -36,7 +36,7 @@ class Format:
 
     What the format can do is what its module defines:
     - `pairs`: `read_pairs(file, options)`, which yields `Row`s;
-    - `two_files`: `partner_of(path)` and `read_two_files(files, options)`, likewise;
+    - `two_files`: `read_two_files(files, options)`, likewise, for a source and a target;
     - `document`: `open_document(file, languages, limits)`, which returns a `Document`.
       It also takes the keywords that `options` names.
 

@@ -36,7 +36,10 @@ def _parsed(file: TextFile) -> dict[str, Any] | None:
         return json.loads(head, strict=False)
     except (ValueError, RecursionError):
         has_several = re.search(r'\n\{|\}\s*+\{\s*+"[^"\n]*+"\s*+:', head[start.end() :])
-        return None if start[1] or has_several else {}
+        is_one_a_line = (
+            head.lstrip().partition("\n")[0].rstrip().endswith("}") and "\n" in head.strip()
+        )
+        return None if start[1] or has_several or is_one_a_line else {}
 
 
 def is_json_catalogue(file: TextFile) -> bool:
