@@ -53,7 +53,15 @@ if TYPE_CHECKING:
     from manyways.summaries.tuples import score_tuples as score_tuples
     from manyways.summaries.write import write_summaries as write_summaries
     from manyways.translation.aligning import align_documents as align_documents
+    from manyways.translation.evaluation import Evaluation as Evaluation
+    from manyways.translation.evaluation import GroupScore as GroupScore
+    from manyways.translation.evaluation import ScoredSentence as ScoredSentence
+    from manyways.translation.evaluation import UnknownWord as UnknownWord
+    from manyways.translation.evaluation import evaluate as evaluate
+    from manyways.translation.matches import CloseMatches as CloseMatches
+    from manyways.translation.matches import Match as Match
     from manyways.translation.results import Translation as Translation
+    from manyways.translation.selection import select_sentences as select_sentences
     from manyways.translation.translator import Translator as Translator
     from manyways.translation.warnings import TranslationWarning as TranslationWarning
     from manyways.workflows.demo import demo as demo
@@ -92,7 +100,10 @@ _NAMES = {
     "summaries.tuples": "ContentScores score_tuples",
     "summaries.write": "write_summaries",
     "translation.aligning": "align_documents",
+    "translation.evaluation": "Evaluation GroupScore ScoredSentence UnknownWord evaluate",
+    "translation.matches": "CloseMatches Match",
     "translation.results": "Translation",
+    "translation.selection": "select_sentences",
     "translation.translator": "Translator",
     "translation.warnings": "TranslationWarning",
     "workflows.demo": "demo",

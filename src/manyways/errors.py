@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 _EXTRAS = dict.fromkeys(("fastapi", "starlette", "uvicorn"), "[serve]")
-_EXTRAS |= dict.fromkeys(("num2words", "rapidfuzz", "rouge_score"), "[summaries]")
+_EXTRAS |= dict.fromkeys(("num2words", "rouge_score"), "[summaries]")
 
 
 class InputError(Exception):

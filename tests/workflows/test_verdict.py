@@ -6,7 +6,8 @@ import pytest
 
 import manyways
 from manyways.models.folder import ModelFolder
-from manyways.workflows.verdict import repeated_share, verdict
+from manyways.scoring.overlap import repeated_share
+from manyways.workflows.verdict import verdict
 from tests.support import PAIRS, train_micro, write_pairs
 
 CLINIC = Path(__file__).parent / "clinic.csv"

@@ -62,7 +62,7 @@ app = typer.Typer(
 )
 for command in (
     *(training.demo, training.train, decoding.translate, serving.serve, decoding.paraphrase),
-    *(scoring.score, training.experiment, efficiency.distill, efficiency.bench),
+    *(scoring.evaluate, scoring.score, training.experiment, efficiency.distill, efficiency.bench),
 ):
     app.command(cls=Command)(command)
 app.command("import", cls=Command)(models.import_model)
@@ -75,7 +75,14 @@ def _add_group(name: str, purpose: str, commands: list[Any]) -> None:
         group.command(cls=Command)(command)
 
 
-_corpus = [corpus.show, corpus.align, corpus.split, corpus.search, corpus.paraphrases]
+_corpus = [
+    corpus.show,
+    corpus.align,
+    corpus.split,
+    scoring.select,
+    corpus.search,
+    corpus.paraphrases,
+]
 _add_group("corpus", "Find, look at and split corpora.", _corpus)
 _answers = [answers.train, answers.generate, answers.score]
 _add_group("answers", "Every acceptable translation of a sentence.", _answers)

@@ -1,4 +1,4 @@
-"""`score`."""
+"""`evaluate`, `score` and `corpus select`."""
 
 import json
 from typing import Annotated, Literal
@@ -7,6 +7,50 @@ from typer import Argument, Option
 
 import manyways
 from manyways.cli import options
+from manyways.formats.lines import TextFile
+from manyways.formats.output import line_writer
+
+
+def evaluate(
+    model: options.Model,
+    corpus: options.Corpora,
+    source_language: options.ModelSource = None,
+    target_language: options.ModelTarget = None,
+    prompt: options.Prompt = None,
+    glossary: options.Glossary = None,
+    beam: options.Beam = None,
+    threads: options.Threads = None,
+    device: options.Device = "cpu",
+    encoding: options.Encoding = None,
+    columns: options.Columns = None,
+    as_json: options.Json = False,
+) -> None:
+    """Translate and score pairs, and say how far the model can be trusted and what it lacks."""
+    result = manyways.evaluate(**{k: value for k, value in locals().items() if k != "as_json"})
+    print(json.dumps(result.as_dict(), indent=2, ensure_ascii=False) if as_json else result)
+
+
+def select(
+    model: options.Model,
+    text: Annotated[str, Argument(metavar="TEXT", help="A sentence on each line, or a document.")],
+    n: Annotated[int, Option("-n", min=1, metavar="N", help="How many to choose.")],
+    output: options.Output = None,
+    source_language: options.ModelSource = None,
+    target_language: options.ModelTarget = None,
+    encoding: options.Encoding = None,
+) -> None:
+    """Print the sentences of a text that are most worth translating next, the best first."""
+    with line_writer(output, TextFile.named(text)) as write:
+        write(
+            manyways.select_sentences(
+                model,
+                text,
+                n,
+                source_language=source_language,
+                target_language=target_language,
+                encoding=encoding,
+            )
+        )
 
 
 def score(

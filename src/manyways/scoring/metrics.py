@@ -122,6 +122,11 @@ def bleu(references: Sequence[str], output: Sequence[str], language: str) -> flo
     return metric.corpus_score([clean(line) for line in output], [references]).score
 
 
+def chrf(references: Sequence[str], output: Sequence[str]) -> float:
+    """Compute chrF alone, of a corpus or of one sentence."""
+    return CHRF().corpus_score([clean(line) for line in output], [references]).score
+
+
 def _writing_system(references: Sequence[str], language: str | None) -> str:
     """Tell from the script how words are cut. `language` decides only for Han without kana."""
     step = sum(map(len, references)) // _CHARACTERS_TO_TELL_THE_SCRIPT + 1

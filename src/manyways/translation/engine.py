@@ -22,6 +22,7 @@ from manyways.translation.glossary import Glossary
 from manyways.translation.masking import MaskedSentence
 from manyways.translation.memory import TranslationMemory
 from manyways.translation.model import Model
+from manyways.translation.prefixes import TypedPrefix
 from manyways.translation.projection import assemble
 from manyways.translation.runtime import Decoder, Request, SearchOptions
 from manyways.translation.spacing import Token
@@ -111,13 +112,14 @@ class Job:
         return assemble(self.layout, self.sentences, drafts)
 
 
-class _Search(NamedTuple):
-    """A sentence to decode, and the list that its drafts go to."""
+class Search(NamedTuple):
+    """A sentence to decode, and the list that its drafts go to. They start with the `prefix`."""
 
     masked: MaskedSentence
     asked: TranslatorInput
     drafts: list[Draft]
     follows: bool = False
+    prefix: TypedPrefix | None = None
 
     def request(self) -> Request:
         masked, asked = self.masked, self.asked
@@ -127,9 +129,11 @@ class _Search(NamedTuple):
             scores=asked.scores,
             attention=bool(masked.slots) or masked.sentence.has_marks,
             without_digits=masked.forced and masked.needs_no_digits,
-            greedy=masked.forced and not needs_beam,
+            greedy=(masked.forced or bool(self.prefix)) and not needs_beam,
         )
-        return Request(masked.pieces, masked.model.most_pieces(masked.pieces), search, self.follows)
+        most = masked.model.most_pieces(masked.pieces)
+        prefix = self.prefix.encoded(masked) if self.prefix else None
+        return Request(masked.pieces, most, search, self.follows, prefix)
 
 
 class Engine:
@@ -159,6 +163,10 @@ class Engine:
 
     def start(self, inputs: Sequence[TranslatorInput]) -> Callable[[], list[Job]]:
         """Start translating. Decoding goes on in the background until the function is called."""
+        return self.run(*self.plan(inputs))
+
+    def plan(self, inputs: Sequence[TranslatorInput]) -> tuple[list[Job], list[Search]]:
+        """The jobs, with the drafts that need no model, and the searches for the other drafts."""
         invisibles = self.model.profile.source.typography.invisibles
         jobs = [Job(each, Layout.of(each.segment, invisibles), self._check) for each in inputs]
         shown, is_inside = [], False
@@ -176,22 +184,26 @@ class Engine:
                 if known := self._recalled_sentence(sentence):
                     job.drafts[-1].append(Draft([Token(known, False)], None, 1.0, True))
                 elif masked and (has_letters(masked.masked) or masked.terms):
-                    shown.append(_Search(masked, job.input, job.drafts[-1], is_inside))
+                    shown.append(Search(masked, job.input, job.drafts[-1], is_inside))
                     is_inside = True
                 else:
                     job.drafts[-1].append(sentence.unchanged(1.0))
-        draft = self._decode(shown)
+        return jobs, shown
+
+    def run(self, jobs: list[Job], searches: list[Search]) -> Callable[[], list[Job]]:
+        """Start the searches. The function waits for their drafts, and returns the jobs."""
+        draft = self._decode(searches)
 
         def finish() -> list[Job]:
             draft()
             # A model that wrote all that it must has fitted the sentence to it, so that stays.
-            if again := list(self._forced(shown)):
+            if again := list(self._forced(searches)):
                 self._decode(again)()
             return jobs
 
         return finish
 
-    def _forced(self, searches: list[_Search]) -> Iterator[_Search]:
+    def _forced(self, searches: list[Search]) -> Iterator[Search]:
         """Those that have no draft yet, with more placeholders, each after its context."""
         for number in (number for number, search in enumerate(searches) if not search.drafts):
             first = number
@@ -231,11 +243,11 @@ class Engine:
             return None
         return self.memory.get(sentence.unchanged(1.0).text)
 
-    def _decode(self, searches: list[_Search]) -> Callable[[], None]:
+    def _decode(self, searches: list[Search]) -> Callable[[], None]:
         wait = self.decoder([search.request() for search in searches])
 
         def draft() -> None:
-            for (masked, asked, drafts, _), hypotheses in zip(searches, wait(), strict=True):
+            for (masked, asked, drafts, *_), hypotheses in zip(searches, wait(), strict=True):
                 drafts[:] = islice(masked.drafts(hypotheses), None if asked.alternatives else 1)
 
         return draft

@@ -27,6 +27,8 @@ _PUNCTUATION = regex.compile(rf"(?![%‰§¶†‡#@\\{{}}])[\p{{P}}{PLACEHOLDER
 
 
 class Model:
+    """A model's vocabularies, text profile and limits of length."""
+
     def __init__(self, folder: ModelFolder) -> None:
         manifest, profile = folder.manifest, profile_of(folder)
         self.source, self.target = folder.vocabularies.source, folder.vocabularies.target

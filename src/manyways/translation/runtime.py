@@ -14,6 +14,7 @@ from manyways.errors import InputError
 from manyways.machine import check_device
 from manyways.models.folder import ModelFolder
 from manyways.progress import log
+from manyways.translation.prefix_search import Prefix, PrefixSearch
 
 # Source pieces, times the beam.
 BATCH_PIECES = 2048
@@ -39,6 +40,7 @@ class Request(NamedTuple):
     most_pieces: int
     search: SearchOptions
     follows: bool = False
+    prefix: Prefix | None = None
 
 
 class Hypothesis(NamedTuple):
@@ -132,12 +134,11 @@ class RuntimeDecoder:
         return 1 if search.greedy else max(self.beam, search.nbest)
 
     def _start(self, batch: Sequence[Request]) -> list[Any]:
-        pieces, target = self.vocabularies.source.pieces, self.vocabularies.target
-        lead, search = [target.pieces[number] for number in target.lead], batch[0].search
-        beam = self._beam(search)
+        source, target, search = self.vocabularies.source, self.vocabularies.target, batch[0].search
+        beam, prefixes = self._beam(search), list(map(self._target_prefix, batch))
         return self.runtime.translate_batch(
-            [[pieces[number] for number in request.source] for request in batch],
-            [lead] * len(batch) if lead else None,
+            [[source.pieces[number] for number in request.source] for request in batch],
+            [[target.pieces[n] for n in each] for each in prefixes] if any(prefixes) else None,
             max_decoding_length=max(request.most_pieces for request in batch),
             beam_size=beam,
             num_hypotheses=beam if search.nbest else 1,
@@ -148,6 +149,16 @@ class RuntimeDecoder:
             asynchronous=True,
             **self.options,
         )
+
+    def _target_prefix(self, request: Request) -> Sequence[int]:
+        if request.prefix is None:
+            return self.vocabularies.target.lead
+        source = [self.vocabularies.source.pieces[number] for number in request.source]
+        return self._prefix_search.best(source, request.prefix)
+
+    @cached_property
+    def _prefix_search(self) -> PrefixSearch:
+        return PrefixSearch(self.runtime, self.vocabularies.target)
 
     @cached_property
     def _digit_pieces(self) -> list[list[str]]:

@@ -3,6 +3,7 @@
 import os
 import reprlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
 from itertools import islice
 from typing import overload
 
@@ -12,7 +13,8 @@ from manyways.models.folder import ModelFolder
 from manyways.models.hub import open_model
 from manyways.storage import PathLike
 from manyways.text.spans import joined
-from manyways.translation.engine import Job, TranslatorInput, segment_of
+from manyways.translation.completion import complete
+from manyways.translation.engine import Engine, Job, TranslatorInput, segment_of
 from manyways.translation.files import WINDOW_LINES, translate_file
 from manyways.translation.memory import memory_pairs
 from manyways.translation.opening import MAX_BEAM, open_engine
@@ -53,7 +55,8 @@ class Translator:
         memories = [memory] if isinstance(memory, str | os.PathLike) else list(memory or ())
         named = memories + ([] if isinstance(glossary, Mapping | None) else [glossary])
         self._read_files = [TextFile.named(name) for name in named]
-        self._engine = open_engine(folder, glossary, beam, threads, device, encoding, context)
+        self._open = partial(open_engine, folder, glossary, beam, threads, device, encoding)
+        self._engine = self._open(context)
         if memories:
             # Without a header, the columns could be meant for either of a model's two directions.
             is_reverse = folder.path == ModelFolder(model).reverse_folder
@@ -88,6 +91,21 @@ class Translator:
         jobs = self._jobs(text, 2 * WINDOW_LINES, alternatives, scores=True)
         translations = list(map(translation_of, jobs))
         return translations[0] if isinstance(text, str) else translations
+
+    def complete(self, source: str, prefix: str) -> str:
+        """Translate a text so that the translation starts with `prefix`, exactly as it is typed.
+
+        The prefix may end inside a word, a field or a tag. Context is not used.
+        """
+        return complete(self._sentence_engine, *_checked_texts([source, prefix]))
+
+    @cached_property
+    def _sentence_engine(self) -> Engine:
+        if not self._engine.context:
+            return self._engine
+        engine = self._open(0)
+        engine.memory = self._engine.memory
+        return engine
 
     def translate_file(
         self,

@@ -9,9 +9,9 @@ from manyways.models.recipe import Recipe
 from manyways.networks.fairseq import find_checkpoint, load_fairseq
 from manyways.networks.hugging_face import load_hugging_face
 from manyways.networks.storage import begin_folder, publish_network
+from manyways.scoring.verdicts import CAUTION
 from manyways.storage import PathLike, new_folder, write_file
 from manyways.text.languages import LanguagePair, is_unspaced
-from manyways.workflows.verdict import CAUTION
 
 # Twice this ratio of this length stays within the 512 positions of the smallest networks.
 _LONGEST_SOURCE, _PIECES_RATIO = 150, 1.5

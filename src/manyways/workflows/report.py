@@ -13,13 +13,14 @@ from manyways.models.manifest import Change, Outcome, Sample
 from manyways.models.text_profile import profile_of
 from manyways.progress import counted, duration
 from manyways.scoring.metrics import score
+from manyways.scoring.overlap import repeated_share
 from manyways.storage import write_file
 from manyways.svg import Series, line_chart
 from manyways.training.loop import Trained
 from manyways.translation.opening import open_engine
 from manyways.workflows.plan import Plan
 from manyways.workflows.split import Split
-from manyways.workflows.verdict import repeated_share, student_verdict, verdict
+from manyways.workflows.verdict import student_verdict, verdict
 
 MOST_KEPT_PAIRS = 50_000
 SAMPLES_SHOWN = 3
