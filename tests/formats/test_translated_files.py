@@ -19,13 +19,10 @@ STRUCTURED = {
     "a.json": '[\n  {"title": "Hello there"}\n]',
     "a.yml": "page:\n  title: Hello there\n",
     "a.toml": '[page]\ntitle = "Hello there"\n',
-    "a.usfm": "\\id TIT\n\\c 1\n\\v 1 Hello there\n",
+    "a.dic": "\\lx walai\n\\ge house\n",
     "a.xml": '<?xml version="1.0"?><page>Hello</page>',
     "a.png": b"\x89PNG\r\n\x1a\n\0\0",
-    **{
-        name: (INPUTS / name).read_bytes()
-        for name in ("markdown.en.md", "ass.en.ass", "hf.parquet")
-    },
+    "a.parquet": (INPUTS / "hf.parquet").read_bytes(),
 }
 
 
@@ -81,7 +78,7 @@ def test_real_files_are_told_from_prose_by_their_content():
 
 
 def test_a_table_and_a_piped_structure_are_refused(translator, translator_folder, tmp_path):
-    with pytest.raises(InputError, match="is TSV or CSV, which cannot be translated yet"):
+    with pytest.raises(InputError, match="does not say which column is in 'es'"):
         translator.translate_file(INPUTS / "todo.csv", tmp_path / "out")
     done = run("translate", translator_folder, stdin=STRUCTURED["a.json"].encode())
     assert (done.returncode, done.stdout, "--format text" in done.stderr) == (1, "", True)

@@ -29,9 +29,14 @@ def _named(pattern: re.Pattern[str], names: list[str]) -> int | None:
     return found[0] if len(found) == 1 else None
 
 
+def role_column(names: list[str], side: int) -> int | None:
+    """The column that is headed as the source, which is side 0, or as the target."""
+    return _named((_SOURCE_NAME, _TARGET_NAME)[side], names)
+
+
 def role_columns(names: list[str]) -> tuple[int, int] | None:
     """The columns that are headed as source and as target."""
-    source, target = _named(_SOURCE_NAME, names), _named(_TARGET_NAME, names)
+    source, target = role_column(names, 0), role_column(names, 1)
     return None if source is None or target is None else (source, target)
 
 

@@ -81,7 +81,7 @@ class ColumnFinder:
         )
         if found is None:
             raise self._missing_language(names)
-        if not any(self._matches(names, body)):
+        if not any(self.language_columns(names, body)):
             self._require_languages(names)
         pair = pair_reader(self.options.languages, names, body, *found)
         return (Row(number, *pair(row)) for number, row in chain(sample, table))
@@ -104,7 +104,7 @@ class ColumnFinder:
                 )
                 # In a list of words, `input` and `output` are just another entry.
                 is_entry = is_under_pairs and is_word_list(cells, *found)
-                if not is_entry or any(self._matches(row, body)):
+                if not is_entry or any(self.language_columns(row, body)):
                     return index, found
                 if found[0] > found[1]:
                     raise self._header_or_pair(row)
@@ -114,7 +114,7 @@ class ColumnFinder:
         """How many rows the title and header take, and the two columns if they are named."""
         if header := self._header(cells):
             names = cells[header[0]]
-            if not any(self._matches(names, cells[header[0] + 1 :])):
+            if not any(self.language_columns(names, cells[header[0] + 1 :])):
                 self._require_languages(names)
             return header[0] + 1, self._chosen(names, len(names)) or header[1]
         first = next((n for n, row in enumerate(cells) if sum(map(bool, row)) > 1), 0)
@@ -131,7 +131,7 @@ class ColumnFinder:
 
     def _is_header(self, row: list[str], body: list[list[str]], found: tuple[int, int]) -> bool:
         """Whether a row with one language's name is a header. `in` and `en` are words as well."""
-        sources, targets = self._matches(row, body)
+        sources, targets = self.language_columns(row, body)
         label, languages = row[(sources + targets)[0]], self.options.languages
         if len(label) > len("eng") or not is_word_list(body, *found):
             return True
@@ -171,7 +171,10 @@ class ColumnFinder:
         choice = self.options.columns
         return choice and (column(choice[0]), column(choice[1]))
 
-    def _matches(self, names: list[str], body: list[list[str]]) -> tuple[list[int], list[int]]:
+    def language_columns(
+        self, names: list[str], body: list[list[str]]
+    ) -> tuple[list[int], list[int]]:
+        """The columns that a header names as the source language, and as the target."""
         # A column headed `id` is Indonesian unless it numbers the rows of other columns.
         labels = list(names)
         for index in (index for index, name in enumerate(names) if name.lower() == "id"):
@@ -189,7 +192,7 @@ class ColumnFinder:
         return source, target
 
     def _by_both_names(self, names: list[str], body: list[list[str]]) -> tuple[int, int] | None:
-        sources, targets = self._matches(names, body)
+        sources, targets = self.language_columns(names, body)
         if sources == targets and len(sources) == 2:
             return sources[0], sources[1]
         if sources and targets and sources != targets:
@@ -204,7 +207,7 @@ class ColumnFinder:
 
     def _by_one_name(self, names: list[str], body: list[list[str]]) -> tuple[int, int] | None:
         """The two text columns, if one names its language and the other names no different one."""
-        sources, targets = self._matches(names, body)
+        sources, targets = self.language_columns(names, body)
         texts = text_columns(body)
         if len(sources) + len(targets) != 1 or len(texts) != 2:
             return None

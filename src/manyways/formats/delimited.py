@@ -7,12 +7,16 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice, product
 
 from manyways.errors import InputError
+from manyways.formats.column_filling import FillingFinder
 from manyways.formats.columns import HEADER_WITHIN_ROWS, SAMPLE_ROWS, Cells, ColumnFinder
+from manyways.formats.delimited_filling import filled_table
+from manyways.formats.document import Document, Limits
 from manyways.formats.lines import MAX_LINE_CHARACTERS, TextFile
 from manyways.formats.output import tsv_bytes, tsv_lines
+from manyways.formats.recognition import ending_of
 from manyways.formats.rows import ReadOptions, Row
 from manyways.formats.table import by_content
-from manyways.text.languages import is_surely_a_language
+from manyways.text.languages import LanguagePair, is_surely_a_language
 
 _MOST_LINES_IN_A_ROW = 100
 _QUOTED_CELL = re.compile(r'(?<![^\n,;|]) ?"[^"]*+(?:""[^"]*+)*+"(?![^\n,;|])')
@@ -24,6 +28,34 @@ def read_pairs(file: TextFile, options: ReadOptions) -> Iterator[Row]:
     if options.use == "glossary":  # OmegaT's files start with a comment.
         rows = (row for row in rows if len(row[1]) > 1 or not row[1][0].startswith("#"))
     return ColumnFinder(str(file), options).rows(rows)
+
+
+def open_document(
+    file: TextFile, languages: LanguagePair, limits: Limits, columns: str | None = None
+) -> Document:
+    delimiter = _unused_delimiter(file) or _choose_delimiter(file)
+    is_quoted = _is_quoted(file, delimiter)
+    rows = list(_cells(file, delimiter, is_quoted))
+    filling = FillingFinder(str(file), rows, languages, columns).filling()
+    return filled_table(file, rows, filling, delimiter, is_quoted)
+
+
+def _unused_delimiter(file: TextFile) -> str | None:
+    """For a file of one column, a character that parts none of its rows."""
+    lines = list(file)
+    if any("\t" in line for line in lines):
+        return None
+    if ending_of(file) == ".tsv":
+        return "\t"
+    first = next(filter(str.strip, lines), "")
+    if re.search("[,;|]", _QUOTED_CELL.sub("", first)) and not re.search("[,;] ", first):
+        return None
+    unused = [mark for mark in ",;" if all(len(row) < 2 for row in _reader(lines, mark, False))]
+    # Text with bare commas is one column only if they are a sentence's, and not in every row.
+    is_table = any(
+        all(mark in line for line in lines if line.strip()) for mark in {*",;"} - {*unused}
+    )
+    return unused[0] if unused and not is_table else None
 
 
 def unambiguous_lines(pairs: Iterable[tuple[str, str]], options: ReadOptions) -> Iterator[str]:
@@ -51,8 +83,15 @@ def _quoted(cell: str) -> str:
 def read_cells(file: TextFile) -> Iterator[Cells]:
     """Each row that is not empty, with the number of its first line."""
     delimiter = _choose_delimiter(file)
-    quoted = _is_spreadsheet_tsv(file) if delimiter == "\t" else _is_quoted_csv(file, delimiter)
-    if quoted:
+    return _cells(file, delimiter, _is_quoted(file, delimiter))
+
+
+def _is_quoted(file: TextFile, delimiter: str) -> bool:
+    return _is_spreadsheet_tsv(file) if delimiter == "\t" else _is_quoted_csv(file, delimiter)
+
+
+def _cells(file: TextFile, delimiter: str, is_quoted: bool) -> Iterator[Cells]:
+    if is_quoted:
         rows = _quoted_rows(file, delimiter)
     else:
         rows = ((number, line.split(delimiter)) for number, line in enumerate(file, 1))

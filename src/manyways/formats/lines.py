@@ -217,5 +217,11 @@ class TextFile:
             ) from None
 
 
+def lines_and_ends(text: str) -> tuple[list[str], list[str]]:
+    """The lines of a whole text, and what ends each. The last has no end, and may be empty."""
+    parts = re.split(r"((?<!\r)\r*+\n)" if "\n" in text else "(\r)", text)
+    return parts[::2], [*parts[1::2], ""]
+
+
 def _marked(head: bytes) -> str | None:
     return next((encoding for mark, encoding in _BYTE_ORDER_MARKS if head.startswith(mark)), None)

@@ -22,7 +22,9 @@ def open_document(file: TextFile, languages: LanguagePair, limits: Limits) -> Do
             paragraphs[-1] += ["" if is_cut else space, line.strip()]
         else:
             paragraphs.append([line.rstrip()])
-    return lines_document([Unit(["".join(lines)]) for lines in paragraphs])
+    return lines_document(
+        [Unit(["".join(lines)]) for lines in paragraphs], ["\n"] * len(paragraphs)
+    )
 
 
 def looks_wrapped(lines: list[str]) -> bool:

@@ -1,8 +1,9 @@
-"""Excel workbooks, read as a corpus and written with every cell as text."""
+"""Excel workbooks, read as a corpus or a document, and written with every cell as text."""
 
-import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from itertools import chain, islice
 from typing import Any, BinaryIO
 
@@ -13,21 +14,23 @@ from openpyxl.utils import get_column_letter
 from openpyxl.utils.escape import unescape
 
 from manyways.errors import InputError
+from manyways.formats.archives import opened_archive
 from manyways.formats.cell_formats import shown_text
+from manyways.formats.column_filling import FillingFinder
 from manyways.formats.columns import SAMPLE_ROWS, Cells, ColumnFinder
+from manyways.formats.document import Document, Limits
 from manyways.formats.lines import TextFile
 from manyways.formats.rows import ReadOptions, Row
-from manyways.formats.xml_files import writable
+from manyways.formats.workbook_filling import Sheet, cell_text, filled_workbook
 from manyways.progress import log
+from manyways.text.languages import LanguagePair
 
 _MOST_ROWS = 1 << 20
 _MOST_CHARACTERS = 32_767
-_LOOKS_ESCAPED = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
 
 
-def read_pairs(file: TextFile, options: ReadOptions) -> Iterator[Row]:
-    """Read the sheets whose header names both languages or, if none does, the first table."""
-    finder = ColumnFinder(str(file), options)
+@contextmanager
+def _visible_sheets(file: TextFile) -> Iterator[list[Any]]:
     with file.opened() as stream, warnings.catch_warnings(action="ignore"):
         try:
             workbook = openpyxl.load_workbook(stream, read_only=True, data_only=True)
@@ -38,6 +41,13 @@ def read_pairs(file: TextFile, options: ReadOptions) -> Iterator[Row]:
             log.warning(
                 "%s: these sheets are hidden, and are left out: %s.", file, ", ".join(hidden)
             )
+        yield shown
+
+
+def read_pairs(file: TextFile, options: ReadOptions) -> Iterator[Row]:
+    """Read the sheets whose header names both languages or, if none does, the first table."""
+    finder = ColumnFinder(str(file), options)
+    with _visible_sheets(file) as shown:
         samples = {sheet: list(islice(_cells(file, sheet), SAMPLE_ROWS)) for sheet in shown}
         filled = [sheet for sheet, rows in samples.items() if any(len(row) > 1 for _, row in rows)]
         chosen = [sheet for sheet in filled if finder.has_header(samples[sheet])] or filled[:1]
@@ -52,6 +62,30 @@ def read_pairs(file: TextFile, options: ReadOptions) -> Iterator[Row]:
             name = f"{file}, sheet {sheet.title}"
             rows = ColumnFinder(name, options).rows(_padded(_cells(file, sheet)))
             yield from (row._replace(part=name) for row in rows)
+
+
+def open_document(
+    file: TextFile, languages: LanguagePair, limits: Limits, columns: str | None = None
+) -> Document:
+    """Fill a column of the sheets whose header names the source or, if none does, of the first."""
+    with opened_archive(file, limits.most_bytes) as archive:
+        limits.check(file, (archive.read(name) for name in archive.namelist() if ".xml" in name))
+    with _visible_sheets(file) as shown:
+        finders = {
+            sheet: FillingFinder(f"{file}, sheet {sheet.title},", rows, languages, columns)
+            for sheet in shown
+            if (rows := list(_cells(file, sheet)))
+        }
+    chosen = [sheet for sheet, finder in finders.items() if finder.is_named] or list(finders)[:1]
+    if not chosen:
+        raise InputError(f"{file} has no sheet with text. Choose another file.")
+    sheets = [
+        Sheet(sheet.title, sheet._worksheet_path, finders[sheet].rows, finders[sheet].filling())
+        for sheet in chosen
+    ]
+    others = ", ".join(sheet.title for sheet in finders if sheet not in chosen)
+    notice = f"{file}: these sheets have no header for that column, and stay as they are: {others}."
+    return replace(filled_workbook(file, sheets, limits), notices=[notice] if others else [])
 
 
 def _cells(file: TextFile, sheet: Any) -> Iterator[Cells]:
@@ -108,7 +142,7 @@ def write_sheet(
                 f"A sheet holds {_MOST_ROWS:,} rows, and a cell {_MOST_CHARACTERS:,} characters. "
                 "Divide the text, or write another format."
             )
-        own = WriteOnlyCell(sheet, _LOOKS_ESCAPED.sub("_x005F_", writable(text)))
+        own = WriteOnlyCell(sheet, cell_text(text))
         # What starts with = or - is no formula, now or when someone corrects it.
         own.data_type, own.number_format, own.alignment = "s", "@", wrapped
         if row == 1:

@@ -3,41 +3,25 @@
 import html
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
 from manyways.errors import InputError
+from manyways.formats.cues import SPEAKER, TIME, Cue, seconds, sentence_runs, times_of
 from manyways.formats.document import Document, Limits, Targets, Unit, changed
-from manyways.formats.lines import TextFile
-from manyways.formats.wraps import runs_on
+from manyways.formats.lines import TextFile, lines_and_ends
 from manyways.text.languages import LanguagePair
 from manyways.text.spans import Code, Segment, joined, with_codes
 
-_TIME = r"(?:(\d{1,4}):)?(\d{1,2}):(\d{1,2})(?:[.,:](\d{1,3}))?"
-_TIMING = re.compile(rf"\s*{_TIME}\s*-->\s*{_TIME}")
-_SPEAKER = re.compile(r"[-–—]\s*|>>\s*|&gt;&gt;\s*|(?=<v[ .])")
+_TIMING = re.compile(rf"\s*{TIME}\s*-->\s*{TIME}")
 _VTT_TAG = re.compile(r"(<[^\s<>][^<>]*>)")
 _VTT_NAME = re.compile(r"<(/?)([A-Za-z]+)")
-# A sentence is followed through this many cues, across pauses of up to these seconds.
-MOST_CUES, LONGEST_PAUSE = 4, 2.0
 
 
-@dataclass
-class _Cue:
-    start: float
-    end: float
-    lines: list[int] = field(default_factory=list)
-
-
-def _seconds(hours: str | None, minutes: str, seconds: str, fraction: str | None) -> float:
-    return (int(hours or 0) * 60 + int(minutes)) * 60 + float(f"{seconds}.{fraction or 0}")
-
-
-def _cues(lines: list[str], name: str) -> list[_Cue]:
-    cues: list[_Cue] = []
+def _cues(lines: list[str], name: str) -> list[Cue]:
+    cues: list[Cue] = []
     is_open = False
     for number, (line, following) in enumerate(zip(lines, [*lines[1:], ""], strict=True)):
         if timing := _TIMING.match(line):
-            cues.append(_Cue(_seconds(*timing.groups()[:4]), _seconds(*timing.groups()[4:])))
+            cues.append(Cue(seconds(*timing.groups()[:4]), seconds(*timing.groups()[4:])))
             is_open = True
         elif "-->" in line and not is_open and line.lstrip()[:1].isdigit():
             raise InputError(
@@ -50,29 +34,16 @@ def _cues(lines: list[str], name: str) -> list[_Cue]:
             # SubRip has nothing between cues, so text after a stray blank line is still text.
             is_open &= not lines[0].startswith("WEBVTT")
         elif is_open:
-            cues[-1].lines.append(number)
+            cues[-1].texts[number] = line
     if not cues and any(map(str.strip, lines)) and not lines[0].startswith("WEBVTT"):
         raise InputError(f"{name} has no cues, so it is not subtitles. Choose another --format.")
-    return [cue for cue in cues if cue.lines]
-
-
-def _passages(cues: list[_Cue], lines: list[str]) -> list[list[int]]:
-    """The lines of each run of cues that one sentence holds together."""
-    runs: list[list[_Cue]] = []
-    for cue in cues:
-        last = runs[-1][-1] if runs and len(runs[-1]) < MOST_CUES else None
-        is_near = last is not None and 0 <= cue.start - last.end <= LONGEST_PAUSE
-        if last and is_near and runs_on(lines[last.lines[-1]], lines[cue.lines[0]]):
-            runs[-1].append(cue)
-        else:
-            runs.append([cue])
-    return [[number for cue in run for number in cue.lines] for run in runs]
+    return [cue for cue in cues if cue.texts]
 
 
 def _segment(lines: list[str], is_vtt: bool) -> Segment:
     parts: Segment = []
     for number, line in enumerate(line.strip() for line in lines):
-        speaker = _SPEAKER.match(line)
+        speaker = SPEAKER.match(line)
         if number:
             parts.append(Code("mark", "\n", gap="stop" if speaker else "space"))
         if speaker and speaker[0]:
@@ -101,13 +72,13 @@ def _lines(segment: Segment, count: int, is_vtt: bool) -> list[str]:
 
 def open_document(file: TextFile, languages: LanguagePair, limits: Limits) -> Document:
     text = file.text()
-    line_end = next(iter(re.findall(r"\r\n|\n|\r", text[:4096])), "\n")
-    lines = re.split(r"\r*\n" if "\n" in line_end else "\r", text)
+    lines, ends = lines_and_ends(text)
     cues, is_vtt = _cues(lines, str(file)), text.startswith("WEBVTT")
-    passages = {
-        Unit(_segment([lines[number] for number in passage], is_vtt)): passage
-        for passage in _passages(cues, lines)
-    }
+    passages = {}
+    for run in sentence_runs(cues):
+        numbers = [number for cue in run for number in cue.texts]
+        segment = _segment([lines[number] for number in numbers], is_vtt)
+        passages[Unit(segment, times=times_of(run))] = numbers
 
     def write(targets: Targets) -> bytes:
         written: list[str | None] = list(lines)
@@ -119,8 +90,9 @@ def open_document(file: TextFile, languages: LanguagePair, limits: Limits) -> Do
                     # A blank line would end the cue, and an arrow would start one.
                     written[number] = line.strip().replace("-->", "->") or None
         for cue in cues:
-            if all(written[number] is None for number in cue.lines):
-                written[cue.lines[0]] = "…"
-        return file.utf8_mark + line_end.join(x for x in written if x is not None).encode()
+            if all(written[number] is None for number in cue.texts):
+                written[min(cue.texts)] = "…"
+        kept = (line + end for line, end in zip(written, ends, strict=True) if line is not None)
+        return file.utf8_mark + "".join(kept).encode()
 
     return Document(list(passages), write)

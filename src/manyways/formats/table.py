@@ -10,6 +10,7 @@ from manyways.formats.archives import is_archive
 from manyways.formats.catalogues import recognition as catalogues
 from manyways.formats.dgt import is_dgt
 from manyways.formats.document import Document, Limits
+from manyways.formats.field_recognition import is_ebible, is_toolbox, is_usfm
 from manyways.formats.icu import with_variants
 from manyways.formats.lines import TextFile
 from manyways.formats.recognition import (
@@ -70,7 +71,16 @@ def _catalogue(
 
 
 TEXT = Format("text", "plain text", ".txt", None, "plain_text", document=True)
-TABLE = Format("table", "TSV or CSV", ".tsv .csv", None, "delimited", pairs=True)
+TABLE = Format(
+    "table",
+    "TSV or CSV",
+    ".tsv .csv",
+    None,
+    "delimited",
+    pairs=True,
+    document=True,
+    options="columns",
+)
 # The first row that recognises a file's content decides. Endings that are also the codes of
 # languages, such as .ts and .arb, are shared ones.
 # fmt: off
@@ -81,7 +91,7 @@ FORMATS = [
     Format("parquet", "Parquet", ".parquet", has_start(b"PAR1\x15"), "parquet", pairs=True,
            is_binary=True),
     Format("xlsx", "an Excel workbook", ".xlsx .xlsm", is_office_file("xl/"), "spreadsheets",
-           pairs=True, is_binary=True),
+           pairs=True, document=True, is_binary=True, options="columns"),
     Format("docx", "Word", ".docx .docm .dotx", is_office_file("word/"), "word", document=True,
            is_binary=True),
     Format("zip", "a zip archive", ".zip", is_archive, "zipped_files", pairs=True, is_binary=True),
@@ -116,10 +126,17 @@ FORMATS = [
                shared=".json"),
     _catalogue("i18next", "a JSON catalogue", catalogues.is_json_catalogue, shared=".json"),
     Format("json", "JSON", ".jsonl .ndjson .json", is_json, "json_lines", pairs=True),
-    Format("xml", "XML", ".xml .resx .lift .eaf .ttml .svg", has_start(XML)),
-    Format("markdown", "Markdown", ".md .markdown .mdx .rmd .qmd", is_markdown),
-    Format("ass", "ASS subtitles", ".ass .ssa", has_start(r"(?i)\s*\[Script Info\]")),
-    Format("usfm", "USFM or Toolbox", ".usfm .sfm", has_start(r"\s*\\(id \w{3}|_sh |lx |ref )")),
+    Format("lift", "a LIFT dictionary", ".lift", has_root("lift"), "lift", pairs=True),
+    Format("elan", "ELAN", ".eaf", has_root("annotation_document"), "elan", pairs=True),
+    Format("xml", "XML", ".xml .resx .ttml .svg", has_start(XML)),
+    Format("markdown", "Markdown", ".md .markdown .mdx .rmd .qmd", is_markdown, "markdown_files",
+           document=True),
+    Format("ass", "ASS subtitles", ".ass .ssa", has_start(r"(?i)\s*\[Script Info\]"), "ass",
+           document=True),
+    Format("usfm", "USFM", ".usfm .sfm", is_usfm, "usfm", two_files=True, document=True),
+    Format("toolbox", "Toolbox", "", is_toolbox, "toolbox", pairs=True),
+    Format("ebible", "a Bible in eBible's layout", "", is_ebible, "ebible", two_files=True,
+           document=True),
     Format("catalogue", "a file of keys and values",
            ".yaml .yml .toml .ini .stringsdict", has_keys),
     Format("markup", "text with markup", ".tex .rst .adoc .ipynb",

@@ -216,6 +216,9 @@ def open_document(file: TextFile, languages: LanguagePair, limits: Limits) -> Do
     places = {own: (unit, pair) for unit in holders for own, pair in _units(unit)}
 
     def write(targets: Targets) -> bytes:
+        if not targets:
+            with file.opened() as stream:
+                return stream.read()
         # A state may be a whole unit's, so a draft in it must have the last word.
         for own in sorted(targets, key=lambda own: not targets[own].is_confirmed):
             segment, notes, is_confirmed = targets[own]
