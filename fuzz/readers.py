@@ -1,20 +1,24 @@
 """Coverage-guided fuzzing of every reader: anything but a result or an InputError is a fault.
 
-It needs `pip install atheris`. Run `python -m fuzz.readers FOLDER -max_total_time=600`, with
-sample files in FOLDER. libFuzzer's own options work, and a failing input is saved as crash-*.
+It needs `pip install atheris`. Fill FOLDER with `python -m fuzz.inputs FOLDER SAMPLE...`, and run
+`python -m fuzz.readers FOLDER -max_total_time=600`. libFuzzer's own options work. The first input
+that fails at each place is saved as crash-*, and the run goes on.
 """
 
 import contextlib
-import io
 import logging
 import random
 import re
 import sys
-import zipfile
+import traceback
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
 
 import atheris
 
 with atheris.instrument_imports(include=["manyways"], enable_loader_override=False):
+    from fuzz.inputs import files_of
     from manyways.answers.sets import read_sets
     from manyways.errors import InputError
     from manyways.formats import table
@@ -27,45 +31,73 @@ with atheris.instrument_imports(include=["manyways"], enable_loader_override=Fal
     from tests.decoders import careless, engine_with
 
     # A format's module is instrumented only if it is loaded here.
-    MODULES = {each.name: each.code for each in table.FORMATS if each.module}
+    MODULES = [each.code for each in table.FORMATS if each.module]
 
 LANGUAGES = LanguagePair("en", "es")
 ENGINE = engine_with(careless)
 PART = re.compile(rb'(?=(<[^<>]*/>|<([\w:-]+)[^<>]*>(?s:.*?)</\2>| [\w:-]+="[^"]*"|(?<=\n).*\n))')
-WORD_TYPES = '<Types><Override PartName="/word/d.xml" ContentType="word.main+xml"/></Types>'
+# The engine is far slower than any reader, so it translates only so many units of a document.
+MOST_TRANSLATED = 3
 
 
-def in_word_file(part: bytes) -> bytes:
-    """A mutated archive fails its checksums, so Word's XML is fuzzed before it is packed."""
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        archive.writestr("[Content_Types].xml", WORD_TYPES)
-        archive.writestr("word/d.xml", part)
-    return content.getvalue()
+@contextlib.contextmanager
+def faults_saved(data: bytes) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        pass
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        place = next((f for f in reversed(frames) if "manyways" in f.filename), frames[-1])
+        saved = Path(f"crash-{Path(place.filename).stem}-{place.lineno}-{type(error).__name__}")
+        if not saved.exists():
+            saved.write_bytes(data)
+            print(f"{saved}:", *traceback.format_exception(error, limit=-4), file=sys.stderr)
+
+
+def read_pairs(file: TextFile, other: TextFile, found: table.Format) -> None:
+    if found.two_files:
+        list(found.code.read_two_files((file, other), ReadOptions(LANGUAGES)))
+        return
+    list(table.read_rows(file, ReadOptions(LANGUAGES)))
+    rows = list(table.read_rows(file, ReadOptions(LANGUAGES, use="memory")))
+    memory = TranslationMemory()
+    memory.update((row.source, row.target) for row in rows)
+    for row in rows:
+        memory.recall([row.source])
+
+
+def translate(file: TextFile, existing: TextFile | None, seed: int) -> None:
+    def targets(segments: list, in_a_row: bool) -> list[Target]:
+        found = [[p.swapcase() if isinstance(p, str) else p for p in own] for own in segments]
+        start = seed % max(len(segments), 1)
+        chosen = slice(start, start + MOST_TRANSLATED)
+        found[chosen] = ENGINE.segments(segments[chosen], in_a_row)
+        return list(map(Target, found))
+
+    target = ("es", "ar")[seed % 2]
+    table.open_document(file, LanguagePair("en", target), existing=existing).translated(targets)
 
 
 def read(data: bytes) -> None:
-    file = TextFile(
-        None, shown_as="input", data=in_word_file(data) if b"<w:" in data[:99] else data
-    )
-    with contextlib.suppress(InputError):
-        if b"<srcset" in data[:99]:
-            list(MODULES["sgml"].read_two_files((file, file), ReadOptions(LANGUAGES)))
-        rows = list(table.read_rows(file, ReadOptions(LANGUAGES, use="memory")))
-        memory = TranslationMemory()
-        memory.update((row.source, row.target) for row in rows)
-        for row in rows:
-            memory.recall([row.source])
-        list(table.read_rows(file, ReadOptions(LANGUAGES)))
-    with contextlib.suppress(InputError):
-        read_sets([file])
-    with contextlib.suppress(InputError):
-        reading.tables_in(file, "en")
-    with contextlib.suppress(InputError):
-        tuples.read_tuples(file)
-    with contextlib.suppress(InputError):
-        document = table.open_document(file, LanguagePair("en", "ar"))
-        document.translated(lambda *asked: list(map(Target, ENGINE.segments(*asked))))
+    file, other = files_of(data)
+    found = table.by_ending(file) or table.TEXT
+    with faults_saved(data):
+        found = table.by_content(file) or found
+    has_existing = other.data != file.data and "existing" in found.options
+    readers = [
+        partial(read_pairs, file, other, found),
+        partial(translate, file, other if has_existing else None, len(data)),
+    ]
+    if found.name in ("text", "table", "json", "dgt", "staple"):
+        readers += [
+            partial(read_sets, [file]),
+            partial(reading.tables_in, file, "en"),
+            partial(tuples.read_tuples, file),
+        ]
+    for reader in readers:
+        with faults_saved(data):
+            reader()
 
 
 def mutate(data: bytes, most_bytes: int, seed: int) -> bytes:
