@@ -41,6 +41,7 @@ def filled(content, name="a.csv", columns=None, rewrite=cipher):
             "\ufeffFrench;n;English\r\nbar;1;one\r\n\r\n;2;",
         ),
         ("To do,\nkey,English\nk_1,one\n", None, "To do,\nkey,English,French\nk_1,one,bar\n"),
+        ("# Exported\nn,en\n1,one\n", None, "# Exported\nn,en,fr\n1,one,bar\n"),
         ("source,target,note\none,,two\n", None, "source,target,note\none,bar,two\n"),
         ("en\none\ntwo, six\nten\n", None, "en;fr\none;bar\ntwo, six;gjb, fvk\nten;gra\n"),
         ("1,one\n2,English\n", None, "1,one,bar\n2,English,Ratyvfu\n"),

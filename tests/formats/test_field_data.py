@@ -126,7 +126,7 @@ def test_toolbox_markers_can_be_named_and_must_be_when_in_doubt(read):
 
 
 def test_an_interlinear_text_gives_whole_sentences(read):
-    assert read(STORY) == SENTENCES
+    assert read(STORY) == read(STORY.replace("\\ref", "  \\nr")) == SENTENCES
     assert read(STORY.replace("The house", "Tom and me"), "en", "dtp")[0] == SENTENCES[0][::-1]
 
 

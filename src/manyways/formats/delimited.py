@@ -47,15 +47,16 @@ def _unused_delimiter(file: TextFile) -> str | None:
         return None
     if ending_of(file) == ".tsv":
         return "\t"
-    first = next(filter(str.strip, lines), "")
-    if re.search("[,;|]", _QUOTED_CELL.sub("", first)) and not re.search("[,;] ", first):
+    bare = [line for line in _QUOTED_CELL.sub("", "\n".join(lines)).split("\n") if line.strip()]
+    parted = [re.split("[,;] ", line) for line in bare if re.search("[,;] ", line)]
+    # Bare commas are a sentence's only before a space, outside a header, and not in most rows.
+    if (
+        any(re.search("[,;|](?! )", line) for line in bare)
+        or any(is_surely_a_language(cell) for row in parted[:1] for cell in row)
+        or len(parted) > 0.7 * len(bare)
+    ):
         return None
-    unused = [mark for mark in ",;" if all(len(row) < 2 for row in _reader(lines, mark, False))]
-    # Text with bare commas is one column only if they are a sentence's, and not in every row.
-    is_table = any(
-        all(mark in line for line in lines if line.strip()) for mark in {*",;"} - {*unused}
-    )
-    return unused[0] if unused and not is_table else None
+    return next((mark for mark in ",;|" if not any(mark in line for line in bare)), None)
 
 
 def unambiguous_lines(pairs: Iterable[tuple[str, str]], options: ReadOptions) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 
 from manyways.errors import InputError, nearest_name
 from manyways.formats.column_kinds import is_identifier, seems_english
@@ -77,7 +77,7 @@ def _words(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name.partition("@")[0]))
 
 
-@cache
+@lru_cache(maxsize=1024)
 def _role_by_name(name: str) -> str:
     # A speaker's initials, as in GE_transcription, are no part of it.
     words = _words(name)

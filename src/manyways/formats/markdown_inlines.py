@@ -105,14 +105,14 @@ class Inlines:
             source = token.meta.get("source", token.content).replace("\n", " ")
             if token.markup == "autolink":
                 if not (is_autolink := edge == "open"):
-                    yield Code("word", Markup(source))
+                    yield Code("word", source)
             elif token.type in ("text", "text_special"):
                 yield "" if is_autolink else token.content.replace("\n", " ")
             elif token.type == "softbreak":
                 yield Code("mark", Markup("\n"), gap="space")
             elif token.type == "hardbreak":
                 yield Code("mark", Markup("\\\n" if "\\\n" in self.source else "  \n"), gap="stop")
-            elif token.type == "image":
+            elif token.type == "image" and "![" not in token.content:
                 text = Inlines(token.content.replace("\n", " "), self.references)
                 end = token.meta["end"].replace("\n", " ")
                 yield Code("mark", Markup("![", text.passage(text.source), end), gap="space")
@@ -126,8 +126,10 @@ class Inlines:
                 is_tag = isinstance(tag, Code) and tag.content == source
                 code = tag if isinstance(tag, Code) and is_tag else Code("mark", source)
                 yield replace(code, content=Markup(source), name=f"<{code.name}>", is_text=False)
+            elif token.type == "mark":
+                yield Code("mark", Markup(source))
             else:
-                yield Code("mark" if token.type == "mark" else "word", Markup(source))
+                yield Code("word", source)
 
     def _written(self, segment: Segment, targets: Targets) -> str:
         """The plainest Markdown that reads back as the segment."""
@@ -186,7 +188,7 @@ def _markup(code: Code, targets: Targets, in_html: bool) -> str:
     """A code's Markdown. Asterisks that touch both a letter and punctuation mark nothing."""
     if in_html and code.name in _HTML_NAMES:
         return f"<{'/' * (code.kind == 'close')}{_HTML_NAMES[str(code.name)]}>"
-    return code.content.written(targets)
+    return code.content if isinstance(code.content, str) else code.content.written(targets)
 
 
 def _outline(segment: Segment) -> list[object]:
@@ -195,6 +197,8 @@ def _outline(segment: Segment) -> list[object]:
     for part in segment:
         if isinstance(part, str):
             outline += part.split()
+        elif isinstance(part.content, str):
+            outline.append((part.content, ""))
         elif part.content.start.strip():
             outline.append((part.content.start, part.content.end))
     return outline

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from manyways.formats.fieldwork import sentence_row, swapped, word_rows
@@ -12,10 +12,9 @@ from manyways.formats.rows import ReadOptions, Row
 from manyways.formats.toolbox_markers import Field, MarkerPair, choose_markers, is_headword
 from manyways.progress import log
 
-_FIELD = re.compile(r"\\(\S+)\s*(.*)", re.DOTALL)
+_FIELD = re.compile(r"\s*\\(\S+)\s*(.*)", re.DOTALL)
 # MDF marks a change of font as fv:word or |fv{some words}.
 _STYLED = re.compile(r"\b(?:f[vensrbil]|u[cbil]|sc):(?=\w)(\S+)|\|[a-z]{2}\{([^{}]*)\}")
-_RECORD_MARKERS = ("ref", "rf", "id", "utterance_id", "ELANBegin")
 _UNCLEAR = "it is not clear which translation belongs to which sentence"
 
 
@@ -98,7 +97,10 @@ def _sentences(fields: list[Field], pair: MarkerPair) -> Iterator[Row]:
     """Examples, or the sentences of a text. Toolbox wraps a long one into several fields."""
     counts = Counter(field.marker for field in fields)
     headwords = set(filter(is_headword, counts))
-    starts = headwords | {"se", "sn"} if headwords else set(_RECORD_MARKERS)
+    # A text's records start with \ref, or else with a marker from before its first sentence.
+    above = takewhile(lambda marker: marker not in pair, counts)
+    numbering = "ref" if "ref" in counts else max(above, key=counts.__getitem__, default="id")
+    starts = headwords | {"se", "sn"} if headwords else {"id", numbering}
     records = list(_records(fields, starts))
     # Only a record for each sentence tells a wrapped sentence from one without a translation.
     is_wrapped = not headwords and len(records) * 2 > counts[pair.translation]
