@@ -106,3 +106,13 @@ def test_two_processes_save_when_stopped_and_go_on_to_the_same_weights(small_cor
     _, errors = finish(start_two(*training, "--out", tmp_path / "stopped", cache=tmp_path))
     assert "Going on from update" in errors
     assert torch.equal(weights(tmp_path / "stopped"), weights(tmp_path / "unbroken"))
+
+
+def test_two_processes_start_from_a_parent_as_one_does(translator_folder, tmp_path):
+    corpus = write_pairs(tmp_path / "pairs.tsv", [(s[::-1], t) for s, t in PAIRS[:100]])
+    settings = NO_RANDOMNESS | {"piece_splitting": 0, "precision": "float32", "epochs": 2}
+    training = ["train", corpus, *OPTIONS, "--parent", translator_folder]
+    training += ["--recipe", write_recipe(tmp_path / "recipe.toml", settings)]
+    run(*training, "--out", tmp_path / "one")
+    finish(start_two(*training, "--out", tmp_path / "two", cache=tmp_path))
+    assert (weights(tmp_path / "two") - weights(tmp_path / "one")).abs().mean() < 1e-4
