@@ -1,6 +1,8 @@
 """The exact mode is held to the published method, and the bank to the exact mode."""
 
 from collections import Counter
+from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -15,13 +17,14 @@ from manyways.networks.storage import load_network
 from manyways.paraphrasing import bank, sampling
 from manyways.paraphrasing.bank import open_bank
 from manyways.paraphrasing.exact import ExactPaths
-from manyways.paraphrasing.paths import faithful
+from manyways.paraphrasing.paths import Paths, faithful
 from manyways.paraphrasing.sampling import PathSampler, SamplingSettings
 from manyways.paraphrasing.smrt import SimulatedReferences
 from manyways.paraphrasing.sparse import LIKELIEST, sparsify_
 from manyways.paraphrasing.teacher import Teacher, open_teacher
 from manyways.ragged import Ragged
 from manyways.training.hardware import Hardware
+from manyways.training.name_swapping import NameSwapper
 from manyways.training.objective import Targets, cross_entropy
 from manyways.workflows.preparation import new_network, references_of
 from manyways.workflows.presets import PUBLISHED_SAMPLING
@@ -232,3 +235,25 @@ def test_paraphrases_are_seeded_varied_and_mostly_right(paraphraser_folder):
         set(drawn) & set(phrase.english) for drawn, phrase in zip(samples, phrases, strict=True)
     ]
     assert np.mean([len(wordings) for wordings in right]) > 1.5
+
+
+def test_simulated_examples_get_other_names_and_keep_their_other_distributions(teacher):
+    vocabulary, recipe = teacher.vocabulary, Recipe(smrt_probability=1.0, name_swapping=1.0)
+    pairs = Corpus.of((f"Okonkwo {number}: {s}", t) for number, (s, t) in enumerate(CORPUS, 100))
+    written = [f"Okonkwo {number}: {target}" for number, target in enumerate(CORPUS.targets, 100)]
+    tokens = Ragged.of(vocabulary.encode(written))
+    pieces = torch.from_numpy(np.stack([tokens.tokens, np.full_like(tokens.tokens, 50)], 1))
+    paths = Paths(tokens, Targets(pieces, torch.tensor([0.75, 0.25]).repeat(len(pieces), 1)))
+    source = SimpleNamespace(available=ALL >= 0, draw=lambda *_: (ALL >= 0, paths))
+    references = references_of(pairs, Vocabularies(vocabulary, vocabulary), recipe)
+    references = replace(references, swapper=NameSwapper(pairs, 1.0))
+    examples = SimulatedReferences(references, source, vocabulary, recipe)
+    batch = examples.batch(ALL, np.random.default_rng(0))
+    (targets,) = batch.targets
+    taught = Ragged(targets.pieces[:, 0].numpy(), batch.prefix.lengths)
+    sources, texts = (list(map(vocabulary.decode, own.lists())) for own in (batch.source, taught))
+    assert [text.split(": ")[0] for text in texts] == [text.split(": ")[0] for text in sources]
+    assert [text.split(": ")[1] for text in texts] == list(CORPUS.targets)
+    assert sum(new != old for new, old in zip(texts, written, strict=True)) > 35
+    assert (taught.shifted(vocabulary.start).tokens == batch.prefix.tokens).all()
+    assert 0.6 < (targets.mass[:, 0] == 0.75).float().mean() < 1

@@ -2,15 +2,22 @@
 
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 
 import manyways
 from manyways import InputError
-from manyways.corpus.pairs import Corpus
+from manyways.corpus.pairs import Corpus, Texts
+from manyways.models.folder import ModelFolder
+from manyways.models.recipe import Recipe
+from manyways.paraphrasing.bank import open_bank
 from manyways.paraphrasing.fidelity import Facts
 from manyways.paraphrasing.selection import most_instructive
-from manyways.paraphrasing.teacher import open_teacher
-from tests.hugging_face import write_random_model
+from manyways.paraphrasing.teacher import automatic_teacher, open_teacher
+from manyways.text.languages import LanguagePair
+from manyways.training.hardware import Hardware
+from manyways.workflows.presets import ALONG_THE_REFERENCE
+from tests.hugging_face import load_or_skip, write_random_model
 from tests.support import PAIRS, PHRASES, run, train_micro
 
 ENGLISH = [english for _, english in PAIRS[:60]]
@@ -117,3 +124,25 @@ def test_a_hugging_face_model_teaches_with_its_prompt(small_corpus, tmp_path, em
     assert teacher.can_paraphrase([ENGLISH[0], "Where is Dvořák?"]) == [True, False]
     with pytest.raises(InputError, match="--prompt is for one Hugging Face model"):
         train_micro(small_corpus, tmp_path / "other", prompt="again: ")
+
+
+def test_the_automatic_teacher_offers_other_words_along_the_reference():
+    load_or_skip("google/flan-t5-small")
+    teacher = automatic_teacher(LanguagePair("lg", "en"))
+    references = Texts.of(["The government has begun to build a big hospital.", "Hello."])
+    recipe = Recipe(**ALONG_THE_REFERENCE)
+    bank = open_bank(teacher, references, recipe, Hardware.choose("cpu", 1))
+    _, paths = bank.draw(np.arange(2), np.random.default_rng(0))
+    assert paths.texts(teacher.vocabulary) == list(references)
+    place = paths.tokens.tokens.tolist().index(teacher.vocabulary.ids["▁big"])
+    offered = [teacher.vocabulary.pieces[n] for n in paths.distributions.pieces[place, :4]]
+    assert {"▁big", "▁large"} <= set(offered)
+
+
+def test_auto_teaches_english_and_none_is_no_teacher(small_corpus, tmp_path):
+    with pytest.raises(InputError, match="only English"):
+        train_micro(small_corpus, tmp_path / "fr", target_language="fr", paraphraser="auto")
+    load_or_skip("google/flan-t5-small")
+    for name in ("auto", "none"):
+        folder = ModelFolder(train_micro(small_corpus, tmp_path / name, paraphraser=name).model)
+        assert ("sampling" in folder.manifest.outcome.stage_seconds) == (name == "auto")

@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 
 from manyways import InputError, Translator
-from manyways.corpus.pairs import Corpus
+from manyways.corpus.pairs import Corpus, Texts
 from manyways.models.folder import ModelFolder
 from manyways.models.recipe import Recipe
 from manyways.training.mixture import Both, drawn
 from manyways.workflows import machine_translations
+from manyways.workflows.monolingual_choice import most_useful_first
 from manyways.workflows.preparation import references_of
 from tests.support import PAIRS, PHRASES, UNSEEN, interrupt_call, train_micro, write_pairs
 
@@ -117,3 +118,11 @@ def test_a_file_that_is_not_running_text_is_refused(small_corpus, tmp_path, text
     (tmp_path / "mono").write_text(text, encoding="utf-8")
     with pytest.raises(InputError, match=message):
         train_micro(small_corpus, tmp_path / "model", mono=tmp_path / "mono")
+
+
+def test_sentences_near_the_domain_come_first_with_the_words_that_it_lacks():
+    references = Texts.of(f"The nurse gave patient {n} the medicine." for n in range(20))
+    near = [f"The nurse gave the patient {thing}." for thing in ("a vaccine", "his vaccine")]
+    far = [f"A striker scored goal {n} in a match." for n in range(17)]
+    ordered = list(most_useful_first(Texts.of([*far, "A vaccine match.", *near]), references))
+    assert (set(ordered[:2]), ordered[2], ordered[3:]) == (set(near), "A vaccine match.", far)

@@ -11,7 +11,7 @@ import manyways
 from manyways import InputError, Translator
 from manyways.corpus.pairs import Corpus
 from manyways.models.folder import ModelFolder
-from manyways.models.parent_vocabulary import knows, unigram_scores
+from manyways.models.parent_vocabulary import Material, knows, unigram_scores
 from manyways.models.recipe import Recipe
 from manyways.networks.storage import load_network
 from manyways.networks.transfer import transferred
@@ -152,7 +152,7 @@ def test_flan_t5_gets_pieces_that_start_at_their_translations():
     pairs = [(f"{source} Kampala", f"{target} Kampala") for source, target in NEW]
     old = parent.vocabularies.target
     assert [knows(old, side) for side in zip(*pairs, strict=True)] == [False, True]
-    network = transferred(parent, unigram_scores(parent.vocabularies), pairs, Recipe())
+    network = transferred(parent, unigram_scores(parent.vocabularies), Material(pairs), Recipe())
     new, rows = network.vocabularies.source, network.source_embeddings.weight
     assert len(new) == Recipe().most_pieces
     for text in ("Kampala", "The government announced elections."):

@@ -21,7 +21,8 @@ def train(
     paraphraser: Annotated[
         str | None,
         Option(
-            metavar="MODEL", help="Train with SMRT, with this teacher, or a round trip THERE,BACK."
+            metavar="MODEL|auto|none",
+            help="Train with SMRT. The teacher may be a round trip THERE,BACK.",
         ),
     ] = None,
     smrt: Annotated[
@@ -38,6 +39,13 @@ def train(
     ] = None,
     words: Annotated[
         list[str] | None, Option(metavar="CORPUS", help="A bilingual word list. May be repeated.")
+    ] = None,
+    also: Annotated[
+        list[str] | None,
+        Option(
+            metavar="CORPUS[:LANGUAGE]",
+            help="Pairs of another domain, or of a related language. May be repeated.",
+        ),
     ] = None,
     both_directions: Annotated[
         bool, Option("--both-directions", help="Train the other direction too, into one folder.")

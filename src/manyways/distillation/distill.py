@@ -29,7 +29,7 @@ from manyways.workflows import out_folder
 from manyways.workflows.machine_translations import MachineTranslations, new_sentences
 from manyways.workflows.normalising import normalised, normalised_texts
 from manyways.workflows.presets import WITHOUT_ALIGNMENTS
-from manyways.workflows.request import Request, file_names, model_name
+from manyways.workflows.request import Request, base_origin, file_names, model_name
 from manyways.workflows.runner import Runner
 from manyways.workflows.split import training_and_validation
 from manyways.workflows.starting_points import Continue
@@ -109,7 +109,7 @@ def distill(
         model = open_model(teacher, **languages, prompt=prompt)
         parent = model if init is None else open_model(init, **languages)
         cached = cache_folder() / "translations" / (model.fingerprint + fingerprint)
-        origins = {"teacher": model_name(teacher), "text": file_names(names)}
+        origins = base_origin(parent) | {"teacher": model_name(teacher), "text": file_names(names)}
         identity: dict[str, Any] = {"teacher": model.fingerprint, "text": fingerprint}
         identity |= {"--init": parent.fingerprint, "seed": 1, **settings, **limits.sizes()}
         translations = MachineTranslations(model, new, cached)

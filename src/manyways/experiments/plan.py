@@ -21,6 +21,12 @@ Files = Annotated[list[str], _as_list, Field(min_length=1)]
 Seeds = Annotated[list[Annotated[int, Field(ge=0, lt=2**31)]], _as_list, Field(min_length=1)]
 Amount = Count | Literal["all"]
 Metric = Literal["bleu", "chrf"]
+# What a corpus may have beside its pairs, for the methods that have the same key.
+_FURTHER_DATA = {
+    "mono": "back-translates",
+    "also": "learns from another corpus",
+    "words": "reads words",
+}
 
 
 class _Table(BaseModel):
@@ -49,6 +55,8 @@ class Method(_Options):
     """A way to train, or a `model` to test as it is. That and `back_translator` may be runs."""
 
     mono: bool = False
+    also: Literal["apart", "joined"] | None = None
+    words: bool = False
     back_translator: str | None = None
     model: str | None = None
 
@@ -75,6 +83,8 @@ class PlannedCorpus(_Bitext):
     test: Files | None = None
     held_out: Count | None = None
     mono: Files | None = None
+    also: Files | None = None
+    words: Files | None = None
     pairs: Annotated[list[Amount], _as_list, Field(min_length=1)] = ["all"]
     methods: Annotated[list[Name], Field(min_length=1)] | None = None
     seeds: Seeds | None = None
@@ -146,11 +156,12 @@ def read_plan(path: Path) -> Plan:
                 place = file.place("corpora", name, "methods")
                 advice = nearest_name(method, plan.methods)
                 raise InputError(f"{place}: there is no [methods.{method}]. {advice}")
-            if plan.methods[method].mono and not corpus.mono:
-                raise InputError(
-                    f"{file.place('corpora', name)}: {method} back-translates. Give this corpus "
-                    'mono = "FILE", or a list of methods without that one.'
-                )
+            for key, use in _FURTHER_DATA.items():
+                if getattr(plan.methods[method], key) and not getattr(corpus, key):
+                    raise InputError(
+                        f"{file.place('corpora', name)}: {method} {use}. Give this corpus "
+                        f'{key} = "FILE", or a list of methods without that one.'
+                    )
     return plan
 
 

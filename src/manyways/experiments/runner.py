@@ -7,7 +7,8 @@ from typing import Any
 
 from manyways import __version__
 from manyways.corpus.monolingual import read_monolingual
-from manyways.corpus.pairs import Texts
+from manyways.corpus.pairs import Corpus, Texts
+from manyways.corpus.reading import read_corpus
 from manyways.errors import InputError
 from manyways.experiments.plan import Method, Plan, PlannedModel, RunId, locate, locate_all
 from manyways.experiments.results import Result, read_result, write_result
@@ -21,6 +22,7 @@ from manyways.text.spans import joined
 from manyways.translation.engine import TranslatorInput
 from manyways.translation.opening import open_engine
 from manyways.workflows.machine_translations import new_sentences
+from manyways.workflows.related import Related, read_related
 from manyways.workflows.report import outcome_of
 from manyways.workflows.train import train
 
@@ -37,6 +39,7 @@ class Runner:
     overwrite: bool
     _data: dict[str, Splits] = field(default_factory=dict)
     _mono: dict[str, Texts] = field(default_factory=dict)
+    _also: dict[str, list[Related]] = field(default_factory=dict)
     _trained: set[str] = field(default_factory=set)
 
     def data(self, corpus: str, method: str | None = None) -> Splits:
@@ -51,6 +54,20 @@ class Runner:
             text = read_monolingual(self._files(self.plan.corpora[corpus].mono), None)
             self._mono[corpus] = new_sentences(text, self.data(corpus).test.targets)
         return self._mono[corpus]
+
+    def _related(self, corpus: str) -> list[Related]:
+        """Read the related corpora, less the pairs that have a test sentence."""
+        if corpus not in self._also:
+            planned, data = self.plan.corpora[corpus], self.data(corpus)
+            languages = planned.source_language, planned.target_language
+            main = data.training_pairs("all")
+            related = read_related(self._files(planned.also), main, languages, read_corpus)
+            self._also[corpus] = [each.without(data.test) for each in related]
+        return self._also[corpus]
+
+    def _words(self, corpus: str) -> Corpus:
+        planned = self.plan.corpora[corpus]
+        return read_corpus(self._files(planned.words), **planned.languages)
 
     def _weights(self, table: Method | PlannedModel) -> dict[str, float]:
         return {locate(name, self.plan_file): weight for name, weight in table.weights.items()}
@@ -88,7 +105,12 @@ class Runner:
             model = ModelFolder(self.out / str(run_id) / "model")
             mono = self._monolingual(run_id.corpus) if method.mono else None
             options |= {"valid": data.valid, "mono": mono, "seed": run_id.seed}
-            train(pairs, out=model.path, **languages, **options)
+            related = self._related(run_id.corpus) if method.also else []
+            words = self._words(run_id.corpus) if method.words else None
+            if method.also == "joined":
+                others = (each.without(data.valid) if data.valid else each for each in related)
+                pairs, related = Corpus.join([pairs, *(each.corpus for each in others)]), []
+            train(pairs, out=model.path, also=related, words=words, **languages, **options)
             outcome = outcome_of(model)
         engine = open_engine(model, None, None, self.threads, "cpu")
         lines = zip(data.test.sources, data.test.follows().tolist(), strict=True)
@@ -96,7 +118,7 @@ class Runner:
         return Result(
             version=__version__,
             definition=self._definition(run_id),
-            training_pairs=len(pairs),
+            training_pairs=len(data.training_pairs(run_id.pairs)),
             epochs=outcome.history[-1].epoch if outcome else 0,
             threads=thread_count(self.threads),
             stage_seconds=outcome.stage_seconds if outcome else {},
@@ -106,7 +128,8 @@ class Runner:
 
     def _options(self, table: Method | PlannedModel, within: tuple[str, ...]) -> dict[str, Any]:
         options = table.model_dump(
-            include=set(Method.model_fields) - {"mono", "weights"}, exclude_none=True
+            include=set(Method.model_fields) - {"mono", "also", "words", "weights"},
+            exclude_none=True,
         )
         for key in options.keys() & _MODEL_OPTIONS:
             options[key] = ",".join(self._model(name, within) for name in options[key].split(","))
@@ -155,6 +178,10 @@ class Runner:
         fingerprints = [part.fingerprint() for part in parts if part]
         if method.mono:
             fingerprints.append(self._monolingual(run_id.corpus).fingerprint())
+        if method.also:
+            fingerprints += [each.corpus.fingerprint() for each in self._related(run_id.corpus)]
+        if method.words:
+            fingerprints.append(self._words(run_id.corpus).fingerprint())
         names = ",".join(getattr(method, key) or "" for key in _MODEL_OPTIONS).split(",")
         tables = {name: self.plan.models[name] for name in names if name in self.plan.models}
         models = {name: table.model_dump(exclude_defaults=True) for name, table in tables.items()}

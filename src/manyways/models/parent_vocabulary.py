@@ -4,6 +4,7 @@ Both sides share it, so that a name is cut the same way in each and can be copie
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import regex
@@ -27,6 +28,16 @@ _WORD_OR_NUMBER = regex.compile(r"[\p{L}\p{M}]+|\d+")
 # has about 0.8 of English and 0.5 of French, and under 0.2 of languages that it has not seen.
 _LEAST_KNOWN_SHARE = 0.33
 _WORDS_FOR_A_PIECE = 20
+# In nats. The main corpus's words are cut by its own pieces where they can be.
+_RELATED_PENALTY = 1.0
+
+
+class Material(NamedTuple):
+    """The main pairs, those of related corpora, and a word list, which is among the main pairs."""
+
+    pairs: Pairs
+    related: Pairs = ()
+    words: Pairs = ()
 
 
 def unigram_scores(parent: Vocabularies) -> Scores | None:
@@ -49,7 +60,7 @@ def knows(parent: Vocabulary, texts: Iterable[str]) -> bool:
 
 def child_vocabulary(
     parent: Scores,
-    pairs: Pairs,
+    material: Material,
     new_sides: Sequence[int],
     new_pieces: int,
     size: int,
@@ -60,22 +71,15 @@ def child_vocabulary(
     `ranked` orders the parent's pieces by how well they go with those that the pairs use. Those
     that are the parent's alone come first, up to the unknown piece.
     """
-    texts = [text for pair in pairs for text in pair]
-    own_words = [_uncopied(pair[side], pair[1 - side]) for side in new_sides for pair in pairs]
-    count = min(new_pieces, sum(len(text.split()) for text in own_words) // _WORDS_FOR_A_PIECE)
-    letters = set("".join(texts)) - {" "}
-    # It also gives the special pieces and the settings.
-    learnt = learn_vocabulary([*own_words, *sorted(letters)], SMALLEST_VOCABULARY + count)
-    template = proto.ModelProto.FromString(learnt.stored)
-    new = _scores(template) if own_words else {}
-    lowest = min(parent.values())
-    new |= {
-        letter: lowest for letter in sorted(letters) if letter not in parent and letter not in new
-    }
-    scores = parent | {
-        piece: float(np.logaddexp(score, parent.get(piece, -np.inf)))
-        for piece, score in new.items()
-    }
+    texts = [text for pair in (*material.pairs, *material.related) for text in pair]
+    template, new = _learnt(material.pairs, new_sides, new_pieces)
+    if material.related:
+        borrowed = _learnt(material.related, new_sides, new_pieces)[1]
+        new = _summed(new, {piece: score - _RELATED_PENALTY for piece, score in borrowed.items()})
+    new = new | _headwords(material, new_sides, new_pieces, new)
+    lowest, letters = min(parent.values()), sorted(set("".join(texts)) - {" "})
+    new |= {letter: lowest for letter in letters if letter not in parent and letter not in new}
+    scores = _summed(parent, new)
     whole = _vocabulary(template, scores, list(parent), [p for p in new if p not in parent])
     used = {whole.pieces[piece] for row in whole.encode(texts) for piece in row} & parent.keys()
     kept = (used | {piece for piece in parent if len(piece) == 1}) - new.keys()
@@ -84,6 +88,32 @@ def child_vocabulary(
     kept.update(piece for _, piece in zip(range(room), spare, strict=False))
     inherited = [piece for piece in parent if piece in kept]
     return _vocabulary(template, scores, inherited, list(new))
+
+
+def _learnt(pairs: Pairs, sides: Sequence[int], most: int) -> tuple[proto.ModelProto, Scores]:
+    """Learn up to `most` pieces. Their model also gives the special pieces and the settings."""
+    own_words = [_uncopied(pair[side], pair[1 - side]) for side in sides for pair in pairs]
+    count = min(most, sum(len(text.split()) for text in own_words) // _WORDS_FOR_A_PIECE)
+    letters = {letter for pair in pairs for text in pair for letter in text} - {" "}
+    learnt = learn_vocabulary([*own_words, *sorted(letters)], SMALLEST_VOCABULARY + count)
+    model = proto.ModelProto.FromString(learnt.stored)
+    return model, _scores(model) if own_words else {}
+
+
+def _headwords(material: Material, sides: Sequence[int], most: int, learnt: Scores) -> Scores:
+    """Give the shortest headwords pieces of their own, whose rows can start at their meanings."""
+    words = {pair[side] for side in sides for pair in material.words if _WORD.fullmatch(pair[side])}
+    pieces = sorted({f"▁{word}" for word in words} - learnt.keys(), key=lambda p: (len(p), p))
+    rare = float(np.quantile(list(learnt.values()) or [0], 0.25))
+    return dict.fromkeys(pieces[:most], rare)
+
+
+def _summed(first: Scores, second: Scores) -> Scores:
+    """Join two sets of pieces. One that is in both gets the sum of its probabilities."""
+    return first | {
+        piece: float(np.logaddexp(score, first.get(piece, -np.inf)))
+        for piece, score in second.items()
+    }
 
 
 def _uncopied(text: str, translation: str) -> str:

@@ -73,7 +73,9 @@ class Recipe(BaseModel):
     clip_norm: Annotated[float, Field(ge=0)] = 1.0
     batch_tokens: Count = 1500
     monolingual_ratio: Count = 4
+    choose_monolingual: bool = False
     copied_monolingual: Share = 0.0
+    related_ratio: Positive = 2.0
     earlier_ratio: Annotated[float, Field(ge=0)] = 2.0
     selected_pieces: Count | None = None
     longest_sentence: Annotated[int, Field(ge=8)] = 512

@@ -6,7 +6,7 @@ from pathlib import Path
 from manyways.errors import InputError
 from manyways.progress import log
 
-_SMALL_FILES = ["*.json", "*.model", "*.spm", "*.txt"]
+_SMALL_FILES = ["*.json", "*.model", "*.spm", "*.txt", "README.md"]
 # A repository often holds its weights in several forms. The first that it has is enough.
 _WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
 

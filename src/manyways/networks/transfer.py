@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from manyways.models.parent_vocabulary import Pairs, Scores, child_vocabulary, knows
+from manyways.models.parent_vocabulary import Material, Pairs, Scores, child_vocabulary, knows
 from manyways.models.recipe import Recipe
 from manyways.models.vocabulary import WORD_START, Vocabularies, Vocabulary
 from manyways.networks.resizing import PLACEHOLDER_LETTERS
@@ -33,19 +33,19 @@ _MOST_LINKS = 12_000_000
 def transferred(
     parent: Transformer,
     scores: Scores,
-    pairs: Pairs,
+    material: Material,
     recipe: Recipe,
     vocabulary: Vocabulary | None = None,
 ) -> Transformer:
-    """Return the parent with a vocabulary for these pairs, which is made unless it is given.
+    """Return the parent with a vocabulary for this material, which is made unless it is given.
 
     `scores` are the log-probabilities of the parent's own pieces.
     """
-    old = parent.vocabularies.source, parent.vocabularies.target
+    old, pairs = (parent.vocabularies.source, parent.vocabularies.target), material.pairs
     new_sides = [side for side in (0, 1) if not knows(old[side], (pair[side] for pair in pairs))]
     ranked = partial(_ranked, parent.output_embeddings.weight, old[1], scores)
     vocabulary = vocabulary or child_vocabulary(
-        scores, pairs, new_sides, recipe.new_pieces, recipe.most_pieces, ranked
+        scores, material, new_sides, recipe.new_pieces, recipe.most_pieces, ranked
     )
     inherited = vocabulary.unknown
     random = torch.Generator().manual_seed(recipe.seed)
@@ -57,7 +57,7 @@ def transferred(
     never = [n for n, piece in enumerate(vocabulary.pieces) if _is_special(vocabulary, n, piece)]
     writes[never] = parent.output_embeddings.weight[old[1].start]
     if new_sides:
-        links = _links(vocabulary, pairs)
+        links = _links(vocabulary, [*pairs, *material.related])
         if new_sides == [0]:
             reads[inherited:] = _aligned_rows(reads, links)[inherited:]
         else:

@@ -24,6 +24,8 @@ from manyways.translation.runtime import similar_lengths
 
 # Bounds the decoder's cache of keys and values.
 BATCH_PIECES = 8000
+# Small enough for the activations, and the logits, to stay in the CPU's cache.
+_FOLLOWED_PIECES, _POSITIONS_AT_ONCE = 1200, 128
 # Fewer references than this lack too many everyday words.
 FEWEST_TO_KNOW_PIECES = 1000
 
@@ -56,6 +58,7 @@ class PathSampler:
     ) -> None:
         self.network = load_network(teacher.writer).to(device, getattr(torch, precision)).eval()
         self.vocabularies, self.settings = teacher.writer.vocabularies, settings
+        self.keeps_to_reference = teacher.keeps_to_reference
         restricted = settings.known_pieces_only and len(all_references) >= FEWEST_TO_KNOW_PIECES
         writable = np.full(len(teacher.vocabulary), not restricted)
         for chunk in all_references.chunks() if restricted else ():
@@ -74,15 +77,16 @@ class PathSampler:
     def sample(self, inputs: list[str], references: list[str], seed: int, whole: bool) -> Paths:
         """The paths of each reference in turn, with `whole` distributions or sparse ones."""
         sources = [ids[: 2 * LONGEST_REFERENCE] for ids in self.vocabularies.source.encode(inputs)]
-        # 2L + 3, as in the authors' code.
-        limits = np.array([2 * len(ids) + 3 for ids in self.vocabularies.target.encode(references)])
+        targets = Ragged.of(self.vocabularies.target.encode(references))
+        write = self._follow if self.keeps_to_reference else self._walk
         generator, each = (
             torch.Generator(self.network.device).manual_seed(seed),
             self.settings.paths,
         )
-        batches = list(similar_lengths([len(ids) for ids in sources], BATCH_PIECES // each))
+        pieces = _FOLLOWED_PIECES if self.keeps_to_reference else BATCH_PIECES // each
+        batches = list(similar_lengths([len(ids) for ids in sources], pieces))
         parts = [
-            self._walk(Ragged.of([sources[n] for n in batch]), limits[batch], generator, whole)
+            write(Ragged.of([sources[n] for n in batch]), targets.take(batch), generator, whole)
             for batch in batches
         ]
         numbers = (np.concatenate(batches)[:, None] * each + np.arange(each)).ravel()
@@ -91,9 +95,23 @@ class PathSampler:
         parts.clear()
         return paths.take(np.argsort(numbers))
 
-    def _walk(
-        self, sources: Ragged, limits: np.ndarray, generator: torch.Generator, whole: bool
+    def _follow(
+        self, sources: Ragged, references: Ragged, generator: torch.Generator, whole: bool
     ) -> Paths:
+        """Take each reference as its own path, which needs one pass of the network."""
+        states = self.network(sources, references.shifted(self.vocabularies.target.start))
+        blocks = (
+            nn.functional.linear(block, *self.output_layer).float() / self.settings.temperature
+            for block in states.split(_POSITIONS_AT_ONCE)
+        )
+        distributions = Targets.join([self._distributions(own, generator, whole) for own in blocks])
+        rows = np.arange(len(references)).repeat(self.settings.paths)
+        return Paths(references, distributions).take(rows)
+
+    def _walk(
+        self, sources: Ragged, references: Ragged, generator: torch.Generator, whole: bool
+    ) -> Paths:
+        limits = 2 * references.lengths + 3  # As in the authors' code.
         network, target, each = self.network, self.vocabularies.target, self.settings.paths
         decoding = CachedDecoding.start(network, sources)
         # Each path is a walker, which stands on one of the distinct prefixes that are being read.

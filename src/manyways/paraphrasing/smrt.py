@@ -1,11 +1,13 @@
 """Simulated Multiple Reference Training, as a source of examples for the trainer."""
 
+from difflib import SequenceMatcher
+
 import numpy as np
 
 from manyways.models.recipe import Recipe
 from manyways.models.vocabulary import Vocabulary
 from manyways.paraphrasing.bridge import REFERENCES_TO_SHOW, Bridge
-from manyways.paraphrasing.paths import Paths, PathSource
+from manyways.paraphrasing.paths import Flags, Paths, PathSource
 from manyways.ragged import Integers, Ragged
 from manyways.training.examples import Batch, References
 from manyways.training.objective import Targets
@@ -30,17 +32,41 @@ class SimulatedReferences:
             found, paths = self.paths.draw(indices[simulated], random)
             simulated[simulated] = found
             if found.any():
-                parts.append(self._simulated_batch(indices[simulated], paths))
+                parts.append(self._simulated_batch(indices[simulated], paths, random))
         if not simulated.all():
             parts.append(self.references.batch(indices[~simulated], random))
         return Batch.join(parts)
 
-    def _simulated_batch(self, indices: Integers, paths: Paths) -> Batch:
-        references = self.references
-        texts = list(references.corpus.sources.take(indices))
-        sources = Ragged.of(references.vocabularies.source.encode(texts))
+    def _simulated_batch(
+        self, indices: Integers, paths: Paths, random: np.random.Generator
+    ) -> Batch:
+        references, target = self.references, self.references.vocabularies.target
         tokens, targets = self.bridge.cross(paths)
         if self.recipe.smrt_targets == "sampled":
             targets = Targets.smoothed(tokens.tokens, references.smoothing)
-        prefix = tokens.shifted(references.vocabularies.target.start)
-        return Batch(sources, prefix, [targets], context=references.context_of(indices))
+        rows = tokens.lists()
+        texts = list(map(target.decode, rows))
+        pairs = list(zip(references.corpus.sources.take(indices), texts, strict=True))
+        pairs = references.varied(pairs, random)
+        sources = Ragged.of(references.vocabularies.source.encode([source for source, _ in pairs]))
+        context = references.context_of(indices)
+        batch = Batch(sources, tokens.shifted(target.start), [targets], context=context)
+        for number, (_, text) in enumerate(pairs):
+            if text != texts[number]:
+                # A path that was cut off must not gain an end.
+                is_whole = rows[number][-1] == target.end
+                rows[number] = target.encode([text])[0][: None if is_whole else -1]
+        varied = Ragged.of(rows)
+        return batch.rewritten(sources, varied, *_origins(tokens, varied))
+
+
+def _origins(old: Ragged, new: Ragged) -> tuple[Integers, Flags]:
+    """Return the old place of each new piece, and whether it has taken another piece's place."""
+    places, is_new = old.starts[new.rows] + new.positions, np.zeros(len(new.tokens), bool)
+    rows = zip(old.lists(), new.lists(), old.starts, new.starts, strict=True)
+    for before, after, old_start, start in (row for row in rows if row[0] != row[1]):
+        places[start : start + len(after)], is_new[start : start + len(after)] = old_start, True
+        for was, now, length in SequenceMatcher(None, before, after, False).get_matching_blocks():
+            kept = start + now + np.arange(length)
+            places[kept], is_new[kept] = old_start + was + np.arange(length), False
+    return places, is_new

@@ -8,23 +8,28 @@ from manyways.models.folder import ModelFolder
 from manyways.models.hub import is_hugging_face, open_model
 from manyways.models.vocabulary import Vocabulary
 from manyways.storage import PathLike
-from manyways.text.languages import base_language, language_tag
+from manyways.text.languages import LanguagePair, base_language, language_tag
 from manyways.translation.translator import Translator
 
 # A path of twice this length still fits the 512 positions of the smallest networks.
 LONGEST_REFERENCE = 250
 USUAL_LANGUAGE = "en"
+AUTOMATIC = "auto"
+_AUTOMATIC_MODEL = "google/flan-t5-small"
+_AUTOMATIC_PROMPT = "Rewrite this sentence in different words: "
 
 
 @dataclass(frozen=True)
 class Teacher:
     """A paraphraser.
 
-    `writer` samples the paraphrases. In a round trip it reads `outward`'s best translation.
+    `writer` samples the paraphrases. In a round trip it reads `outward`'s best translation. One
+    that `keeps_to_reference` samples nothing, and only says what else could come at each piece.
     """
 
     writer: ModelFolder
     outward: ModelFolder | None = None
+    keeps_to_reference: bool = False
 
     def __str__(self) -> str:
         return f"{self.outward},{self.writer}" if self.outward else str(self.writer)
@@ -39,7 +44,8 @@ class Teacher:
 
     @property
     def fingerprint(self) -> str:
-        return (self.outward.fingerprint if self.outward else "") + self.writer.fingerprint
+        models = (self.outward.fingerprint if self.outward else "") + self.writer.fingerprint
+        return models + (AUTOMATIC if self.keeps_to_reference else "")
 
     def inputs(self, references: list[str], threads: int | None) -> list[str]:
         """What the writer reads."""
@@ -53,6 +59,17 @@ class Teacher:
             len(pieces) <= LONGEST_REFERENCE and self.vocabulary.decode(pieces) == text
             for text, pieces in zip(references, self.vocabulary.encode(references), strict=True)
         ]
+
+
+def automatic_teacher(languages: LanguagePair) -> Teacher:
+    """Open the teacher that needs no paraphrase data: the default parent, asked to reword."""
+    if USUAL_LANGUAGE not in (base_language(languages.source), base_language(languages.target)):
+        raise InputError(
+            f"--paraphraser {AUTOMATIC} rewords only English. Name a paraphraser of "
+            f"{languages.target}, or leave out --paraphraser."
+        )
+    model = open_model(_AUTOMATIC_MODEL, USUAL_LANGUAGE, USUAL_LANGUAGE, _AUTOMATIC_PROMPT)
+    return Teacher(model, keeps_to_reference=True)
 
 
 def open_teacher(

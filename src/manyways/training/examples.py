@@ -19,6 +19,7 @@ from manyways.training.name_swapping import NameSwapper
 from manyways.training.objective import Targets
 
 MOST_LINKS = 10_000_000
+Pairs = list[tuple[str, str]]
 
 
 @dataclass(frozen=True)
@@ -100,12 +101,16 @@ class References:
     def context_of(self, indices: Integers) -> list[list[tuple[str, str]]]:
         return self.corpus.context(indices, self.context) if self.context else []
 
-    def batch(self, indices: Integers, random: np.random.Generator) -> Batch:
-        pairs = list(self.corpus.take(indices))
+    def varied(self, pairs: Pairs, random: np.random.Generator) -> Pairs:
+        """Return the pairs with placeholders for their protected spans, and some names swapped."""
         if self.masks_spans:
             pairs = [masked_pair(source, target) for source, target in pairs]
         if self.swapper:
             pairs = [self.swapper.swap(source, target, random) for source, target in pairs]
+        return pairs
+
+    def batch(self, indices: Integers, random: np.random.Generator) -> Batch:
+        pairs = self.varied(list(self.corpus.take(indices)), random)
         source = Ragged.of(self.vocabularies.source.encode([source for source, _ in pairs]))
         target = Ragged.of(self.vocabularies.target.encode([target for _, target in pairs]))
         prefix = target.shifted(self.vocabularies.target.start)

@@ -62,9 +62,8 @@ class Learner:
             batch = examples.batch(own if weight else indices[:1], random)
             with shared.no_sync() if shared and number < len(batches) else nullcontext():
                 loss = (shared or self.loss)(batch) * weight
-                (
-                    loss * self.processes.size
-                ).backward()  # The processes' gradients are then averaged.
+                # The processes' gradients are then averaged.
+                (loss * self.processes.size).backward()
             total += loss.item()
             tokens += weight * len(batch.prefix.tokens)
         return self._summed(total, tokens)

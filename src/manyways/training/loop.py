@@ -30,6 +30,7 @@ SECONDS_BETWEEN_RELEASES = 20
 FINISH_IN_VALIDATION_EPOCHS = 2
 OVERCONFIDENCE = 1.1
 ACCURACY_BY_CHANCE = 0.01
+OPENING_SHARE = 0.7
 _PLANNING, _UPDATING = 0, 1
 
 
@@ -45,6 +46,7 @@ class Trainer:
     """Trains into a model folder, going on from its checkpoint if it has one.
 
     `started` is the `time.monotonic()` at which this process began to spend the run's budget.
+    Any `opening` examples stand in for `examples` until the run's last stretch.
     """
 
     def __init__(
@@ -55,7 +57,9 @@ class Trainer:
         folder: ModelFolder,
         processes: ProcessGroup,
         started: float,
+        opening: Examples | None = None,
     ) -> None:
+        self.opening = opening
         self.examples, self.validation, self.processes = examples, validation, processes
         self.folder, self.recipe = folder, folder.recipe
         network.set_dropout(self.recipe)
@@ -95,17 +99,28 @@ class Trainer:
         release_freed_memory()
         return self._finish()
 
-    def _updates(self) -> Iterator[tuple[list[Integers], int]]:
-        """The batches of each update, with the number of updates in its epoch."""
+    def _updates(self) -> Iterator[tuple[Examples, list[Integers], int]]:
+        """Yield each update's examples and batches, with the number of updates in its epoch."""
         state = self.state
+        while self.opening and not state.is_closing:
+            plan = self._plan(self.opening)
+            for batches in plan[state.update_in_epoch :]:
+                if self.schedule.progress()[0] >= OPENING_SHARE:
+                    state.is_closing = True
+                    state.update_in_epoch = int(state.epoch_share * len(self._plan(self.examples)))
+                    break
+                yield self.opening, batches, len(plan)
         while True:
-            random = np.random.default_rng([self.recipe.seed, _PLANNING, state.epoch])
-            plan = plan_epoch(self.examples.lengths, self.recipe.batch_tokens, random)
-            yield from ((batches, len(plan)) for batches in plan[state.update_in_epoch :])
+            plan = self._plan(self.examples)
+            yield from ((self.examples, own, len(plan)) for own in plan[state.update_in_epoch :])
 
-    def _update(self, batches: list[Integers], updates_in_epoch: int) -> None:
+    def _plan(self, examples: Examples) -> list[list[Integers]]:
+        random = np.random.default_rng([self.recipe.seed, _PLANNING, self.state.epoch])
+        return plan_epoch(examples.lengths, self.recipe.batch_tokens, random)
+
+    def _update(self, examples: Examples, batches: list[Integers], updates_in_epoch: int) -> None:
         seed = [self.recipe.seed, _UPDATING, self.state.update, self.processes.rank]
-        loss, tokens = self.learner.backward(self.examples, batches, np.random.default_rng(seed))
+        loss, tokens = self.learner.backward(examples, batches, np.random.default_rng(seed))
         if not (math.isfinite(loss) and self.optimiser.step(self.schedule.learning_rate(), tokens)):
             raise self._diverged()
         self.state.count_update(loss, tokens, updates_in_epoch)
@@ -133,10 +148,12 @@ class Trainer:
 
     def _save(self) -> None:
         snapshots = self.recipe.averaged_checkpoints
+        release_freed_memory()  # Writing copies the weights, and is the peak of a run's memory.
         self.processes.on_main(lambda: self.checkpoints.save(self.optimiser, self.state, snapshots))
         self._last_saved = self.state.seconds
 
     def _publish(self) -> None:
+        release_freed_memory()
         self.processes.on_main(lambda: publish_network(self.optimiser.network, self.folder))
 
     def _status(self) -> str:
@@ -183,6 +200,7 @@ class Trainer:
             if accuracies[1] > accuracies[0] - ACCURACY_BY_CHANCE:
                 count, loss, weights = 1, last.loss, last_weights
         self._use(weights)
+        del weights, last_weights
         self._publish()
         stopped_by = self.schedule.progress()[1]
         self._agree()

@@ -26,6 +26,8 @@ class RunState(BaseModel):
     # Of those, the seconds that went before the first update.
     setup_seconds: float = 0.0
     plateau_update: int | None = None
+    # Whether the run has left its opening examples behind.
+    is_closing: bool = False
     loss_sum: float = 0.0
     loss_tokens: int = 0
     history: list[Validation] = []

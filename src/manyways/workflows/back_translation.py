@@ -3,7 +3,6 @@
 import json
 import time
 from contextlib import suppress
-from dataclasses import replace
 
 import numpy as np
 
@@ -18,14 +17,13 @@ from manyways.paraphrasing.teacher import Teacher
 from manyways.progress import counted, log
 from manyways.storage import OWNER_ONLY, write_file
 from manyways.training.distributed import ProcessGroup
-from manyways.training.examples import References
 from manyways.training.hardware import Hardware
 from manyways.workflows.machine_translations import (
     MachineTranslations,
     forget_translations,
     new_sentences,
 )
-from manyways.workflows.preparation import references_of
+from manyways.workflows.monolingual_choice import most_useful_first
 from manyways.workflows.report import outcome_of
 from manyways.workflows.request import Request
 
@@ -47,6 +45,8 @@ def chosen_sentences(
         )
     if repeats := len(request.monolingual) - len(new):
         log.info("Left out of --mono: %s, repeated or in the corpus.", counted(repeats, "sentence"))
+    if recipe.choose_monolingual:
+        new = most_useful_first(new, corpus.targets)
     return new.take(np.arange(min(len(new), recipe.monolingual_ratio * corpus.epoch_size)))
 
 
@@ -110,12 +110,3 @@ def translate_back(
     if copied := pairs.sources.take(np.arange(round(share * len(pairs)))):
         synthetic = Corpus.join([synthetic, Corpus(copied, copied)])
     return synthetic, blocks.seconds + (0 if given else outcome_of(reverse).seconds)
-
-
-def tagged_references(synthetic: Corpus, real: References, recipe: Recipe) -> References:
-    references = references_of(synthetic, real.vocabularies, recipe)
-    source = real.vocabularies.source
-    if (tag := source.ids.get(TAG)) is None:
-        return references
-    tagged = source.with_prefix(source.prompt, (tag, *source.lead))
-    return replace(references, vocabularies=replace(real.vocabularies, source=tagged))

@@ -12,6 +12,7 @@ from manyways.models.recipe import SHAPE_KEYS, Recipe, make_recipe
 from manyways.models.vocabulary import SentencePieceVocabulary
 from manyways.training.hardware import Hardware
 from manyways.workflows.presets import (
+    ALONG_THE_REFERENCE,
     FINE_TUNING,
     FROM_A_PARENT,
     PAPER,
@@ -52,6 +53,7 @@ class Workload:
     directions: int = 1
     monolingual_sentences: int = 0
     can_back_translate_paraphrases: bool = False
+    teacher_keeps_to_reference: bool = False
 
     @cached_property
     def pieces(self) -> float:
@@ -81,7 +83,8 @@ class Workload:
 
 def workload(request: Request, hardware: Hardware) -> Workload:
     # A back-translator is needed first, and so is a model of its own.
-    can_share = isinstance(request.start, Scratch) and not request.needs_back_translator
+    has_other_data = request.needs_back_translator or bool(request.related)
+    can_share = isinstance(request.start, Scratch) and not has_other_data
     return Workload(
         request.corpus,
         hardware,
@@ -90,6 +93,7 @@ def workload(request: Request, hardware: Hardware) -> Workload:
         directions=1 + (request.both_directions and can_share),
         monolingual_sentences=len(request.monolingual or ()),
         can_back_translate_paraphrases=request.can_back_translate_paraphrases,
+        teacher_keeps_to_reference=bool(request.teacher and request.teacher.keeps_to_reference),
     )
 
 
@@ -182,7 +186,9 @@ def _resolve(work: Workload, defaults: Settings) -> Recipe:
         "two_way_network": work.is_two_way,
         **defaults,
     }
-    if work.settings.get("smrt") == "exact":
+    if work.teacher_keeps_to_reference:
+        settings |= ALONG_THE_REFERENCE
+    elif work.settings.get("smrt") == "exact":
         settings |= PUBLISHED_SAMPLING
     settings |= work.settings
     if "validate_every" not in settings:

@@ -27,6 +27,9 @@ def normalised(request: Request, begun: ModelFolder | None) -> Request:
         corpus=normalised_pairs(request.corpus, profile),
         validation=validation and normalised_pairs(validation, profile),
         words=words and normalised_pairs(words, profile),
+        related=tuple(
+            replace(each, corpus=normalised_pairs(each.corpus, profile)) for each in request.related
+        ),
         monolingual=monolingual and normalised_texts(monolingual, profile.target),
         profile=profile,
         stated_identity=request.identity(),
@@ -38,14 +41,11 @@ def _earlier_profile(request: Request) -> TextProfile | None:
     if not isinstance(request.start, Continue):
         return None
     old, languages = profile_of(request.start.model), request.start.model.languages
-    sides = [(languages.source, old.source), (languages.target, old.target)]
-
-    def side(language: str, known: list[tuple[str, Side]]) -> Side:
-        same = (side for own, side in known if base_language(own) == base_language(language))
-        return next(same, Side())
-
     wanted = request.languages
-    return TextProfile(side(wanted.source, sides[:1]), side(wanted.target, sides[1:]))
+    return TextProfile(
+        old.source if base_language(languages.source) == base_language(wanted.source) else Side(),
+        old.target if base_language(languages.target) == base_language(wanted.target) else Side(),
+    )
 
 
 def normalised_texts(texts: Iterable[str], side: Side) -> Texts:

@@ -33,6 +33,7 @@ StageName = Literal[
 ]
 # The methods that only the sentence model of a run with context uses.
 _SENTENCE_METHODS = WITHOUT_ALIGNMENTS | {"back_translate_paraphrases": False}
+_ORIGINS_OF_BOTH = ("corpus", "other corpora", "word list", "parent")
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ def make_plan(request: Request, hardware: Hardware, stored: Recipe | None = None
         and recipe.two_way_network
         and recipe.joint_vocabulary
         and isinstance(start, Scratch)
-        and not (shares_teachers or request.needs_back_translator)
+        and not (shares_teachers or request.needs_back_translator or request.related)
     )
     stages = _stages(request, recipe, is_two_way)
     plan = Plan(request, recipe, stages, is_two_way, earlier)
@@ -161,10 +162,11 @@ def reverse_request(request: Request, corpus: Corpus, held_out: Corpus, share: f
         start=start,
         validation=validation and validation.reversed(),
         words=request.words and request.words.reversed(),
+        related=tuple(each.reversed() for each in request.related),
         teacher=None if request.target_teacher else request.teacher,
         keeps_pairs=request.both_directions,
         profile=request.profile and request.profile.reversed(),
-        origins={"corpus": request.origins.get("corpus", "")},
+        origins={role: name for role, name in request.origins.items() if role in _ORIGINS_OF_BOTH},
     )
 
 
@@ -184,6 +186,7 @@ def context_request(request: Request, sentence_folder: Path) -> Request:
         settings=settings | {"epochs": math.ceil(sentence_model.recipe.epochs / 3)},
         defaults=_SENTENCE_METHODS,
         start=Continue(sentence_model),
+        related=(),
         monolingual=None,
         back_translator=None,
         teacher=request.target_teacher,

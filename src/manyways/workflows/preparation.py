@@ -1,5 +1,7 @@
 """From corpora and settings to the network and the references that training starts with."""
 
+from dataclasses import replace
+
 import numpy as np
 import torch
 
@@ -63,6 +65,17 @@ def references_of(corpus: Corpus, vocabularies: Vocabularies, recipe: Recipe) ->
         masks_spans=masks_spans,
         context=recipe.context,
     )
+
+
+def tagged_references(
+    corpus: Corpus, tag: str, vocabularies: Vocabularies, recipe: Recipe
+) -> References:
+    """Return references whose sources start with `tag`, if the vocabulary has it."""
+    references, source = references_of(corpus, vocabularies, recipe), vocabularies.source
+    if tag not in source.ids:
+        return references
+    tagged = source.with_prefix(source.prompt, (source.ids[tag], *source.lead))
+    return replace(references, vocabularies=replace(vocabularies, source=tagged))
 
 
 def warn_of_gaps(corpus: Corpus, vocabularies: Vocabularies, recipe: Recipe) -> None:

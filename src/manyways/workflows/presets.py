@@ -26,6 +26,9 @@ PUBLISHED_SAMPLING: Settings = {
     "smrt_faithful_only": False,
 }
 
+# For a teacher that only reads the reference. Untrained, it is too sure of the words that it sees.
+ALONG_THE_REFERENCE: Settings = {"smrt_paths": 1, "smrt_temperature": 1.4}
+
 # Khayrallah et al. (2020), and the README of their code.
 PAPER: Settings = {
     "encoder_layers": 5,
@@ -105,6 +108,7 @@ FROM_A_PARENT: Settings = {
     "warmup_updates": 30,
     "weight_decay": 0.0,
     "batch_tokens": 800,
+    "choose_monolingual": True,
     "validation_pairs": 500,
     "averaged_checkpoints": 1,
     "context_method": "joined",

@@ -14,6 +14,7 @@ from manyways.paraphrasing.teacher import Teacher
 from manyways.storage import PathLike
 from manyways.text.languages import LanguagePair, base_language
 from manyways.text.profile import TextProfile
+from manyways.workflows.related import Related
 from manyways.workflows.starting_points import Scratch, StartingPoint
 
 Settings = dict[str, Any]
@@ -29,6 +30,7 @@ class Request:
     start: StartingPoint = field(default_factory=Scratch)
     validation: Corpus | None = None
     words: Corpus | None = None
+    related: tuple[Related, ...] = ()
     monolingual: Texts | None = None
     back_translator: ModelFolder | None = None
     teacher: Teacher | None = None
@@ -56,7 +58,8 @@ class Request:
     def can_back_translate_paraphrases(self) -> bool:
         is_translator = self.languages.source != self.languages.target
         has_other_data = self.monolingual is not None or self.both_directions
-        return self.target_teacher is not None and is_translator and not has_other_data
+        writes = self.target_teacher is not None and not self.target_teacher.keeps_to_reference
+        return writes and is_translator and not has_other_data
 
     def identity(self) -> dict[str, Any]:
         """What must be the same for a run to go on, with fingerprints for data and models."""
@@ -70,6 +73,7 @@ class Request:
             "--mono": self.monolingual and self.monolingual.fingerprint(),
             "--back-translator": self.back_translator and self.back_translator.fingerprint,
             "--words": self.words and self.words.fingerprint(),
+            "--also": " ".join(each.corpus.fingerprint() for each in self.related) or None,
             "--both-directions": self.both_directions or None,
             **self.start.identity(),
             "--paraphraser": self.teacher and self.teacher.fingerprint,
@@ -86,6 +90,16 @@ def model_name(name: PathLike) -> str:
     return str(name) if is_on_the_hub else file_names(str(name).split(","))
 
 
+def base_origin(*models: ModelFolder | None) -> dict[str, str]:
+    """Name the pretrained model that the first of these began as, whose licence still binds."""
+    for model in (model for model in models if model and model.manifest.pretrained):
+        origins = model.manifest.origins
+        for role in ("base", "parent", "import", "init", "teacher"):
+            if role in origins:
+                return {"base": model_name(origins[role])}
+    return {}
+
+
 def file_names(names: Iterable[str]) -> str:
     """Name files without their folders: a model card must not tell where the user keeps things."""
-    return ", ".join(dict.fromkeys(Path(name).name for name in names))
+    return ", ".join(dict.fromkeys(Path(name).absolute().name for name in names))

@@ -25,8 +25,10 @@ from manyways.training.mixture import Both, drawn
 from manyways.workflows import back_translation, out_folder, preparation, report, teaching, two_ways
 from manyways.workflows.normalising import normalised_pairs
 from manyways.workflows.plan import Plan
+from manyways.workflows.related import TAGS
+from manyways.workflows.request import base_origin
 from manyways.workflows.split import split_pairs
-from manyways.workflows.starting_points import Continue, Needs
+from manyways.workflows.starting_points import Continue, Needs, Parent
 
 
 @dataclass
@@ -53,9 +55,10 @@ class Training:
         checkpoints = Checkpoints(folder.checkpoint_folder)
         self.has_checkpoint = self.resumes and checkpoints.read_state() is not None
         stored = folder.vocabularies if self.has_checkpoint else None
-        network = self.plan.start.network(
-            Needs(request.languages, split.training, recipe, request.target_teacher, stored)
-        )
+        related = (each.without(split.watched).without(split.scored) for each in request.related)
+        self.related = [each for each in related if len(each.corpus)]
+        needs = Needs(request.languages, split.training, recipe, request.target_teacher, stored)
+        network = self.plan.start.network(needs._replace(related=self.related, words=request.words))
         torch.manual_seed(recipe.seed)
         self.network = with_context_attention(network, recipe.hierarchical_context)
         self.recipe, vocabularies = recipe, network.vocabularies
@@ -69,7 +72,9 @@ class Training:
         self.profile = request.profile
         # A profile that was given, or stored, knows its words already.
         if self.profile and self.learns_words:
-            self.profile = self.profile.with_words(self.references.corpus, request.languages)
+            own = [each.corpus for each in self.related if each.languages == request.languages]
+            known = Corpus.join([self.references.corpus, *own]) if own else self.references.corpus
+            self.profile = self.profile.with_words(known, request.languages)
         if not self.resumes:
             self.processes.on_main(self._begin_folder)
 
@@ -78,8 +83,11 @@ class Training:
         earlier = start.model.manifest.lengths if isinstance(start, Continue) else None
         corpus, network = self.references.corpus, self.network
         lengths = preparation.measure_lengths(corpus, network.vocabularies, earlier)
+        begun_as = start.model if isinstance(start, Continue | Parent) else None
+        origins = base_origin(begun_as) if isinstance(begun_as, ModelFolder) else {}
+        origins |= request.origins
         parts = {"reverse": folder.reverse_folder.name} if self.plan.has("reverse model") else {}
-        about = {"request": request.identity(), "origins": request.origins, "kind": request.kind}
+        about = {"request": request.identity(), "origins": origins, "kind": request.kind}
         out_folder.clear(folder)
         begin_folder(folder, network, request.languages, self.recipe, lengths, parts=parts, **about)
         if self.profile:
@@ -117,7 +125,7 @@ class Training:
         else:
             # Sampling for the true references leaves half of the time for the monolingual text.
             examples = self._taught(references, teacher, (time.monotonic() + deadline) / 2)
-            extra = back_translation.tagged_references(self.synthetic, references, recipe)
+            extra = self._tagged(self.synthetic, back_translation.TAG)
             uses = references.corpus.epoch_size / len(extra.corpus)
             # A paraphrase is not worth rewording.
             own = None if recipe.back_translate_paraphrases else teacher
@@ -130,6 +138,23 @@ class Training:
             examples = Both(examples, with_guidance(back, backward, recipe))
         self.examples = examples
         return examples
+
+    def _with_related(self, examples: Examples) -> Examples:
+        """Add a fresh draw of each related corpus to every epoch."""
+        most = self.recipe.related_ratio * self.references.corpus.epoch_size / len(self.related)
+        for each, tag in zip(self.related, TAGS, strict=False):
+            references = self._tagged(each.corpus, tag)
+            own = with_guidance(self._taught(references, None, math.inf), references, self.recipe)
+            count = min(math.ceil(most), len(own.lengths))
+            pairs = counted(count, "pair")
+            log.info(
+                "Mixing in %s from %s an epoch, until the last stretch.", pairs, each.languages
+            )
+            examples = Both(examples, drawn(own, count))
+        return examples
+
+    def _tagged(self, corpus: Corpus, tag: str) -> References:
+        return preparation.tagged_references(corpus, tag, self.network.vocabularies, self.recipe)
 
     def _taught(
         self, references: References, teacher: Teacher | None, deadline: float, uses: float = 1.0
@@ -147,7 +172,9 @@ class Training:
         checks: Examples = self.validation
         if self.plan.is_two_way:
             checks = Both(checks, two_ways.reversed_references(self.validation))
+        opening = self._with_related(examples) if self.related else None
         if recipe.context:
+            opening = opening and InContext(opening, network.vocabularies, recipe)
             examples = InContext(examples, network.vocabularies, recipe)
             checks = InContext(checks, network.vocabularies, recipe)
         log.info(
@@ -157,7 +184,7 @@ class Training:
             *(" in both directions" * self.plan.is_two_way, self.hardware, recipe.precision),
         )
         run = self.folder, self.processes, self.started
-        self.trained = Trainer(network, examples, checks, *run).run()
+        self.trained = Trainer(network, examples, checks, *run, opening).run()
         release_freed_memory()
 
     def score(self) -> None:

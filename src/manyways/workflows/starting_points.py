@@ -3,6 +3,7 @@
 Each kind says what identifies it, where the other direction starts, and gives the first network.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
@@ -11,7 +12,7 @@ from manyways.models.extension import extended_vocabularies
 from manyways.models.folder import ModelFolder
 from manyways.models.hub import is_hugging_face, open_model
 from manyways.models.language_tags import missing_tags, retagged
-from manyways.models.parent_vocabulary import unigram_scores
+from manyways.models.parent_vocabulary import Material, unigram_scores
 from manyways.models.recipe import Recipe
 from manyways.models.shape import Shape
 from manyways.models.vocabulary import PLACEHOLDER_PIECES, Vocabularies
@@ -24,6 +25,9 @@ from manyways.progress import counted, log
 from manyways.storage import PathLike
 from manyways.text.languages import LanguagePair
 from manyways.workflows.preparation import PAIRS_FOR_STATISTICS, new_network
+from manyways.workflows.related import Related
+
+_RELATED_FOR_STATISTICS = 10_000
 
 
 class Needs(NamedTuple):
@@ -34,6 +38,19 @@ class Needs(NamedTuple):
     recipe: Recipe
     teacher: Teacher | None
     stored: Vocabularies | None
+    related: Sequence[Related] = ()
+    words: Corpus | None = None
+
+    def related_pairs(self, most: int) -> Corpus:
+        """Sample up to `most` pairs of the related corpora, equally from each."""
+        share = most // max(len(self.related), 1) + 1
+        return Corpus.of(pair for each in self.related for pair in each.corpus.sample(share))
+
+    def pairs_to_spell(self) -> Corpus:
+        """Return the corpus, with few enough related pairs for the vocabulary to remain its own."""
+        if not self.related:
+            return self.corpus
+        return Corpus.join([self.corpus, self.related_pairs(len(self.corpus) // 2)])
 
 
 @dataclass(frozen=True)
@@ -49,7 +66,7 @@ class Scratch:
     def network(self, needs: Needs) -> Transformer:
         if stored := needs.stored:
             return Transformer(Shape.of_recipe(needs.recipe, stored.joint), stored)
-        return new_network(needs.corpus, needs.recipe, needs.teacher)
+        return new_network(needs.pairs_to_spell(), needs.recipe, needs.teacher)
 
 
 @dataclass(frozen=True)
@@ -113,7 +130,9 @@ class Parent:
             return _extended(self.model, parent, needs)
         pairs = list(needs.corpus.sample(PAIRS_FOR_STATISTICS))
         stored = needs.stored.source if needs.stored else None
-        return transferred(parent, scores, pairs, needs.recipe, stored)
+        related = list(needs.related_pairs(_RELATED_FOR_STATISTICS))
+        material = Material(pairs, related, list(needs.words or ()))
+        return transferred(parent, scores, material, needs.recipe, stored)
 
 
 StartingPoint = Scratch | Continue | Transfer | Parent
@@ -142,8 +161,9 @@ def _load(model: ModelFolder | str, languages: LanguagePair, prompt: str | None)
 
 def _extended(name: object, network: Transformer, needs: Needs) -> Transformer:
     """Give a trained network the letters, language tags and placeholders that this run needs."""
-    (languages, corpus, recipe, _, new), old = needs, network.vocabularies
+    languages, recipe, new, old = needs.languages, needs.recipe, needs.stored, network.vocabularies
     if new is None:
+        corpus = needs.pairs_to_spell()
         specials = missing_tags(old, languages)
         if recipe.extend_vocabulary and recipe.placeholders:
             specials += PLACEHOLDER_PIECES

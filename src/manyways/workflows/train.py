@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Mapping, Sized
+from collections.abc import Mapping, Sequence, Sized
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
@@ -15,7 +15,7 @@ from manyways.errors import InputError
 from manyways.models.folder import ModelFolder
 from manyways.models.hub import is_hugging_face, open_model
 from manyways.models.recipe import merged_settings
-from manyways.paraphrasing.teacher import open_teacher
+from manyways.paraphrasing.teacher import AUTOMATIC, automatic_teacher, open_teacher
 from manyways.progress import Listener, emit
 from manyways.storage import PathLike
 from manyways.text.languages import LanguagePair
@@ -24,9 +24,12 @@ from manyways.training.hardware import Hardware
 from manyways.workflows import out_folder, report
 from manyways.workflows.events import reporting
 from manyways.workflows.parents import NO_PARENT, with_parent
+from manyways.workflows.related import RelatedInput, read_related
 from manyways.workflows.request import Request, file_names, model_name
 from manyways.workflows.runner import Runner
 from manyways.workflows.starting_points import starting_point
+
+NO_TEACHER = "none"
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,7 @@ def train(
     mono: CorpusNames | Texts | None = None,
     back_translator: PathLike | None = None,
     words: CorpusInput | None = None,
+    also: PathLike | Sequence[RelatedInput] | None = None,
     both_directions: bool = False,
     parent: PathLike | None = None,
     init: PathLike | None = None,
@@ -73,8 +77,11 @@ def train(
     """Train a model into the folder `out`, or go on with the same run if it was interrupted.
 
     `corpus`, `valid` and `words` are what `read_corpus` takes: names, pairs or a data frame.
+    `also` lists corpora of another domain, or of a related language as `CORPUS:LANGUAGE` or as
+    `(corpus, language)`.
     `recipe` is a TOML file or a mapping of recipe keys; the other arguments take precedence.
     `parent` is the pretrained model to start from, or "none". By default it is chosen.
+    `paraphraser` is a teacher for SMRT, "auto" for one that needs no paraphrase data, or "none".
     `weights` says for some of the corpus names how often an epoch uses their pairs.
     `events` is a callback for each event of the run, or a file to add them to as JSON Lines.
     """
@@ -85,6 +92,7 @@ def train(
     settings = merged_settings(settings, context=context or None, context_method=context_method)
     if context_method and not settings.get("context"):
         raise InputError("--context-method needs sentences to read. Add --context 1.")
+    paraphraser = None if paraphraser == NO_TEACHER else paraphraser
     if smrt and paraphraser is None:
         raise InputError("--smrt needs a teacher. Add --paraphraser MODEL.")
     if back_translator is not None and mono is None:
@@ -96,7 +104,7 @@ def train(
         raise InputError("A run has one starting point. Leave out --init or --parent.")
     out_folder.check_apart(folder, {"--parent": parent})
     models = {"init": init, "paraphraser": paraphraser, "back-translator": back_translator}
-    models = {role: name for role, name in models.items() if name is not None}
+    models = {role: name for role, name in models.items() if name not in (None, AUTOMATIC)}
     _check_models(models, folder, prompt)
     if (
         isinstance(events, str | os.PathLike)
@@ -124,7 +132,10 @@ def train(
         processes.held_by_main(out_folder.locked(folder)),
     ):
         teacher = None
-        if paraphraser is not None:
+        if paraphraser == AUTOMATIC:
+            teacher = automatic_teacher(languages)
+            origins["paraphraser"] = teacher.writer.manifest.origins["import"]
+        elif paraphraser is not None:
             teacher = open_teacher(
                 paraphraser, languages.target, prompts.get("paraphraser"), languages.source
             )
@@ -135,13 +146,18 @@ def train(
             reverse = open_model(
                 back_translator, target_language, source_language, prompts.get("back-translator")
             )
+        pairs = read(corpus, weights=weights)
+        related = read_related(also or (), pairs, (source_language, target_language), read)
+        if related:
+            origins["other corpora"] = file_names(each.name for each in related)
         request = Request(
             languages,
-            read(corpus, weights=weights),
+            pairs,
             settings,
             start=starting_point(init, languages, prompts.get("init")),
             validation=read(valid) if _is_given(valid) else None,
             words=read(words) if _is_given(words) else None,
+            related=related,
             monolingual=mono,
             back_translator=reverse,
             teacher=teacher,
