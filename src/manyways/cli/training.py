@@ -80,6 +80,7 @@ def train(
     device: options.Device = "auto",
     encoding: options.Encoding = None,
     columns: options.Columns = None,
+    keep_doubtful: options.KeepDoubtful = False,
     overwrite: options.Overwrite = False,
     events: Annotated[
         str | None,

@@ -3,11 +3,12 @@
 import os
 import time
 from collections.abc import Mapping, Sequence, Sized
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeGuard
 
+from manyways.corpus.filtering import training_pairs
 from manyways.corpus.monolingual import read_monolingual
 from manyways.corpus.pairs import Texts
 from manyways.corpus.reading import CorpusInput, CorpusNames, corpus_names, read_corpus
@@ -71,6 +72,7 @@ def train(
     device: str = "auto",
     encoding: str | None = None,
     columns: str | None = None,
+    keep_doubtful: bool = False,
     overwrite: bool = False,
     events: PathLike | Listener | None = None,
 ) -> TrainingResult:
@@ -83,6 +85,7 @@ def train(
     `parent` is the pretrained model to start from, or "none". By default it is chosen.
     `paraphraser` is a teacher for SMRT, "auto" for one that needs no paraphrase data, or "none".
     `weights` says for some of the corpus names how often an epoch uses their pairs.
+    `keep_doubtful` trains also on pairs that seem misaligned or in the wrong language.
     `events` is a callback for each event of the run, or a file to add them to as JSON Lines.
     """
     started = time.monotonic()
@@ -146,8 +149,12 @@ def train(
             reverse = open_model(
                 back_translator, target_language, source_language, prompts.get("back-translator")
             )
-        pairs = read(corpus, weights=weights)
-        related = read_related(also or (), pairs, (source_language, target_language), read)
+        begun_on = None if overwrite else _training_data_of(folder)
+        pairs = training_pairs(read(corpus, weights=weights), languages, keep_doubtful, begun_on)
+        related = tuple(
+            replace(each, corpus=training_pairs(each.corpus, each.languages, keep_doubtful))
+            for each in read_related(also or (), pairs, (source_language, target_language), read)
+        )
         if related:
             origins["other corpora"] = file_names(each.name for each in related)
         request = Request(
@@ -172,6 +179,14 @@ def train(
         result = processes.on_main(lambda: _result(ModelFolder(out)))
         emit("finished", **asdict(result) | {"model": str(result.model)})
         return result
+
+
+def _training_data_of(folder: ModelFolder) -> str | None:
+    """Return the fingerprint of the pairs that a run in this folder began on."""
+    try:
+        return ModelFolder(folder.path).manifest.request.get("training data")
+    except InputError:
+        return None
 
 
 def _is_given(corpus: CorpusInput | None) -> TypeGuard[CorpusInput]:
