@@ -82,3 +82,15 @@ def test_a_document_is_read_and_written_without_a_model():
     written = document.write({one: Target(["%d Katze"]), many: Target(["%d Katzen"])})
     texts = [text for _, text in translations_in(in_memory(written, "b.po"))]
     assert texts == ["Öffnen", "%d Katze", "%d Katzen"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "text"),
+    [
+        ("a.html", "<p>Run <code><b>a</b> &lt;b</code> now.</p><pre>c</pre>", "Run a <b now."),
+        ("a.md", "Run `a <b` *now*.\n\n    c", "Run `a <b` now."),
+    ],
+)
+def test_a_units_text_has_its_inline_code(name, content, text):
+    units = open_document(in_memory(content, name), LanguagePair("en", "nl")).units
+    assert [unit.text for unit in units if unit.text] == [text]

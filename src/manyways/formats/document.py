@@ -125,13 +125,16 @@ def changed(targets: Targets, unit: Unit) -> Segment | None:
 
 
 def text_of(segment: Segment) -> str:
-    """A segment as people read it: with its fields, but without a file's markup."""
+    """A segment as people read it: with its fields, but without a file's markup.
+
+    A code whose content is not text may say how it is `shown`, as inline code does.
+    """
     parts = (
         part
         if isinstance(part, str)
         else part.content
         if isinstance(part.content, str)
-        else " " * (part.gap != "none")
+        else getattr(part.content, "shown", "") or " " * (part.gap != "none")
         for part in segment
     )
     return clean("".join(parts))

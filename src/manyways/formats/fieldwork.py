@@ -39,7 +39,9 @@ def word_rows(
 
     A glossary's terms are written into sentences, so it gets no definitions or asides.
     """
-    meanings = [clean(each) for gloss in glosses for each in re.split(r";(?![^()]{0,200}\))", gloss)]
+    meanings = [
+        clean(each) for gloss in glosses for each in re.split(r";(?![^()]{0,200}\))", gloss)
+    ]
     is_glossary, is_glossed = options.use == "glossary", any(meanings)
     if not (is_glossed or is_glossary):
         meanings = list(map(clean, definitions))

@@ -39,6 +39,12 @@ class _Token:
     attributes: dict[str, str] = field(default_factory=dict)
     raw: str = ""
 
+    @property
+    def shown(self) -> str:
+        """The text of an element that stands in its sentence as a word."""
+        is_word = self.kind == "word" and self.name not in BLOCK_TAGS
+        return html.unescape(re.sub(r"<[^<>]*>", "", self.raw)) if is_word else ""
+
     def set(self, key: str, value: str) -> None:
         def replaced(found: re.Match[str]) -> str:
             is_it = found[1].lower() == key

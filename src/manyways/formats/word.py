@@ -59,7 +59,8 @@ def open_document(file: TextFile, languages: LanguagePair, limits: Limits) -> Do
             if segment := changed(targets, unit):
                 paragraph.rewrite(segment)
             # A name that stays as it is must not run against the paragraphs around it.
-            if segment or (unit.text and changes_direction(languages)):
+            has_words = any(isinstance(part, str) and part.strip() for part in unit.source)
+            if segment or (has_words and changes_direction(languages)):
                 set_language(paragraph.element, languages)
         for root in roots.values():
             set_direction(root, languages)

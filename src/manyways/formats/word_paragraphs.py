@@ -50,6 +50,14 @@ class _Item(NamedTuple):
         return self.element.get(self.element.tag.removesuffix(self.name) + name)
 
 
+class _Word(list[_Item]):
+    """Items that stand in their sentence as a word: code, or a field with its result."""
+
+    @property
+    def shown(self) -> str:
+        return "".join(item.text or "" for item in self)
+
+
 @dataclass(frozen=True)
 class _Format:
     run: Element
@@ -111,7 +119,7 @@ def _with_fields_whole(items: list[_Item]) -> Iterator[_Item | Code]:
             yield from _with_fields_whole(items[separator + 1 : end])
             yield Code("close", [items[end]], items[number], is_rigid=True)
         else:
-            yield Code("word" if separator < end else "mark", items[number : end + 1])
+            yield Code("word" if separator < end else "mark", _Word(items[number : end + 1]))
         number = end + 1
 
 
@@ -146,7 +154,7 @@ def _parts(container: Element, is_code: IsCode) -> Iterator[str | Code]:
         texts = [each for each in group if isinstance(each, _Item)]
         text, own = "".join(each.text or "" for each in texts), _Format(texts[0].run)
         if found is _CODE:
-            yield Code("word", texts, gap="space" if text != text.strip() else "none")
+            yield Code("word", _Word(texts), gap="space" if text != text.strip() else "none")
         elif found == usual_format:
             yield text
         else:
