@@ -80,6 +80,10 @@ class Catalogue(ABC):
         """This file's text, with the declarations that entries copied from `source` need."""
         return text
 
+    def notices(self) -> list[str]:
+        """What a user should know before the file is translated."""
+        return []
+
     def encoded(self) -> bytes:
         return self.source.encoded()
 

@@ -41,6 +41,7 @@ def open_catalogue(
     translation = _Translation(source, old, languages)
     units = [unit for entry in translation.entries for unit in entry.message.units]
     notices = language_notices(file, languages, [source.label and source.label.language, None])
+    notices += source.notices()
     if keys := translation.malformed:
         notices.append(f"{file}: {_listed(keys)} stay untranslated, being malformed or too large.")
     return Document(units, translation.write, in_a_row=False, notices=notices)

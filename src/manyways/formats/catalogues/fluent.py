@@ -24,6 +24,7 @@ _CODE_ATTRIBUTES = ("style", "key", "keycode", "accesskey", "href", "src")
 
 
 class Fluent(Catalogue):
+    has_accelerators = True
     fields = re.compile(r'\{(?:[^{}"]|"(?:[^"\\\n]|\\.)*+")*+\}')
 
     def parse(self) -> Node:

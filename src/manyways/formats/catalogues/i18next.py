@@ -9,7 +9,7 @@ from manyways.formats.catalogues.json_tree import json_literal, parse_json
 from manyways.formats.catalogues.pairs import read_keyed_pairs
 from manyways.formats.catalogues.tree import Node, mark_plurals
 from manyways.formats.icu import has_choice
-from manyways.formats.plurals import CATEGORIES
+from manyways.formats.plurals import CATEGORIES, cldr_forms
 from manyways.formats.variants import Part
 from manyways.text.spans import Code, Segment, joined
 
@@ -48,6 +48,16 @@ class I18next(Catalogue):
             else:
                 parts.append(part)
         return parts
+
+    def notices(self) -> list[str]:
+        forms = cldr_forms(self.languages.target) or {}
+        is_old = any(node.key.endswith("_plural") for _, node in self.root.walk())
+        if not is_old or sum(not form.is_rare for form in forms.values()) in (0, 2):
+            return []
+        return [
+            f"{self.source.name} has keys that end in _plural, which i18next reads only for "
+            f"languages with two forms. For {self.languages.target}, name them _one and _other."
+        ]
 
     def literal(self, node: Node, segment: Segment) -> str:
         text = joined(segment)

@@ -29,6 +29,8 @@ _UNQUOTED_FIELDS = re.compile(rf"\$?\{{[^{{}}]*+\}}|{JAVA_PRINTF}")
 _QUOTED_FIELDS = re.compile(rf"'[{{}}][^'\0]*+'|{_UNQUOTED_FIELDS.pattern}")
 _ESCAPED_LETTERS = re.compile(r"\\\\|((?:\\u[0-9A-Fa-f]{4})+)")
 _escape = javaproperties.escape
+_MOZILLAS_PLURAL = re.compile(r"(?=.*#1\b)[^;]++(?:;[^;\s][^;]*+)++")
+_NUMBERED_FIELDS = re.compile(rf"#\d|{JAVA_PRINTF}")
 _ESCAPES = str.maketrans({"\\": r"\\", "\n": r"\n", "\r": r"\r", "\t": r"\t", "\f": r"\f"})
 
 
@@ -65,6 +67,9 @@ class Properties(Catalogue):
 
     def parts(self, node: Node) -> list[Part]:
         text = node.text or ""
+        if _MOZILLAS_PLURAL.fullmatch(text):
+            pieces = (with_fields(form, _NUMBERED_FIELDS) for form in text.split(";"))
+            return [*[p for own in pieces for p in (Code("mark", ";", gap="stop"), *own)][1:]]
         if has_choice(text) or not (self._is_formatted(text) or _CHOICE.search(text)):
             return super().parts(node)
         parts: list[Part] = []

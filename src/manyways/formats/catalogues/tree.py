@@ -167,10 +167,15 @@ class Merge:
     def _added(self, node: Node, own: Node, previous: Node | None) -> Edit:
         beside = previous or next(iter(own.children), None)
         gap = gap_before(self.target, beside) if beside else gap_before(self.source, node)
-        is_set_apart = re.search(r"\n\s*\n\s*\Z", self.source[max(node.start - 50, 0) : node.start])
+        is_first = beside is not None and previous is None
+        is_set_apart = (
+            self.source.startswith("\n\n", node.end)
+            if is_first
+            else re.search(r"\n\s*\n\s*\Z", self.source[max(node.start - 50, 0) : node.start])
+        )
         gap = "\n" + gap if is_set_apart and gap != " " else gap
         text = self._copy(node, beside)
-        if beside and not previous:
+        if beside and is_first:
             return Edit(beside.start, beside.start, text + own.separator + gap)
         at = previous.end if previous else own.inner or 0
         if not own.separator and (rest := _REST_OF_LINE.match(self.target, at)):
