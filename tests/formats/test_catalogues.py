@@ -240,6 +240,45 @@ def test_only_what_an_existing_translation_lacks_is_added(name):
         )
 
 
+@pytest.mark.parametrize(
+    ("name", "existing"),
+    [
+        ("strings.xml", "<resources>\n  <!-- Mine -->\n</resources>"),
+        ("strings.xml", "<resources/>"),
+        ("main.ftl", "# Mine\n"),
+        ("messages.properties", "# Mine"),
+        ("Localizable.strings", "// Mine"),
+        ("translation.json", "{}"),
+        ("en.yml", "de:\n"),
+        ("app_en.arb", ""),
+    ],
+)
+def test_an_existing_translation_may_have_no_messages(name, existing):
+    written = shouted(name, existing=existing)
+    assert texts(opened(name, existing=written)) == []
+    assert ("Mine" in written) == ("Mine" in existing)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "target", "expected"),
+    [
+        ("a.properties", "a=#1 cat;#1 cats", "de", "a=#1 CAT;#1 CATS"),
+        ("a.json", '{"a": "cat | {n} cats"}', "de", '{"a": "CAT | {n} CATS"}'),
+        ("a.json", '{"a_one": "x", "a_other": "y"}', "ja", '{"a_other": "Y"}'),
+        ("a.json", '{"a_other": "y", "a_one": "x"}', "ja", '{"a_other": "Y"}'),
+        (
+            "a.json",
+            '{"a": "{n, selectordinal, one {#st} two {#nd} few {#rd} other {#th}}"}',
+            "de",
+            '{"a": "{n, selectordinal, other {#TH}}"}',
+        ),
+        ("a.json", '{"a": "\'{n, plural,\' #"}', "de", '{"a": "\'{n, plural,\' #"}'),
+    ],
+)
+def test_other_ways_to_write_plurals(name, content, target, expected):
+    assert shouted(name, content, target) == expected
+
+
 def test_a_template_completes_a_po_file():
     template = 'msgid "Open"\nmsgstr ""\n\nmsgid "Close"\nmsgstr ""\n'
     written = shouted("a.pot", template, existing='msgid "Open"\nmsgstr "Meins"\n')

@@ -57,7 +57,7 @@ def test_a_new_format_takes_one_module_and_one_row(tmp_path, translator_folder):
     python("-m", "manyways", "translate", translator_folder, "a.arw", "-o", "no ending")
     shown = python("-m", "manyways", "corpus", "show", "no ending", "--from", "es", "--to", "en")
     assert shown == "Mi madre busca un mapa.\tMy mother is looking for a map.\n"
-    assert "arrows|" in python("-m", "manyways", "translate", "--help")
+    assert "arrows," in python("-m", "manyways", "translate", "--help")
 
 
 @pytest.mark.parametrize("row", [row for row in FORMATS if row.module], ids=lambda row: row.name)

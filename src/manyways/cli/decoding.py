@@ -35,8 +35,8 @@ def translate(
         str | None,
         Option(
             "--format",
-            metavar="|".join(DOCUMENT_FORMATS),
-            help="By default, INPUT's name and content tell.",
+            metavar="NAME",
+            help=f"One of: {', '.join(DOCUMENT_FORMATS)}. By default, INPUT tells.",
         ),
     ] = None,
     existing: Annotated[

@@ -147,3 +147,12 @@ def language_notices(file: TextFile, own: LanguagePair, stated: Sequence[str | N
         for label, tag, way in zip(stated, (own.source, own.target), ("from", "into"), strict=True)
         if label and not best_matches(tag, [label])
     ]
+
+
+def check_language(name: str, stated: str | None, languages: LanguagePair) -> None:
+    """Refuse an existing translation that states another language than the model's target."""
+    if stated and not best_matches(languages.target, [stated.partition("@")[0]]):
+        raise InputError(
+            f"{name} is in '{stated}', but the model translates into {languages.target}. "
+            "Name the translation into that language."
+        )

@@ -41,6 +41,7 @@ _BRACE_NAME = re.compile(r"\$?\{+\s*\w*")
 # The field that a number fills.
 _NUMERIC = re.compile(r"%.*(?:[diu]|<PRI\w+>)|%L?n|%arg|.*\b(?:n|num|number|count)\b.*")
 _COUNT = re.compile(r"\W*count\b.*|%L?n|%arg")
+_ADDED_KEY = re.compile(r"\([_&]\w\)")
 # Line breaks, and the gaps that part columns.
 _GAP = re.compile(r"((?<!\s)(?:[ \t\r]*+\n\s*+|\t\s*+| {3,}+))")
 
@@ -128,6 +129,9 @@ def _counted_field(segment: Segment, singular: str, plural: str) -> Code | None:
 
 def without_accelerators(source: str, target: str, accelerators: Accelerators) -> tuple[str, str]:
     """A pair as a model is shown it when it translates: without the marks of its keys."""
+    if _ADDED_KEY.search(source) and not _ADDED_KEY.search(target):
+        target, source = without_accelerators(target, source, accelerators)
+        return source, target
     plain, found = accelerators.take_out([source])
     if not found:
         return source, target

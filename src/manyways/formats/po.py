@@ -14,7 +14,7 @@ from babel.messages.plurals import get_plural
 
 from manyways.errors import InputError
 from manyways.formats.accelerators import Accelerators
-from manyways.formats.document import Document, Limits, Targets, language_notices
+from manyways.formats.document import Document, Limits, Targets, check_language, language_notices
 from manyways.formats.language_labels import LanguagesSeen
 from manyways.formats.lines import TextFile
 from manyways.formats.messages import without_accelerators
@@ -151,6 +151,7 @@ def open_document(
     catalogue = _whole(existing or file)
     if existing:
         _add_missing(_whole(file), catalogue)
+        check_language(str(existing), catalogue.metadata.get("Language"), languages)
         file = existing
     header, plurals = catalogue.metadata, _plural_header(catalogue, languages.target)
     current = [entry for entry in catalogue if not entry.obsolete and entry.msgid]

@@ -184,6 +184,8 @@ def format_of(file: TextFile, chosen: str | None = None) -> Format:
     found = named if named and named is not TEXT else by_content(file) or TEXT
     if not found.document and (shown := by_content(file)):
         found = shown if ending_of(file) in shown.shared_endings.split() else found
+    if not found.document and file.can_be_reread and not file.first_bytes:
+        raise InputError(f"{file} is empty. Save or export it again.")
     if not found.document:
         raise InputError(
             f"{file} is {found.title}, which cannot be translated yet. Save it as one of these: "

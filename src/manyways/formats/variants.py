@@ -101,10 +101,10 @@ class Message:
     def _variant(self, parts: list[Part], path: list[_Branch]) -> Unit:
         if len(self.units) >= MOST_VARIANTS:
             raise ValueError("it has too many variants")
-        segment, count = Segment(), self._unit.count
+        segment, count, innermost = Segment(), self._unit.count, path[-1].choice if path else None
         for part in parts:
             if not isinstance(part, Choice):
-                segment.append(_hash(part, path[-1].choice) if isinstance(part, Hash) else part)
+                segment.append(_hash(part, innermost) if isinstance(part, Hash) else part)
             for choice, _, _, examples in path:
                 if examples and _is_number(part, choice) and isinstance(segment[-1], Code):
                     count = Count(segment[-1], examples)
@@ -123,9 +123,9 @@ def _texts(segment: Segment) -> str:
     return "".join(part if isinstance(part, str) else str(part.content) for part in segment)
 
 
-def _hash(sign: Hash, innermost: Choice) -> str | Code:
+def _hash(sign: Hash, innermost: Choice | None) -> str | Code:
     if sign.choice is None:
-        return "#" if innermost.kind == "select" else Code("word", "'#'")
+        return Code("word", "'#'") if innermost and innermost.kind != "select" else "#"
     if sign.choice is innermost:
         return Code("word", "#")
     if "offset:" in sign.choice.head:

@@ -16,7 +16,7 @@ from manyways.formats.paragraphs import looks_wrapped
 from manyways.formats.recognition import ending_of
 from manyways.formats.table import TEXT, Format, by_ending, format_of, open_document
 from manyways.progress import counted, log, progress
-from manyways.text.languages import LanguagePair, base_language
+from manyways.text.languages import LanguagePair, best_matches
 from manyways.text.spans import Segment, joined
 from manyways.translation.engine import Engine, Job, TranslatorInput
 from manyways.translation.results import translation_of
@@ -97,9 +97,10 @@ def _translation_at(
         return None
     path = Path(output).absolute()
     labels = re.split(r"[._+-]", f"{path.parent.name}.{path.name}".casefold())
-    names = {languages.target.casefold().partition("-")[0], base_language(languages.target)}
+    codes = [label for label in labels if len(label) <= len("eng")]
+    is_named = languages.target.casefold() in labels or best_matches(languages.target, codes)
     has_ending = ending_of(path) in f"{found.endings} {found.shared_endings}".split()
-    if not (has_ending and names.intersection(labels) and path.is_file() and path.stat().st_size):
+    if not (has_ending and is_named and path.is_file() and path.stat().st_size):
         return None
     log.info("%s exists, so only what it lacks is added. To start anew, delete it.", output)
     return TextFile(path, source.encoding, shown_as=output)

@@ -54,7 +54,8 @@ class Android(Catalogue):
             )
         is_locked = PurePath(self.source.name).name.startswith("donottranslate")
         children = [self._resource(each, is_locked) for each in resources.children]
-        return Node("", resources.start, resources.end, children=children)
+        inner = None if resources.has_one_tag else len(self.text[: resources.inner[1]].rstrip())
+        return Node("", resources.start, resources.end, children=children, inner=inner)
 
     def _resource(self, element: Element, is_locked: bool) -> Node:
         attributes = element.attributes

@@ -13,13 +13,21 @@ from manyways.formats.catalogues.fields import checked
 from manyways.formats.catalogues.pairs import variant_texts
 from manyways.formats.catalogues.source_text import Edit, edited
 from manyways.formats.catalogues.tree import Merge, Node, Path, gap_before, removals
-from manyways.formats.document import Document, Limits, Target, Targets, Unit, language_notices
+from manyways.formats.document import (
+    Document,
+    Limits,
+    Target,
+    Targets,
+    Unit,
+    check_language,
+    language_notices,
+)
 from manyways.formats.lines import TextFile
 from manyways.formats.messages import count_in
 from manyways.formats.plurals import CATEGORIES, cldr_forms, form_sources
 from manyways.formats.variants import Message
 from manyways.progress import counted, log
-from manyways.text.languages import LanguagePair, best_matches
+from manyways.text.languages import LanguagePair
 from manyways.text.spans import Code, Segment
 
 _KEYS_SHOWN = 3
@@ -45,15 +53,6 @@ def open_catalogue(
     if keys := translation.malformed:
         notices.append(f"{file}: {_listed(keys)} stay untranslated, being malformed or too large.")
     return Document(units, translation.write, in_a_row=False, notices=notices)
-
-
-def check_language(name: str, stated: str, languages: LanguagePair) -> None:
-    """Refuse an existing translation into another language than the model's."""
-    if not best_matches(languages.target, [stated]):
-        raise InputError(
-            f"{name} is in '{stated}', but the model translates into {languages.target}. "
-            "Name the translation into that language."
-        )
 
 
 def warn_of_unfit(name: str, keys: list[str]) -> None:
@@ -182,7 +181,7 @@ class _Translation:
         if (label := source.label) and label.language.replace("_", "-") != self.target:
             edits.append(Edit(label.start, label.end, source.label_for(self.target)))
         new = source.with_text(edited(source.text, edits))
-        if not (self.old and self.old.root.children):
+        if not (self.old and (self.old.root.children or self.old.root.inner)):
             return new.encoded()
 
         def is_wanted(path: Path, node: Node) -> bool:

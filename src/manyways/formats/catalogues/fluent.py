@@ -32,7 +32,7 @@ class Fluent(Catalogue):
             entries = parse(self.text).body
         except RecursionError:
             raise self.source.error(0, "its placeables are nested too deeply") from None
-        root = Node("", 0, len(self.text))
+        root = Node("", 0, len(self.text), inner=len(self.text.rstrip()))
         for entry in entries:
             if isinstance(entry, ast.Junk):
                 problem = f"this entry is not Fluent ({entry.annotations[0].message})"

@@ -61,6 +61,9 @@ class _Parser:
             if children:
                 self.expect(",")
                 self.at += 1
+                if self.next_is(closer):
+                    problem = f"JSON allows no comma before {closer}"
+                    raise self.source.error(self.at, problem, "Delete that comma.")
             children.append(self.member(depth) if closer == "}" else self.item(depth))
         self.at += 1
         text = None if children else ""

@@ -7,7 +7,7 @@ from manyways.formats.catalogues.tree import Node
 from manyways.formats.document import Unit
 from manyways.formats.language_labels import LanguagesSeen
 from manyways.formats.lines import TextFile
-from manyways.formats.messages import without_accelerators
+from manyways.formats.messages import have_same_fields, without_accelerators
 from manyways.formats.rows import ReadOptions, Row
 from manyways.formats.variants import Message
 from manyways.text.spans import joined, with_codes
@@ -65,4 +65,8 @@ def _rows(
         pair = sources[selectors], targets[selectors]
         if source[0].accelerators and options.use != "memory":
             pair = without_accelerators(*pair, source[0].accelerators)
-        yield message_row(line, *pair)
+        # Where 21 has the singular's form, `One file` is translated with a field for the number.
+        if (selectors or source[1].form) and not have_same_fields(*pair):
+            yield Row(line, "", "", "the two variants have different fields")
+        else:
+            yield message_row(line, *pair)

@@ -39,7 +39,8 @@ class Properties(Catalogue):
     has_accelerators = True
 
     def parse(self) -> Node:
-        root, at, notes = Node("", 0, len(self.text)), 0, list[str]()
+        root = Node("", 0, len(self.text), inner=len(self.text.rstrip()))
+        at, notes = 0, list[str]()
         try:
             for element in javaproperties.parse(self.text):
                 written = element.source
@@ -68,8 +69,8 @@ class Properties(Catalogue):
     def parts(self, node: Node) -> list[Part]:
         text = node.text or ""
         if _MOZILLAS_PLURAL.fullmatch(text):
-            pieces = (with_fields(form, _NUMBERED_FIELDS) for form in text.split(";"))
-            return [*[p for own in pieces for p in (Code("mark", ";", gap="stop"), *own)][1:]]
+            forms = (with_fields(form, _NUMBERED_FIELDS) for form in text.split(";"))
+            return [*[p for own in forms for p in (Code("mark", ";", gap="stop"), *own)][1:]]
         if has_choice(text) or not (self._is_formatted(text) or _CHOICE.search(text)):
             return super().parts(node)
         parts: list[Part] = []

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from manyways.formats.accelerators import Accelerator, Accelerators
-from manyways.formats.catalogues.documents import check_language, warn_of_unfit
+from manyways.formats.catalogues.documents import warn_of_unfit
 from manyways.formats.catalogues.fields import checked
 from manyways.formats.catalogues.pairs import message_row
 from manyways.formats.catalogues.qt_plurals import numerus_forms
@@ -19,7 +19,15 @@ from manyways.formats.catalogues.xml_tree import (
     read_xml,
     unescaped,
 )
-from manyways.formats.document import Document, Limits, Target, Targets, Unit, language_notices
+from manyways.formats.document import (
+    Document,
+    Limits,
+    Target,
+    Targets,
+    Unit,
+    check_language,
+    language_notices,
+)
 from manyways.formats.lines import TextFile
 from manyways.formats.messages import count_in, with_fields, with_gaps, without_accelerators
 from manyways.formats.po import message_sides
@@ -159,7 +167,7 @@ def open_document(
     own = _File(read_xml(file))
     if existing:
         own = _with_missing(own, _File(read_xml(existing)))
-        check_language(str(existing), own.labels[1] or languages.target, languages)
+        check_language(str(existing), own.labels[1], languages)
     current = [each for each in own.messages if each.source and not each.is_obsolete]
     messages = [(message, _units(own, message, languages.target)) for message in current]
     is_template = not any(text for message in current for text in message.targets)

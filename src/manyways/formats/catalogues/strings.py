@@ -36,7 +36,7 @@ class Strings(Catalogue):
 
     def parse(self) -> Node:
         text, at, comment = self.text, 0, None
-        root = Node("", 0, len(text))
+        root = Node("", 0, len(text), inner=len(text.rstrip()))
         while at < len(text):
             if found := _BETWEEN.match(text, at):
                 is_apart = found[0].count("\n") > 1 and not found["comment"]
