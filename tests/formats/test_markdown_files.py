@@ -146,6 +146,7 @@ def test_a_translation_is_never_read_as_syntax(parts):
         ("a **b** c", ["他说", "“好”", "了"], "他说<strong>“好”</strong>了"),
         ("[guide]\n\n[guide]: a.md", ["mode"], "[mode][guide]\n\n[guide]: a.md"),
         ("a \\{b\\} &lt; c", ["x {y} < z"], "x \\{y\\} &lt; z"),
+        ('[a]({{< ref "b" >}}) [c][d]', ["x", " ", "y"], '[x]({{< ref "b" >}}) [y][d]'),
         ("> a\n> b", ["x", "- y"], "> x\n> \\- y"),
         ("a\nb\nc", ["x", "", "y"], "x\ny"),
         ("a *b* c", ["x ", "", "y"], "x y"),

@@ -49,7 +49,7 @@ class Accelerator(NamedTuple):
 
 
 class Accelerators:
-    """Finds them in a catalogue's messages, which show whether `pre_view` is a word or a name."""
+    """Finds accelerators. A catalogue's messages show whether `pre_view` is a word or a name."""
 
     def __init__(self, messages: Iterable[str] = ()) -> None:
         marks, count, self._words = Counter[str](), 0, set[str]()

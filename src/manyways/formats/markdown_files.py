@@ -1,12 +1,13 @@
 """Markdown files. markdown-it finds the text, and each piece is written back in its own place."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
+from markdown_it.common.utils import normalizeReference
 from markdown_it.token import Token
 
 from manyways.formats import web_pages
@@ -24,10 +25,10 @@ _KEPT_BLOCK = re.compile(
         (?:(?!\{[%{]<?-?\ *+\1).){0,9999}?(?:end|/\ ?)\1[^\n]*+""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
-# Lines that are syntax in some dialect: containers, alerts, templates, attributes and includes.
+# Lines that are syntax in some dialect: containers, alerts, templates, includes and grid tables.
 _KEPT_LINE = re.compile(
     r":::.*|\[![\w-]+\][-+]?|\{%[^%]*%\}|\{\{[^{}]*\}\}|\{:[^{}]*\}|(?i:\[+_?toc_?\]+)|<<< .*"
-    r"|--8<--.*|\*\[[^\]]+\]:.*"
+    r"|--8<--.*|\*\[[^\]]+\]:.*|\+[-=+:]+\+|\|.*\|"
 )
 _MDX_CODE = re.compile(r"""import\s(?:[^'"]*\sfrom\s+)?['"]|export (?:const|default|function|\{)""")
 # A container's title, and what opens a task, an alert or a definition.
@@ -96,7 +97,10 @@ class _Blocks:
         self.references: dict[str, Any] = {}
         self.tokens: list[Token] = []
         parser().block.parse(source, parser(), self.references, self.tokens)
-        self.references.pop("footnotes", None)
+        # A site may define a link's address in another file.
+        for label in re.findall(r"\]\[([^\[\]^]+)\](?!\[)", source):
+            defined = self.references.setdefault("references", {})
+            defined.setdefault(normalizeReference(label), {"href": "", "title": ""})
 
     def _located(self, token: Token, from_left: bool = False) -> list[_Line]:
         """The lines of a token's text, or none if the file does not have them as they are."""
@@ -113,7 +117,7 @@ class _Blocks:
         self.done = found[-1].end
         return found
 
-    def _placed(self, lines: list[_Line], finish: Any = str) -> Placed:
+    def _placed(self, lines: list[_Line], finish: Callable[[str], str] = str) -> Placed:
         source = "\n".join(line.text for line in lines).rstrip()
         start, end = lines[0].start, lines[-1].end
         inlines = Inlines(source, self.references)

@@ -27,6 +27,9 @@ _KEPT = re.compile(
     |(?<![\w:]):[a-z+][\w+-]*+:(?!\w)|(?P<mark>\[\^[^\[\]\s]++\]|\{[:.\#][^{}]*+\})""",
     re.VERBOSE | re.DOTALL,
 )
+# Jekyll and Hugo fill in addresses, whose spaces must be hidden for CommonMark to see a link.
+_TEMPLATED_ADDRESS = re.compile(r"\]\((?:[^()\s{]*+\{[{%][^{}\n]*+\}\}?)++")
+_NO_SPACE = "\ufdef"
 _HTML_NAMES = {"em": "em", "strong": "strong", "s": "del"}
 _SYNTAX = re.compile(
     r"[\\`*\[\]<~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|!$|\{(?=[{%:.#])|:(?=\S+:)"
@@ -93,7 +96,12 @@ class Inlines:
 
     def _tokens(self, source: str) -> list[Token]:
         markdown = parser()
-        return markdown.inline.parse(source, markdown, self.references, [])
+        source = _TEMPLATED_ADDRESS.sub(lambda found: found[0].replace(" ", _NO_SPACE), source)
+        tokens = markdown.inline.parse(source, markdown, self.references, [])
+        for token in tokens if _NO_SPACE in source else ():
+            token.content = token.content.replace(_NO_SPACE, " ")
+            token.meta = {key: own.replace(_NO_SPACE, " ") for key, own in token.meta.items()}
+        return tokens
 
     def _segment(self, source: str) -> Segment:
         return merged(list(self._parts(self._tokens(source))))

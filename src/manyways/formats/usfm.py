@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import groupby
 
 from manyways.errors import InputError
@@ -118,7 +119,8 @@ def _placed(tokens: list[Token], key: str = "") -> Placed | None:
     start = tokens[0].start + len(whole) - len(whole.lstrip())
     # An opening marker's own space must stay with it.
     original = whole.strip() if tokens[-1].kind == "text" else whole.lstrip()
-    return Placed(start, start + len(original), Passage(Unit(segment, key), original, _as_usfm))
+    syntax = partial(_as_usfm, has_bars=any("|" in own for own in segment if isinstance(own, str)))
+    return Placed(start, start + len(original), Passage(Unit(segment, key), original, syntax))
 
 
 def _trimmed(segment: Segment) -> Segment:
@@ -164,10 +166,10 @@ def _note(text: str) -> Markup:
     return Markup(text[: start + placed.start], placed.content, text[start + placed.end :])
 
 
-def _as_usfm(segment: Segment, targets: Targets) -> str:
+def _as_usfm(segment: Segment, targets: Targets, has_bars: bool) -> str:
+    # USFM cannot escape what starts a marker, or the attributes of a style or a picture.
     written = "".join(
-        # USFM cannot escape what starts a marker or attributes.
-        part.replace("\\", "/").replace("|", "¦").replace("\n", " ")
+        part.replace("\\", "/").replace("|", "|" if has_bars else "¦").replace("\n", " ")
         if isinstance(part, str)
         else part.content.written(targets)
         for part in segment

@@ -31,13 +31,16 @@ _KINDS = {
     for name in names.split()
 }
 _UNTIL_A_PARAGRAPH = rf"(?:[^\\]++|\\(?!(?:[cvs]|{'|'.join(_BODY.split())})\d*+\s))"
-_NUMBER = r"\d{1,3}+[^\W\d]?"
+_NUMBER = r"\d{1,3}+(?:[^\W\d](?![^\s,–\\-]))?"
+# A bar before any other closing marker may be a danda, as it is often typed in India.
+_ATTRIBUTES = re.compile(r'\|\s*+[\w-]++ ?= ?"')
+_WITH_BARE_ATTRIBUTE = ("w", "rb", "jmp", "wl")
 _TOKEN = re.compile(
     rf"""\\(?:(?P<note>f|fe|ef|efe|x|ex|fig|rq|va|vp|ca|cat|fm|pro|ndx)\s
             (?:(?!\\(?P=note)[\s*])(?:[^\\]++|{_UNTIL_A_PARAGRAPH}))*+(?P<closed>\\(?P=note)\*)?
         |(?P<reference>\+?(?:ref|ior|fv|xt))\s[^\\]*+(?:\\(?P=reference)\*)?
-        |c\s*+(?P<chapter>\d{{1,3}}+)(?!\S)\s*+
-        |v\s*+(?P<verse>{_NUMBER}(?:[\u200e\u200f]?[-–,]{_NUMBER})*+)(?!\w)[\u200e\u200f.]?\s*+
+        |c\s*+(?P<chapter>\d{{1,3}}+)(?!\w)\s*+
+        |v\s*+(?P<verse>{_NUMBER}(?:[\u200e\u200f]?[-–,]{_NUMBER})*+)(?!\d)[\u200e\u200f.]?\s*+
         |(?P<milestone>[a-z]++\d*+)(?:-[se]\b\ *+(?:\|[^\\\r\n]*+)?(?:\\\*)?|\ *+(?:\|[^\\]*+)?\\\*)
         |\+?(?P<name>[A-Za-z]++\d*+(?:-\d++)?)(?:(?P<closes>\*)|\s*+))""",
     re.VERBOSE,
@@ -65,7 +68,8 @@ def tokens_of(text: str) -> list[Token]:
         kind, name = _kind_and_name(found, closed)
         before = text[done : found.start()]
         if kind == "close" or (kind == "word" and found["closes"]):
-            before = before.partition("|")[0]  # Its attributes follow the bar.
+            if name in _WITH_BARE_ATTRIBUTE or _ATTRIBUTES.search(before):
+                before = before.partition("|")[0]
         elif kind in ("body", "cell", "part") or (
             found[0].startswith("\\zaln-e") and "\n" in before
         ):

@@ -66,7 +66,7 @@ class _Tokeniser(HTMLParser):
         self.found.append((self.getpos(), _Token(kind, name, values)))
 
     def close(self) -> None:
-        """What is left never ends. Python's own search for an end takes quadratic time."""
+        """Make one token of what never ends. Python's search for an end takes quadratic time."""
         self._note("other" if self.rawdata.startswith("<!") else "text")
 
     def handle_starttag(self, tag: str, attrs: list) -> None:
@@ -104,7 +104,7 @@ def _tokens(page: str, name: str) -> list[_Token]:
 
 
 def _with_kept_parts_whole(tokens: list[_Token]) -> Iterator[_Token]:
-    """What must not be translated becomes one token, of the kind word, mark or empty."""
+    """The tokens, with one word or mark for each element that must not be translated."""
     ends, unclosed = {}, dict[str, list[int]]()
     for number, token in enumerate(tokens):
         if token.kind == "start":

@@ -19,7 +19,10 @@ def _value(element: Element, path: str, key: str = "val") -> str:
 
 
 class CodeFinder:
-    """A monospaced font means code, unless most of the text has one, as a screenplay does."""
+    """Tells which runs are code: those in a code style or a monospaced font.
+
+    The font does not count if most of the text has one, as a screenplay does.
+    """
 
     def __init__(self, styles: Element | None, roots: Iterable[Element]) -> None:
         self._names, self._fonts = dict[str, str](), dict[str, str]()

@@ -72,7 +72,7 @@ def set_language(paragraph: Element, languages: LanguagePair) -> None:
 
 
 def _copy_formats(properties: Element, is_rtl: bool) -> None:
-    """Right-to-left text takes its bold, italics and size from properties of its own."""
+    """Copy bold, italics and size to the properties that right-to-left text takes them from."""
     for name in ("b", "i", "sz"):
         old, new = (name, f"{name}Cs") if is_rtl else (f"{name}Cs", name)
         if (known := child(properties, old)) is not None and child(properties, new) is None:
