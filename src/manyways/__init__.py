@@ -64,6 +64,7 @@ if TYPE_CHECKING:
     from manyways.translation.selection import select_sentences as select_sentences
     from manyways.translation.translator import Translator as Translator
     from manyways.translation.warnings import TranslationWarning as TranslationWarning
+    from manyways.workbench.app import run_workbench as run_workbench
     from manyways.workflows.demo import demo as demo
     from manyways.workflows.importing import import_model as import_model
     from manyways.workflows.train import TrainingResult as TrainingResult
@@ -106,6 +107,7 @@ _NAMES = {
     "translation.selection": "select_sentences",
     "translation.translator": "Translator",
     "translation.warnings": "TranslationWarning",
+    "workbench.app": "run_workbench",
     "workflows.demo": "demo",
     "workflows.importing": "import_model",
     "workflows.train": "TrainingResult train",

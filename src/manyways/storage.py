@@ -82,6 +82,16 @@ def _flush(path: Path) -> None:
         os.fsync(file.fileno())
 
 
+def flush_folder(path: Path) -> None:
+    """Put a folder's list of names on disk. Until then, a power cut can undo a new name."""
+    if os.name == "posix":
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
 def move_into_place(written: Path, path: Path) -> None:
     _flush(written)
     written.replace(path)

@@ -61,7 +61,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for command in (
-    *(training.demo, training.train, decoding.translate, serving.serve, decoding.paraphrase),
+    *(
+        training.demo,
+        training.train,
+        decoding.translate,
+        serving.serve,
+        serving.workbench,
+        decoding.paraphrase,
+    ),
     *(scoring.evaluate, scoring.score, training.experiment, efficiency.distill, efficiency.bench),
 ):
     app.command(cls=Command)(command)

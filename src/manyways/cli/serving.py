@@ -1,5 +1,8 @@
-"""`serve`."""
+"""`serve` and `workbench`."""
 
+import sys
+import threading
+import webbrowser
 from functools import partial
 from typing import Annotated
 
@@ -57,3 +60,26 @@ def serve(
         device=device,
         on_ready=partial(print, flush=True),
     )
+
+
+def workbench(
+    folder: Annotated[
+        str | None,
+        Argument(metavar="[FOLDER]", help="Holds the projects. By default, ~/manyways-projects."),
+    ] = None,
+    port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 5050,
+    no_browser: Annotated[
+        bool, Option("--no-browser", help="Only print the page's address.")
+    ] = False,
+    threads: options.Threads = None,
+) -> None:
+    """Add material, train, review drafts and train again, in a browser. Runs until Ctrl-C."""
+
+    def announce(url: str) -> None:
+        print(url, flush=True)
+        if sys.stdout.isatty():
+            print("Open this address in a browser. Ctrl-C ends the workbench.", file=sys.stderr)
+            if not no_browser:  # Some browsers return only when they are closed.
+                threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+
+    manyways.run_workbench(folder, port=port, threads=threads, on_ready=announce)

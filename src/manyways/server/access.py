@@ -57,16 +57,25 @@ class Access:
 
 
 class AccessCheck:
-    """Middleware that refuses what `Access` does."""
+    """Middleware that refuses what `Access` does.
 
-    def __init__(self, app: ASGIApp, access: Access) -> None:
-        self.app, self.access = app, access
+    Under `own_pages_only`, a path that starts so is also closed to other sites' links and pictures,
+    which send no Origin.
+    """
+
+    def __init__(self, app: ASGIApp, access: Access, own_pages_only: str | None = None) -> None:
+        self.app, self.access, self.own_pages_only = app, access, own_pages_only
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         app = self.app
         if scope["type"] == "http":
             headers = Headers(scope=scope)
-            if refusal := self.access.refusal(headers.get("host"), headers.get("origin")):
+            refusal = self.access.refusal(headers.get("host"), headers.get("origin"))
+            if self.own_pages_only is not None:
+                is_foreign = headers.get("sec-fetch-site") in ("cross-site", "same-site")
+                if refusal or (is_foreign and scope["path"].startswith(self.own_pages_only)):
+                    refusal = "Only its own page, at the address that it printed, may use this."
+            if refusal:
                 app = error_response(HTTPException(403, refusal))
         await app(scope, receive, send)
 

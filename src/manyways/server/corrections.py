@@ -13,7 +13,7 @@ from manyways.errors import InputError
 from manyways.formats.lines import clean
 from manyways.formats.messages import have_same_fields
 from manyways.progress import log
-from manyways.storage import OWNER_ONLY, PathLike
+from manyways.storage import OWNER_ONLY, PathLike, flush_folder
 from manyways.text.languages import LanguagePair
 
 MAX_CORRECTIONS_BYTES = 200 << 20
@@ -48,10 +48,7 @@ class Corrections:
             self.path.touch(OWNER_ONLY)
             self.saved = list(self._read())
             self._make_private()
-        if os.name == "posix":  # A new file is lost in a power cut until its folder is on disk.
-            folder = os.open(self.path.parent, os.O_RDONLY)
-            os.fsync(folder)
-            os.close(folder)
+        flush_folder(self.path.parent)
 
     def _make_private(self) -> None:
         """Close a file that everyone can read. One that only a group shares is left so."""

@@ -37,16 +37,20 @@ class RequestLimits:
     A request takes a place in the queue only once it has arrived, so a stalled one blocks nobody.
     """
 
-    def __init__(self, app: ASGIApp) -> None:
+    def __init__(
+        self, app: ASGIApp, file_route: str = FILE_ROUTE, file_bytes: int = MAX_FILE_BYTES
+    ) -> None:
+        self.file_route, self.file_bytes = file_route, file_bytes
         self.app, self.under_way, self.held_bytes = app, Counter[bool](), Counter[bool]()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or scope["method"] != "POST":
             await self.app(scope, receive, send)
             return
-        is_file, chunks = scope["path"].endswith(FILE_ROUTE), list[bytes]()
+        is_file, chunks = scope["path"].endswith(self.file_route), list[bytes]()
+        most_bytes = self.file_bytes if is_file else MAX_BODY_BYTES
         try:
-            async for chunk in _body(scope, receive, MAX_FILE_BYTES if is_file else MAX_BODY_BYTES):
+            async for chunk in _body(scope, receive, most_bytes):
                 chunks.append(chunk)
                 self.held_bytes[is_file] += len(chunk)
                 if self.held_bytes[is_file] > MAX_HELD_BYTES:

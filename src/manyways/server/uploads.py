@@ -1,10 +1,9 @@
 """Translating uploaded documents, and keeping the results for a while, in memory only."""
 
-import re
 import secrets
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -15,6 +14,7 @@ from manyways.formats.table import open_document
 from manyways.server.batching import Batcher, characters_in
 from manyways.server.limits import MAX_FILE_CHARACTERS, MAX_FILE_TAGS, MAX_UNPACKED_BYTES
 from manyways.server.protocol import Detection, WarningReply
+from manyways.server.running import without_options
 from manyways.server.served_models import AUTO, ServedModels
 from manyways.text.languages import LanguagePair
 from manyways.text.spans import Segment
@@ -25,9 +25,6 @@ KEPT_SECONDS = 30 * 60
 MOST_KEPT_FILES, MOST_KEPT_BYTES = 100, 200 << 20
 _QUOTED = 300
 _LIMITS = Limits(MAX_UNPACKED_BYTES, MAX_FILE_TAGS)
-# A last clause, and a whole sentence, that advise an option of the command.
-_ADVISING_CLAUSE = re.compile(r", or [^.]* --[a-z][^.]*")
-_ADVISING_SENTENCE = re.compile(r"(?<=\.) [A-Z][^.]* --[a-z][^.]*\.")
 
 
 class Download(NamedTuple):
@@ -74,37 +71,42 @@ def translate_upload(
     detected = None
     if source == AUTO:
         target = models.target(target)
-        units = _open(file, LanguagePair(models.sources_of(target)[0], target)).units
+        units = open_upload(file, LanguagePair(models.sources_of(target)[0], target)).units
         sample = " ".join(unit.text[:200] for unit in units[:: len(units) // 100 + 1])
         source = (detected := models.detect(sample, target)[0]).language
         models.check_detected(source, target)
     languages = models.pair(source, target)
-    document, path = _open(file, languages), PurePosixPath(str(file).removesuffix(".gz"))
+    document = open_upload(file, languages)
     if batcher := models.batchers.get(languages):
         content, warnings = translate_document(document, batcher, abandoned)
-        notices = list(map(_without_options, document.notices))
-        name = f"{path.stem}.{languages.target}{'.po' if path.suffix == '.pot' else path.suffix}"
+        notices = list(map(without_options, document.notices))
+        name = translated_name(str(file), languages.target)
     else:
         content, warnings, name = file.data or b"", [], str(file)
         notices = [f"{file} is in the target language already, so it comes back as it is."]
     return Upload(Download(name, content, time.monotonic()), warnings, notices, detected)
 
 
-def _open(file: TextFile, languages: LanguagePair) -> Document:
+def translated_name(name: str, language: str) -> str:
+    path = PurePosixPath(name.removesuffix(".gz"))
+    return f"{path.stem}.{language}{'.po' if path.suffix == '.pot' else path.suffix}"
+
+
+def open_upload(
+    file: TextFile,
+    languages: LanguagePair,
+    choose_format: Callable[[TextFile], str | None] = lambda _: None,
+) -> Document:
+    """Open a document within the limits for uploads. Its errors advise no option of a command."""
     try:
-        document = open_document(file, languages, limits=_LIMITS)
+        document = open_document(file, languages, choose_format(file), _LIMITS)
     except InputError as error:
-        raise InputError(_without_options(str(error))) from None
+        raise InputError(without_options(str(error))) from None
     if sum(characters_in(unit.source) for unit in document.units) > MAX_FILE_CHARACTERS:
         raise InputError(
             f"{file} is over the limit of {MAX_FILE_CHARACTERS:,} characters. Divide it."
         )
     return document
-
-
-def _without_options(message: str) -> str:
-    """Leave out the advice that only someone with a terminal can follow."""
-    return _ADVISING_SENTENCE.sub("", _ADVISING_CLAUSE.sub("", message))
 
 
 class Downloads:

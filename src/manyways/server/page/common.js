@@ -2,9 +2,12 @@
 
 export const element = (id) => document.getElementById(id);
 
+// Lists of children are flattened, and those that are null, undefined or false are left out.
+export const shown = (children) => children.flat(Infinity).filter((child) => (child ?? false) !== false);
+
 export function make(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
+  made.append(...shown(children));
   return made;
 }
 

@@ -1,0 +1,1 @@
+"""The whole job in a browser: projects, training, and an editor for documents."""
