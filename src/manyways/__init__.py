@@ -34,7 +34,6 @@ if TYPE_CHECKING:
     from manyways.errors import InputError as InputError
     from manyways.experiments.grid import ExperimentResult as ExperimentResult
     from manyways.experiments.grid import experiment as experiment
-    from manyways.models.export import export as export
     from manyways.paraphrasing.inspection import ParaphraserReport as ParaphraserReport
     from manyways.paraphrasing.inspection import judge_paraphraser as judge_paraphraser
     from manyways.paraphrasing.paraphrase import paraphrase as paraphrase
@@ -66,6 +65,7 @@ if TYPE_CHECKING:
     from manyways.translation.warnings import TranslationWarning as TranslationWarning
     from manyways.workbench.app import run_workbench as run_workbench
     from manyways.workflows.demo import demo as demo
+    from manyways.workflows.exporting import export as export
     from manyways.workflows.importing import import_model as import_model
     from manyways.workflows.train import TrainingResult as TrainingResult
     from manyways.workflows.train import train as train
@@ -88,7 +88,6 @@ _NAMES = {
     "distillation.distill": "DistillationResult distill",
     "errors": "InputError",
     "experiments.grid": "ExperimentResult experiment",
-    "models.export": "export",
     "paraphrasing.inspection": "ParaphraserReport judge_paraphraser",
     "paraphrasing.paraphrase": "paraphrase",
     "scoring.metrics": "Scores SystemScore score",
@@ -109,6 +108,7 @@ _NAMES = {
     "translation.warnings": "TranslationWarning",
     "workbench.app": "run_workbench",
     "workflows.demo": "demo",
+    "workflows.exporting": "export",
     "workflows.importing": "import_model",
     "workflows.train": "TrainingResult train",
 }

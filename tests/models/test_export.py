@@ -7,6 +7,7 @@ import subprocess
 import sys
 import types
 import zipfile
+from pathlib import Path
 
 import ctranslate2
 import pytest
@@ -18,6 +19,7 @@ from manyways.corpus.pairs import Corpus
 from manyways.distillation.student import Limits, first_student
 from manyways.models.export import FORMATS
 from manyways.models.folder import ModelFolder
+from manyways.models.kept_pairs import read_pairs
 from manyways.models.sentencepiece_form import as_sentencepiece
 from manyways.networks.hugging_face import load_hugging_face
 from manyways.text.languages import LanguagePair
@@ -27,6 +29,7 @@ from tests.support import PAIRS, UNSEEN, run, train_micro
 
 LANGUAGES = {"source_language": "es", "target_language": "en"}
 SPANISH, ENGLISH = "Mi madre busca un mapa.", "My mother is looking for a map."
+RELEASED = Path(__file__).parents[1] / "workflows" / "stored" / "format-1" / "finished"
 
 
 def follow_the_readme(path, monkeypatch, text):
@@ -45,13 +48,33 @@ def test_a_plain_folder_works_as_its_readme_says(translator_folder, tmp_path, mo
     assert capsys.readouterr().out.endswith(f"{ENGLISH}\n")
 
 
-def test_a_copy_to_share_translates_as_the_model_does(translator_folder, tmp_path):
-    done = run("export", translator_folder, "--format", "manyways", "-o", tmp_path / "shared")
+@pytest.mark.parametrize("kind", ["manyways", "ctranslate2"])
+def test_a_copy_to_share_translates_as_the_model_does(translator_folder, tmp_path, kind):
+    done = run("export", translator_folder, "--format", kind, "-o", tmp_path / "shared")
     texts = [SPANISH, "Mi madre busca un destornillador."]
     assert done.returncode == 0
     assert Translator(tmp_path / "shared").review(texts) == Translator(translator_folder).review(
         texts
     )
+
+
+def test_a_plain_folder_says_what_it_cannot_do(translator_folder, small_corpus, tmp_path):
+    plain = manyways.export(translator_folder, format="ctranslate2", out=tmp_path / "plain")
+    with pytest.raises(InputError, match="only translates"):
+        manyways.train(small_corpus, **LANGUAGES, init=plain, out=tmp_path / "model")
+    with pytest.raises(InputError, match="an export already"):
+        manyways.export(plain, format="manyways", out=tmp_path / "copy")
+    shutil.rmtree(plain / "manyways")
+    with pytest.raises(InputError, match="export that again"):
+        Translator(plain)
+
+
+def test_a_copy_to_share_leaves_the_counts_of_answers_behind(translator_folder, tmp_path):
+    folder = ModelFolder(shutil.copytree(translator_folder, tmp_path / "model"))
+    shutil.copytree(Path(__file__).parents[1] / "answers/stored/format-1", folder.path / "answers")
+    folder.add_part("answers")
+    copy = ModelFolder.open(manyways.export(folder.path, format="manyways", out=tmp_path / "copy"))
+    assert (copy.manifest.parts, list(copy.path.rglob("*.gz"))) == ({}, [])
 
 
 def test_an_exported_tokenizer_reads_typography_as_training_did(reverse_folder, tmp_path):
@@ -77,6 +100,7 @@ def test_an_exported_pretrained_model_scores_as_ours(hugging_face_folder, tmp_pa
         )
     ]
     assert scores[0] == scores[1]
+    assert Translator(plain).review(SPANISH) == Translator(folder.path).review(SPANISH)
 
 
 def test_a_students_sentencepiece_model_cuts_into_its_own_pieces(tmp_path):
@@ -149,11 +173,13 @@ def contents(path):
 
 
 @pytest.mark.parametrize("kind", FORMATS)
-def test_no_export_holds_a_sentence_of_the_users(translator_folder, tmp_path, kind):
-    exported = b"".join(
-        contents(manyways.export(translator_folder, format=kind, out=tmp_path / "x"))
-    )
-    sentences = {text for pair in PAIRS[:1200] for text in pair}
+@pytest.mark.parametrize("is_released", [False, True])
+def test_no_export_holds_a_sentence_of_the_users(translator_folder, tmp_path, kind, is_released):
+    model = RELEASED if is_released else translator_folder  # That quotes samples in its manifest.
+    exported = b"".join(contents(manyways.export(model, format=kind, out=tmp_path / "x")))
+    parts = (read_pairs(ModelFolder(model), part) for part in ("training", "validation"))
+    sentences = {text for part in parts for pair in part for text in pair}
+    assert len(sentences) > 50
     assert not [text for text in sentences if text.encode() in exported]
 
 
@@ -185,7 +211,8 @@ main()
 """
 
 
-@pytest.mark.parametrize("kind", FORMATS)
+# transformers is slow to import, and its folder is staged as the other two are.
+@pytest.mark.parametrize("kind", [kind for kind in FORMATS if kind != "transformers"])
 def test_a_killed_export_leaves_nothing_and_can_be_run_again(translator_folder, tmp_path, kind):
     out, arguments = tmp_path / "out", ["export", translator_folder, "--format", kind]
     for fatal in (1, 2, 3, 6, 12, 999):

@@ -29,14 +29,14 @@ def import_model(
 def export(
     model: options.Model,
     kind: Annotated[
-        Literal["manyways", "ctranslate2", "argos"],
-        Option("--format", help="A model folder to share, a plain folder, or an Argos package."),
+        Literal["manyways", "transformers", "ctranslate2", "argos"],
+        Option("--format", help="The program that is to load it."),
     ],
     output: Annotated[str, Option("--output", "-o", metavar="PATH", help="What to write.")],
     source_language: options.ModelSource = None,
     target_language: options.ModelTarget = None,
     prompt: options.Prompt = None,
 ) -> None:
-    """Copy a model without your text: to share, for CTranslate2, or for Argos."""
+    """Copy a model without your text: to share, or for transformers, CTranslate2 or Argos."""
     languages = {"source_language": source_language, "target_language": target_language}
     print(manyways.export(model, format=kind, out=output, **languages, prompt=prompt))

@@ -1,7 +1,6 @@
-"""`manyways.export`: a model to share, or in a form that other programs load."""
+"""A model's runtime as a plain CTranslate2 folder, or as an Argos package."""
 
 import json
-import os
 import shutil
 import tempfile
 import zipfile
@@ -11,50 +10,16 @@ from pathlib import Path
 from sentencepiece import SentencePieceNormalizer, set_min_log_level
 from sentencepiece import sentencepiece_model_pb2 as proto
 
-from manyways.errors import InputError, nearest_name
-from manyways.models.folder import ModelFolder
-from manyways.models.hub import is_hugging_face, open_model
+from manyways.errors import InputError
+from manyways.models.folder import IN_AN_EXPORT, ModelFolder
 from manyways.models.sentencepiece_form import as_sentencepiece
-from manyways.models.sharing import copy_to_share
+from manyways.models.sharing import copy_description
 from manyways.models.text_profile import profile_of
 from manyways.models.vocabulary import Vocabulary
-from manyways.storage import PathLike, new_folder, replacing
-from manyways.text.typography import APOSTROPHES
+from manyways.storage import replacing
 from manyways.text.varieties import argos_code, variety_name
 
-# Spaces, hyphens, quotation marks, invisible characters but for joiners, and ligatures.
-_TYPED_IN_SEVERAL_WAYS = (
-    APOSTROPHES
-    + "\xa0\xad´"
-    + "".join(map(chr, [*range(0x2000, 0x200C), *range(0x200E, 0x2070), *range(0xFB00, 0xFB07)]))
-)
-FORMATS = ("manyways", "ctranslate2", "argos")
-
-
-def export(
-    model: PathLike,
-    *,
-    format: str,
-    out: PathLike,
-    source_language: str | None = None,
-    target_language: str | None = None,
-    prompt: str | None = None,
-) -> Path:
-    """Write a model without the user's text: as a model folder, for CTranslate2, or for Argos."""
-    if format not in FORMATS:
-        raise InputError(f"'{format}' is not a format to export. {nearest_name(format, FORMATS)}")
-    if format == "manyways" and not (source_language or target_language or is_hugging_face(model)):
-        folder = ModelFolder.open(model)  # Of any kind, also one that does not translate.
-    else:
-        folder = open_model(model, source_language, target_language, prompt)
-    if format != "argos":
-        with new_folder(Path(out)) as staging:
-            (copy_to_share if format == "manyways" else _write_ctranslate2)(folder, staging)
-    elif os.path.lexists(out):
-        raise InputError(f"{out} already exists. Choose another name.")
-    else:
-        _write_argos(folder, Path(out))
-    return Path(out)
+FORMATS = ("manyways", "transformers", "ctranslate2", "argos")
 
 
 def _pieces(vocabulary: Vocabulary, ids: Iterable[int]) -> list[str]:
@@ -65,10 +30,9 @@ def _source_tokenizer(folder: ModelFolder) -> bytes | None:
     """The source's SentencePiece model, which also reads `’` and the like as training did."""
     if (stored := as_sentencepiece(folder.vocabularies.source)) is None:
         return None
-    normalise, model = profile_of(folder).source.normalise, proto.ModelProto.FromString(stored)
+    model = proto.ModelProto.FromString(stored)
     # A table cannot look around a character, so it holds what each becomes inside a word.
-    spelt = {each: normalise(f"a{each}a")[1:-1] for each in _TYPED_IN_SEVERAL_WAYS}
-    if rules := {typed: plain for typed, plain in spelt.items() if typed != plain}:
+    if rules := profile_of(folder).source.typography.spellings_in_a_word():
         if model.normalizer_spec.precompiled_charsmap:
             rules = dict(SentencePieceNormalizer(model_proto=stored).Decompile()) | rules
         set_min_log_level(1)
@@ -89,7 +53,9 @@ def _copy_runtime(folder: ModelFolder, path: Path) -> list[str]:
     return opening
 
 
-def _write_ctranslate2(folder: ModelFolder, path: Path) -> None:
+def write_ctranslate2(folder: ModelFolder, path: Path) -> None:
+    """Fill the folder `path`. Its README shows how CTranslate2 alone runs it."""
+    copy_description(folder, path / IN_AN_EXPORT)
     opening, sides = _copy_runtime(folder, path), folder.vocabularies
     prefix = _pieces(sides.target, sides.target.lead)
     source, target = _source_tokenizer(folder), as_sentencepiece(sides.target)
@@ -116,11 +82,13 @@ def _write_ctranslate2(folder: ModelFolder, path: Path) -> None:
     manifest, code = folder.manifest, "\n".join(usage)
     title = f"# CTranslate2 model from {manifest.source_language} to {manifest.target_language}"
     note = "For large batches, `use_vmap=True` is faster.\n" * folder.shortlist_file.exists()
+    note += "`manyways translate FOLDER FILE` runs it too, and protects numbers, names and fields."
     readme = f"{title}\n\nIn this folder:\n\n```python\n{code}\n```\n\n{note}"
     (path / "README.md").write_text(readme.rstrip() + "\n", encoding="utf-8")
 
 
-def _write_argos(folder: ModelFolder, path: Path) -> None:
+def write_argos(folder: ModelFolder, path: Path) -> None:
+    """Write the package `path`."""
     # Argos cuts and joins with one model. Target pieces that it lacks pass through its joining.
     sides, manifest = folder.vocabularies, folder.manifest
     if (tokenizer := _source_tokenizer(folder)) is None or len(sides.source.opening) > 1:

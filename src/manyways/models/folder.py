@@ -19,6 +19,8 @@ from manyways.models.vocabulary import SentencePieceVocabulary, Vocabularies, Vo
 from manyways.storage import PathLike, check_format_version, write_file
 from manyways.text.languages import LanguagePair
 
+# The folder inside a CTranslate2 export that holds what else translating needs.
+IN_AN_EXPORT = "manyways"
 _FOREIGN_KINDS = {
     kind.suffix: kind for kind in (TokenizerVocabulary, ListedVocabulary, TrimmedVocabulary)
 }
@@ -30,6 +32,10 @@ _VOCABULARY_FILES = [
 
 
 class ModelFolder:
+    """The paths and the contents of a model's folder, which need not exist yet."""
+
+    is_export = False
+
     def __init__(self, path: PathLike) -> None:
         self.path = Path(path)
         self.manifest_file = self.path / "model.json"
@@ -55,6 +61,8 @@ class ModelFolder:
     def open(cls, path: PathLike) -> "ModelFolder":
         """Open a model that is ready to translate, or say what is wrong with it."""
         folder = cls(path)
+        if (folder.path / "model.bin").is_file() and not folder.manifest_file.exists():
+            folder = _ExportedFolder(path)
         if folder.replacement_folder.is_dir():
             folder = cls(folder.replacement_folder)
         if folder.manifest.outcome is None and not (folder.runtime_folder / "model.bin").exists():
@@ -161,7 +169,8 @@ class ModelFolder:
         entries = (self.manifest.source_vocabulary, self.manifest.target_vocabulary)
         vocabularies = sorted({self.path / entry.file for entry in entries})
         profile = [self.profile_file] if self.profile_file.exists() else []
-        return [self.manifest_file, *vocabularies, *profile, *sorted(self.runtime_folder.iterdir())]
+        runtime = sorted(filter(Path.is_file, self.runtime_folder.iterdir()))
+        return [self.manifest_file, *vocabularies, *profile, *runtime]
 
     @property
     def runtime_bytes(self) -> int:
@@ -177,6 +186,33 @@ class ModelFolder:
         for side in (self.vocabularies.source, self.vocabularies.target):
             digest.update(side.stored + repr((side.prompt, side.lead)).encode())
         return digest.hexdigest()[:16]
+
+
+class _ExportedFolder(ModelFolder):
+    """A CTranslate2 export. It translates, but has no weights to train."""
+
+    is_export = True
+
+    def __init__(self, path: PathLike) -> None:
+        super().__init__(Path(path, IN_AN_EXPORT))
+        self.runtime_folder = Path(path)
+        self.shortlist_file = self.runtime_folder / self.shortlist_file.name
+        if not self.manifest_file.is_file():
+            raise InputError(
+                f"{self} is a CTranslate2 model without the folder {IN_AN_EXPORT} that `manyways "
+                "export` puts into it. Name the model that it was made from, or export that again."
+            )
+
+    def __str__(self) -> str:
+        return str(self.runtime_folder)
+
+    def damaged(self, problem: object) -> InputError:
+        if self.weights_file.name not in str(problem):
+            return super().damaged(problem)
+        return InputError(
+            f"{self} is a CTranslate2 export, which only translates. Name the model that it was "
+            "made from."
+        )
 
 
 def vocabulary_entries(vocabularies: Vocabularies) -> tuple[VocabularyEntry, VocabularyEntry]:

@@ -19,7 +19,8 @@ def is_hugging_face(name: PathLike) -> bool:
     """Whether this is a folder that Hugging Face wrote, or a name like `owner/model`."""
     path, text = Path(name), str(name)
     if path.exists():
-        return (path / "config.json").is_file() and not (path / "model.json").exists()
+        is_ours = any((path / own).exists() for own in ("model.json", "model.bin"))
+        return (path / "config.json").is_file() and not is_ours
     is_name = isinstance(name, str) and not text.startswith((".", "/", "~")) and "\\" not in text
     return is_name and text.count("/") <= 1
 

@@ -39,14 +39,19 @@ _RENAMINGS = {
 }
 
 
+def our_name(foreign: str) -> tuple[str, str]:
+    """Return a tensor's name here, and which of "qkv" it is if it is part of a fused one."""
+    for pattern, replacement in _RENAMINGS.items():
+        foreign = re.sub(pattern, replacement, foreign)
+    name, _, part = foreign.partition("#")
+    return name, part
+
+
 def renamed(foreign: Mapping[str, Tensor]) -> dict[str, Tensor]:
     """Return the tensors under our names. Those that we have no use for keep theirs."""
     parts: dict[str, dict[str, Tensor]] = defaultdict(dict)
     for old, tensor in foreign.items():
-        name = old
-        for pattern, replacement in _RENAMINGS.items():
-            name = re.sub(pattern, replacement, name)
-        name, _, part = name.partition("#")
+        name, part = our_name(old)
         parts[name][part] = tensor.flatten() if name == "output_bias" else tensor
     return {name: _fused(tensors) for name, tensors in parts.items()}
 

@@ -29,6 +29,12 @@ _OTHER_WIDTH = re.compile(
 
 APOSTROPHES = "'’‘ʼʻʽꞌʹ‛＇"
 QUOTES = '"“”„‟«»'
+# Spaces, hyphens, quotation marks, invisible characters but for joiners, and ligatures.
+_TYPED_IN_SEVERAL_WAYS = (
+    APOSTROPHES
+    + "\xa0\xad´"
+    + "".join(map(chr, [*range(0x2000, 0x200C), *range(0x200E, 0x2070), *range(0xFB00, 0xFB07)]))
+)
 _QUOTED = regex.compile(r"(?<!\w)‘(?:[^‘’]|(?<=\w)[‘’](?=\w)){1,300}+’(?!\w)")
 _STARTS_WORD = r"(?<![^\s(\[—–])"
 _WIDE = r"\p{Han}\p{Hiragana}\p{Katakana}\u3000-\u303f\uff01-\uff1f"
@@ -130,6 +136,11 @@ class Typography:
         # Where an apostrophe is a letter, a pair of single quotation marks is still no letter.
         quotes = single_quotes(text) if self.shown.get("apostrophe", "").isalpha() else ()
         return _replaced(text, lambda found: "'" if found.start() in quotes else self._shown(found))
+
+    def spellings_in_a_word(self) -> dict[str, str]:
+        """The characters that `normalise` changes inside a word, and what each becomes."""
+        spelt = {each: self.normalise(f"a{each}a")[1:-1] for each in _TYPED_IN_SEVERAL_WAYS}
+        return {typed: plain for typed, plain in spelt.items() if typed != plain}
 
     def respell(self, text: str) -> str:
         """The text normalised as far as that leaves every character in its place."""

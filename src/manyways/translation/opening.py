@@ -28,6 +28,8 @@ def open_engine(
     if beam is not None and not 1 <= beam <= MAX_BEAM:
         raise InputError(f"A beam of {beam} is not possible. Choose from 1 to {MAX_BEAM}.")
     settings, cores = folder.manifest.decoding, thread_count(threads)
+    if folder.is_export and settings.context_method == "hierarchical":
+        settings = settings.model_copy(update={"context": 0})  # Its attention stayed behind.
     context, beam = settings.context if context is None else context, beam or settings.beam
     if not 0 <= context <= settings.context:
         raise InputError(

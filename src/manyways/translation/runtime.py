@@ -1,10 +1,12 @@
 """Decoding with CTranslate2."""
 
+import json
 import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from contextlib import ExitStack
+from functools import cached_property, partial
 from typing import Any, NamedTuple, Protocol
 
 import ctranslate2
@@ -58,14 +60,12 @@ class Decoder(Protocol):
 
 def load_runtime(folder: ModelFolder, device: str, workers: int, threads_each: int = 1) -> Any:
     """The model on the GPU if that was asked for and works, and else on the CPU."""
-    path = str(folder.runtime_folder)
+    load = partial(_translator, folder)
     if check_device(device) != "cpu" and ctranslate2.get_cuda_device_count() > 0:
         try:
             half = "float16" in ctranslate2.get_supported_compute_types("cuda")
             kind = "float16" if half and folder.manifest.decoding.float16 else "default"
-            runtime = ctranslate2.Translator(
-                path, "cuda", compute_type=kind, intra_threads=threads_each
-            )
+            runtime = load(device="cuda", compute_type=kind, intra_threads=threads_each)
             # CUDA's libraries are loaded only by the first translation.
             source = folder.vocabularies.source
             runtime.translate_batch([[source.pieces[source.end]] * 2], max_decoding_length=1)
@@ -79,9 +79,26 @@ def load_runtime(folder: ModelFolder, device: str, workers: int, threads_each: i
     elif device == "cuda":
         raise InputError("No CUDA GPU was found. Use --device cpu.")
     try:
-        return ctranslate2.Translator(path, inter_threads=workers, intra_threads=threads_each)
+        return load(inter_threads=workers, intra_threads=threads_each)
     except (RuntimeError, ValueError) as error:
         raise folder.damaged(error) from None
+
+
+def _translator(folder: ModelFolder, **options: Any) -> Any:
+    path = folder.runtime_folder
+    if not folder.is_export:
+        return ctranslate2.Translator(str(path), **options)
+    # An export adds a source's special pieces, which our sources have already.
+    config = json.loads((path / "config.json").read_bytes())
+    config |= {"add_source_bos": False, "add_source_eos": False}
+    with ExitStack() as stack:
+        files: dict[str, Any] = {
+            file.name: stack.enter_context(file.open("rb"))
+            for file in path.iterdir()
+            if file.is_file()
+        }
+        files["config.json"] = json.dumps(config).encode()
+        return ctranslate2.Translator(str(path), files=files, **options)
 
 
 def seed_sampling(seed: int) -> None:
