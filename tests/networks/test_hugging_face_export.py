@@ -59,6 +59,8 @@ def test_transformers_translates_as_the_model_does(translator_folder, tmp_path):
     )
     assert (card.data.language, card.data.base_model) == (["es", "en"], None)
     assert f"BLEU {outcome.bleu:.1f}, chrF {outcome.chrf:.1f}" in card.text
+    with pytest.raises(manyways.InputError, match="cannot be read back"):
+        manyways.import_model(tmp_path / "out", **LANGUAGES, out=tmp_path / "again")
 
 
 @pytest.mark.parametrize("recipe", [{"norm": "post"}, {"joint_vocabulary": False}])
@@ -73,6 +75,9 @@ def test_a_child_of_a_parent_keeps_its_three_tables(small_corpus, tmp_path):
     model = manyways.train(small_corpus, out=tmp_path / "model", **options).model
     assert load_network(ModelFolder(model)).shape.tied_embeddings == "none"
     assert_computes_the_same(model, tmp_path / "out", [*UNSEEN[:2], ("Łódź 出口", "Ωμέγα ζ.")])
+    again = manyways.import_model(tmp_path / "out", **LANGUAGES, out=tmp_path / "again")
+    ours, theirs = (ModelFolder(each).vocabularies.source for each in (model, again))
+    assert ours.encode(UNSEEN[0]) == theirs.encode(UNSEEN[0])
 
 
 def test_imported_models_and_their_pruned_students(hugging_face_folder, tmp_path):

@@ -49,7 +49,7 @@ def as_tokenizer(sides: Vocabularies, profile: TextProfile) -> JointTokenizer:
     else:
         model["vocab"] = ids
         model["merges"] = [[a, b] for a, b in model["merges"] if {a, b, a + b} <= readable]
-    bare = {"added_tokens": [], "post_processor": None, "padding": None, "truncation": None}
+    bare: Json = {"added_tokens": [], "post_processor": None, "padding": None, "truncation": None}
     tokenizer = Tokenizer.from_str(json.dumps(stored | bare))
     tokenizer.add_special_tokens(sorted(special, key=ids.__getitem__))
     tokenizer.add_tokens(sorted(added, key=ids.__getitem__))
@@ -78,6 +78,7 @@ def _tokenizer_json(vocabulary: Vocabulary) -> Json:
     scores = {each.piece: each.score for each in model.pieces}
     unknown = next(each.piece for each in model.pieces if each.type == each.UNKNOWN)
     has_bytes = model.trainer_spec.byte_fallback
+    cutter: Any
     if model.trainer_spec.model_type == model.trainer_spec.BPE:
         best_first = sorted(scores, key=lambda piece: -scores[piece])
         halves = ((piece[:n], piece[n:]) for piece in best_first for n in range(1, len(piece)))

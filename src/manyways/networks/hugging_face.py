@@ -42,6 +42,13 @@ def load_hugging_face(
     folder = local_copy(name)
     try:
         config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
+        if hasattr(config, "manyways_prompt"):
+            if config.model_type != "t5":
+                raise InputError(
+                    f"{name} was exported for transformers, and cannot be read back. Name the "
+                    "model that it was made from, or a copy from `export --format manyways`."
+                )
+            prompt = config.manyways_prompt if prompt is None else prompt
         if config.model_type not in HUGGING_FACE_TYPES:
             raise InputError(
                 f"{name} is a '{config.model_type}' model. Choose an encoder-decoder of one of "

@@ -45,6 +45,7 @@ def write_hugging_face(folder: ModelFolder, path: Path) -> None:
     with torch.device("meta"):
         model = transformers.AutoModelForSeq2SeqLM.from_config(config)
     config.architectures = [type(model).__name__]
+    config.manyways_prompt = sides.source.prompt  # For reading the export back in.
     config.save_pretrained(path)
     save_file(_foreign_weights(model, weights), path / "model.safetensors", {"format": "pt"})
     (path / "model.safetensors").chmod((path / "config.json").stat().st_mode)
@@ -150,5 +151,6 @@ def _foreign_weights(model: Any, weights: dict[str, Tensor]) -> dict[str, Tensor
             weight = weight.chunk(len(parts))[parts.index(part)]
         # Where heads must fill the width, those that were pruned come back as zeros.
         foreign[key] = torch.zeros(wanted.shape)
-        foreign[key][(..., *map(slice, weight.shape))] = weight
+        rows, columns = torch.atleast_2d(weight).shape
+        torch.atleast_2d(foreign[key])[:rows, :columns] = weight
     return foreign
