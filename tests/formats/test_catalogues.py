@@ -279,6 +279,13 @@ def test_other_ways_to_write_plurals(name, content, target, expected):
     assert shouted(name, content, target) == expected
 
 
+def test_a_new_alias_refers_to_the_existing_translation():
+    source = "en:\n  a: &a Cat\n  b: &b\n    c: Dog\n  d: *a\n  e:\n    <<: *b\n"
+    written = shouted("en.yml", source, existing="de:\n  a: Katze\n  b:\n    c: Hund\n")
+    dog = {"c": "Hund"}
+    assert yaml.safe_load(written)["de"] == {"a": "Katze", "b": dog, "d": "Katze", "e": dog}
+
+
 def test_a_template_completes_a_po_file():
     template = 'msgid "Open"\nmsgstr ""\n\nmsgid "Close"\nmsgstr ""\n'
     written = shouted("a.pot", template, existing='msgid "Open"\nmsgstr "Meins"\n')

@@ -7,7 +7,7 @@ import json
 import re
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import yaml
 
@@ -15,8 +15,10 @@ from manyways.formats.catalogues.catalogue import Catalogue, Label
 from manyways.formats.catalogues.documents import open_catalogue
 from manyways.formats.catalogues.pairs import read_keyed_pairs
 from manyways.formats.catalogues.recognition import is_language_code
+from manyways.formats.catalogues.source_text import Edit, SourceText, edited
 from manyways.formats.catalogues.tree import MAX_DEPTH, Node, as_list, mark_plurals
-from manyways.text.languages import best_matches
+from manyways.formats.lines import TextFile
+from manyways.text.languages import LanguagePair, best_matches
 from manyways.text.spans import Segment, joined
 
 _PROPERTIES = re.compile(r"(?:[&!]\S*+\s++)*+")
@@ -33,8 +35,24 @@ class RailsYaml(Catalogue):
     )
     has_own_zero = reindents = True
 
+    def __init__(self, source: SourceText, languages: LanguagePair) -> None:
+        self._anchors: dict[str, Node] = {}
+        # Where each alias without an anchor is, and where each key's colon ends.
+        self._undefined: dict[str, int] = {}
+        self._colons: dict[Node, int] = {}
+        super().__init__(source, languages)
+
+    @classmethod
+    def read(cls, file: TextFile, languages: LanguagePair) -> Self:
+        catalogue = super().read(file, languages)
+        catalogue._check_aliases()
+        return catalogue
+
+    def _check_aliases(self) -> None:
+        for name, index in self._undefined.items():
+            raise self.source.error(index, f"*{name} has no &{name} before it", "Add that anchor.")
+
     def parse(self) -> Node:
-        self._anchors: set[str] = set()
         self._resolver = yaml.resolver.Resolver()
         try:
             events = iter(list(yaml.parse(self.text, yaml.SafeLoader)))
@@ -76,13 +94,13 @@ class RailsYaml(Catalogue):
             raise self.source.error(start, f"this is nested deeper than the limit of {MAX_DEPTH}")
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
-                problem = f"*{event.anchor} has no &{event.anchor} before it"
-                raise self.source.error(start, problem, "Add that anchor.")
+                self._undefined[str(event.anchor)] = start
             return Node("", start, end)
-        self._anchors.add(event.anchor)
         if isinstance(event, yaml.ScalarEvent):
-            return self._scalar(event)
+            node = self._anchors[str(event.anchor)] = self._scalar(event)
+            return node
         node = Node("", start, end, separator="," * bool(event.flow_style))
+        self._anchors[event.anchor] = node
         is_mapping = isinstance(event, yaml.MappingStartEvent)
         while not isinstance(first := next(events), yaml.CollectionEndEvent):
             child = self._node(first, events, depth + 1)
@@ -90,6 +108,7 @@ class RailsYaml(Catalogue):
                 key, child = child, self._node(next(events), events, depth + 1)
                 child.key, child.start = getattr(first, "value", ""), key.start
                 child.end = max(child.end, key.end)
+                self._colons[child] = self.text.find(":", key.end) + 1
             node.children.append(child)
         closer: Any = first
         node.end = closer.end_mark.index if event.flow_style else node.children[-1].end
@@ -133,6 +152,22 @@ class RailsYaml(Catalogue):
             return None
         lines = re.sub("\n+", r"\n\g<0>", own) if node.data == ">" else own
         return header + re.sub("\n(?=.)", f"\n{indent[0]}", f"\n{lines}")
+
+    def completed(self, text: str, source: Self) -> str:
+        """The text with the source's anchors on the entries that new aliases refer to."""
+        merged, edits = self.with_text(text), []
+        names = {
+            source._anchors[name]: name for name in merged._undefined if name in source._anchors
+        }
+        for path, node in source.root.walk():
+            own, is_exact = merged.root.find(path) if node in names else (None, False)
+            if own and is_exact and (at := merged._colons.get(own)):
+                edits.append(Edit(at, at, f" &{names[node]}"))
+        return edited(text, edits)
+
+    def encoded(self) -> bytes:
+        self._check_aliases()
+        return super().encoded()
 
     def label_for(self, language: str) -> str:
         return language if _is_plain(language) else json.dumps(language)
