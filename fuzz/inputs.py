@@ -6,13 +6,21 @@
 import io
 import sys
 import zipfile
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 import openpyxl
 
-from manyways.formats.lines import TextFile
+from manyways.errors import InputError
+from manyways.formats.document import Target
+from manyways.formats.lines import ZIP_MARK, TextFile
+from manyways.formats.table import open_document
+from manyways.text.languages import LanguagePair
+from manyways.text.spans import Segment
 
+LANGUAGES = LanguagePair("en", "es")
 SEPARATOR = b"\n\x1c\n"
 WORD_TYPES = '<Types><Override PartName="/word/d.xml" ContentType="word.main+xml"/></Types>'
 SHEET = "xl/worksheets/sheet1.xml"
@@ -50,6 +58,18 @@ def files_of(data: bytes) -> tuple[TextFile, TextFile]:
     return one, other
 
 
+def swapped_case(segments: Sequence[Segment], in_a_row: bool = False) -> list[Target]:
+    """A translation that changes every word, and takes no time."""
+    return [Target([p.swapcase() if isinstance(p, str) else p for p in own]) for own in segments]
+
+
+def _translated(data: bytes) -> bytes | None:
+    with suppress(InputError):
+        written = open_document(files_of(data)[0], LANGUAGES).translated(swapped_case)
+        return None if written.startswith(ZIP_MARK) else written
+    return None
+
+
 def write_inputs(folder: Path, samples: list[Path]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for number, sample in enumerate(samples):
@@ -59,7 +79,9 @@ def write_inputs(folder: Path, samples: list[Path]) -> None:
             content = zipfile.Path(sample, member).read_bytes()
         alone = sample.name.encode() + b"\n" + content
         (folder / f"{number}-alone").write_bytes(alone)
-        (folder / f"{number}-twice").write_bytes(alone + SEPARATOR + content)
+        translation = _translated(alone) or content
+        (folder / f"{number}-both").write_bytes(alone + SEPARATOR + translation)
+        (folder / f"{number}-translated").write_bytes(sample.name.encode() + b"\n" + translation)
 
 
 if __name__ == "__main__":

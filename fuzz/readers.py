@@ -18,7 +18,7 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["manyways"], enable_loader_override=False):
-    from fuzz.inputs import files_of
+    from fuzz.inputs import LANGUAGES, files_of, swapped_case
     from manyways.answers.sets import read_sets
     from manyways.errors import InputError
     from manyways.formats import table
@@ -31,9 +31,8 @@ with atheris.instrument_imports(include=["manyways"], enable_loader_override=Fal
     from tests.decoders import careless, engine_with
 
     # A format's module is instrumented only if it is loaded here.
-    MODULES = [each.code for each in table.FORMATS if each.module]
+    MODULES = {each.name: each.code for each in table.FORMATS if each.module}
 
-LANGUAGES = LanguagePair("en", "es")
 ENGINE = engine_with(careless)
 PART = re.compile(rb'(?=(<[^<>]*/>|<([\w:-]+)[^<>]*>(?s:.*?)</\2>| [\w:-]+="[^"]*"|(?<=\n).*\n))')
 # The engine is far slower than any reader, so it translates only so many units of a document.
@@ -69,11 +68,11 @@ def read_pairs(file: TextFile, other: TextFile, found: table.Format) -> None:
 
 def translate(file: TextFile, existing: TextFile | None, seed: int) -> None:
     def targets(segments: list, in_a_row: bool) -> list[Target]:
-        found = [[p.swapcase() if isinstance(p, str) else p for p in own] for own in segments]
+        found = swapped_case(segments)
         start = seed % max(len(segments), 1)
         chosen = slice(start, start + MOST_TRANSLATED)
-        found[chosen] = ENGINE.segments(segments[chosen], in_a_row)
-        return list(map(Target, found))
+        found[chosen] = map(Target, ENGINE.segments(segments[chosen], in_a_row))
+        return found
 
     target = ("es", "ar")[seed % 2]
     table.open_document(file, LanguagePair("en", target), existing=existing).translated(targets)
@@ -91,6 +90,7 @@ def read(data: bytes) -> None:
     ]
     if found.name in ("text", "table", "json", "dgt", "staple"):
         readers += [
+            lambda: list(MODULES["ebible"].read_two_files((file, other), ReadOptions(LANGUAGES))),
             partial(read_sets, [file]),
             partial(reading.tables_in, file, "en"),
             partial(tuples.read_tuples, file),

@@ -63,7 +63,7 @@ class _Grid:
     def set_text(self, row: int, filling: Filling, text: str) -> None:
         """Write text, which is never a formula. A new cell looks like its source."""
         cells, column = self.cells[row], filling.target
-        source = cells.get(filling.source, cells[max(cells)])
+        source = cells[filling.source if filling.source in cells else max(cells)]
         if column not in cells:
             reference = {"r": f"{get_column_letter(column + 1)}{row}", "s": source.get("s", "0")}
             new = source.makeelement(source.tag, reference)
