@@ -37,7 +37,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model")
     parser.add_argument("corpus")
-    parser.add_argument("--sentences", type=int, default=40)
+    parser.add_argument("--sentences", type=int, default=30)
     arguments = parser.parse_args()
     translator = manyways.Translator(arguments.model, threads=1)
     sides = {key: getattr(translator, key) for key in ("source_language", "target_language")}
