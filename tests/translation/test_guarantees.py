@@ -161,3 +161,17 @@ def test_sentences_inside_marks_are_each_translated_and_the_marks_stay_paired(tr
 )
 def test_marks_are_paired_as_in_the_source(translator_folder, line, written, expected):
     assert scripted(translator_folder, [written])[0].texts([line]) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("line", "written", "wanted"),
+    [
+        ("Mi mapa", "My map.", "My map"),
+        ("Mapa de {name}", "Map of X1 .", "Map of {name}"),
+        ("Mi mapa.", "My map.", "My map."),
+        ("Los Estados Unidos", "The U.S.", "The U.S."),
+        ("Abrir", "Open...", "Open..."),
+    ],
+)
+def test_a_heading_gains_no_full_stop(line, written, wanted):
+    assert engine_with(lambda _: [(0, word) for word in written.split()]).texts([line]) == [wanted]

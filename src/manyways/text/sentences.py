@@ -41,6 +41,23 @@ _NEXT_WORD = regex.compile(r"\W{0,5}+(\w{0,20})")
 # No language is likely to have such a word, as "Jl", "Rp" and "Mrs" are.
 _CONSONANTS = regex.compile(r"[B-DF-HJ-NP-TV-Z](?:[b-df-hj-np-tvxz]{1,2})")
 _SHORT_WORD = regex.compile(r"(?<![\w'’.])(\p{L}[\p{L}\p{M}]{0,5})\b(\. (?=\w))?")
+# Thai and Lao end a sentence with no mark.
+_OPEN_END = regex.compile(rf"(?![\p{{Thai}}\p{{Lao}}])[\p{{L}}\p{{M}}\d{PLACEHOLDERS}]$")
+_LONGEST_HEADING = 8
+_FULL_STOP = regex.compile(r"(?<![\w.])(\w*+) ?[.。]$")
+
+
+def is_heading(text: str) -> bool:
+    """Whether a text is short and has no mark at its end, as a title or a button's label does."""
+    return bool(_OPEN_END.match(text[-1:])) and count_words(text) <= _LONGEST_HEADING
+
+
+def without_full_stop(text: str, abbreviations: Container[str]) -> str:
+    """The text without its last full stop, unless that is an abbreviation's or all there is."""
+    found = _FULL_STOP.search(text)
+    if not found or found[1] in abbreviations or _CONSONANTS.fullmatch(found[1]):
+        return text
+    return text[: found.end(1)] or text
 
 
 def has_letters(text: str) -> bool:

@@ -85,9 +85,10 @@ class Glossary:
     def places_in_terms(self, text: str) -> set[int]:
         return {place for start, end, _ in self.find(text) for place in range(start + 1, end)}
 
-    def missed(self, sentence: str, output: str) -> Iterator[tuple[str, str]]:
-        """The terms, and the words that may be forms of one, whose translation the output lacks."""
-        terms = self.find(sentence)
+    def missed(
+        self, sentence: str, terms: Sequence[Term], output: str
+    ) -> Iterator[tuple[str, str]]:
+        """Its `terms`, and words that may be forms of one, whose translation the output lacks."""
         for term in terms:
             if not has_terms(output, [term]):
                 yield sentence[term.start : term.end], term.translation

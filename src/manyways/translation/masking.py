@@ -13,7 +13,7 @@ import regex
 from manyways.text import capitals, verbatim
 from manyways.text.brackets import brackets, inside_of, misfits, paired
 from manyways.text.layout import SLOT
-from manyways.text.sentences import first_words, joins_a_word
+from manyways.text.sentences import first_words, is_heading, joins_a_word, without_full_stop
 from manyways.text.spans import PLACEHOLDERS, Code, joined, with_codes
 from manyways.text.typography import PLAIN, clean
 from manyways.text.verbatim import Item, Verbatim
@@ -234,6 +234,8 @@ class MaskedSentence:
             quotes = {True: shown.get("opening_quote", '"'), False: shown.get("closing_quote", '"')}
             written = brackets(text, "'" not in target.spells_with)
             text = paired(self.masked, self.brackets, text, written, quotes)
+        if is_heading(self.masked):
+            text = without_full_stop(text, target.abbreviations)
         if self.in_capitals:
             text = capitals.in_capitals(text, self.model.target_language)
         return target.typography.restore(text)

@@ -61,26 +61,19 @@ def check(
     source: str, output: str, model: Model, glossary: Glossary | None, is_remembered: bool
 ) -> Iterator[TranslationWarning]:
     """The warnings that a sentence and its translation give rise to, both without their fields."""
-    for term, translation in glossary.missed(source, output) if glossary else ():
+    terms = glossary.find(source) if glossary else []
+    for term, translation in glossary.missed(source, terms, output) if glossary else ():
         yield TranslationWarning("glossary", f"“{term}” did not become “{translation}”.")
     if is_remembered:
         return
-    profile = model.profile
-    is_copy, terms = source == output, glossary.find(source) if glossary else []
+    profile, is_copy = model.profile, source == output
     required = {word for term in terms for word in words_of(term.translation.casefold())}
     settled = {word for term in terms for word in words_of(source[term.start : term.end])}
     source, output = profile.source.normalise(source), profile.target.normalise(output)
     ours, theirs = words_of(source), words_of(output)
-    if unknown := model.unknown_words(source):
-        # A name in mid-sentence was copied. At the start, it may be any word.
-        copied = {
-            source[start:end].strip("!|.")
-            for _, _, start, end in names(source, unknown, profile, model.nouns_have_capitals)
-            if source[start:end] != ours[0]
-        }
-        if unknown := [word for word in unknown if word not in copied and word not in settled]:
-            how = "never saw" if profile.source.lexicon else "seldom or never saw"
-            yield TranslationWarning("unknown_word", f"Training {how} {_quoted(unknown)}.")
+    if unknown := [word for word in unknown_words(source, model) if word not in settled]:
+        how = "never saw" if profile.source.lexicon else "seldom or never saw"
+        yield TranslationWarning("unknown_word", f"Training {how} {_quoted(unknown)}.")
     if is_copy and ours and model.source_language != model.target_language:
         if not (profile.source.lexicon and all(word.istitle() or word.isdigit() for word in ours)):
             yield _COPY
@@ -92,6 +85,20 @@ def check(
         yield TranslationWarning("omission", f"The translation may leave out {_quoted(words)}.")
     if words := [word for word in added if word.casefold() not in required]:
         yield TranslationWarning("addition", f"The source may not say {_quoted(words)}.")
+
+
+def unknown_words(source: str, model: Model) -> list[str]:
+    """The words of a normalised sentence that training never saw, but for its copied names."""
+    if not (unknown := model.unknown_words(source)):
+        return []
+    # A name in mid-sentence was copied. At the start, it may be any word.
+    first = words_of(source)[0]
+    copied = {
+        source[start:end].strip("!|.")
+        for _, _, start, end in names(source, unknown, model.profile, model.nouns_have_capitals)
+        if source[start:end] != first
+    }
+    return [word for word in unknown if word not in copied]
 
 
 def _unmatched(
