@@ -19,6 +19,9 @@ from manyways.ragged import Ragged
 from manyways.text.languages import LanguagePair
 from manyways.training.hardware import Hardware
 from manyways.training.piece_splitting import PieceSplitter
+from manyways.translation.drafts import Sentence
+from manyways.translation.masking import MaskedSentence
+from manyways.translation.model import Model
 from manyways.workflows import parents
 from manyways.workflows.request import Request
 from manyways.workflows.starting_points import Parent, Scratch
@@ -111,6 +114,19 @@ def test_a_child_learns_from_a_paraphraser_and_back_translations(
     corpus = write_pairs(tmp_path / "pairs.tsv", NEW)
     result = manyways.train(corpus, **options, parent=translator_folder, out=tmp_path / "model")
     assert chrf(result.model, NEW_UNSEEN) > 50
+
+
+def test_a_child_of_flan_t5_reads_a_first_word_in_the_case_that_it_knows(tmp_path):
+    load_or_skip(parents.DEFAULT_PARENT)
+    model = manyways.train(NEW[:80], **OPTIONS, epochs=1, out=tmp_path / "model").model
+    model = Model(ModelFolder(model))
+
+    def shown(text):
+        return model.source.decode(MaskedSentence(Sentence(text, 0, [], False), model).pieces)
+
+    assert shown("Тиенда ла цаса") == "тиенда ла цаса"
+    for name in ("Тиенда Лопез ла цаса", "Марисол ла цаса"):
+        assert shown(name) == name
 
 
 def test_a_pretrained_child_learns_with_hierarchical_attention(tmp_path):

@@ -6,6 +6,7 @@ import regex
 
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*(?:['’]\p{L}+)?")
 _RUN = regex.compile(r"(?<![\p{L}\p{M}])\p{Lu}[\p{Lu}\p{M}'’]++(?:,? \p{Lu}[\p{Lu}\p{M}'’]*+\b)++")
+_FIRST_WORD = regex.compile(r"\p{Lu}[\p{Ll}\p{M}]{2,}(?=,? \p{Ll})")
 # Shorter runs in a normal sentence are mostly abbreviations.
 _LEAST_RUN = 9
 _DOTLESS_I = ("tr", "az")
@@ -37,6 +38,12 @@ def in_normal_case(text: str, language: str, encode: Callable[[list[str]], list[
     return _RUN.sub(
         lambda run: recased_run(run[0], run.start()) if len(run[0]) >= _LEAST_RUN else run[0], text
     )
+
+
+def with_first_word_lowered(text: str, is_common: Callable[[str], bool]) -> str:
+    """Lower a common word that has its capital only because it opens the sentence."""
+    word = _FIRST_WORD.match(text)
+    return word[0].lower() + text[word.end() :] if word and is_common(word[0]) else text
 
 
 def has_capitals_to_lower(text: str) -> bool:

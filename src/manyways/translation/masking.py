@@ -113,7 +113,8 @@ class MaskedSentence:
             letter = next((c for c in "XZQW" if not regex.search(rf"(?i){c} ?\d", text)), "Y")
             self.stand_ins = {each: f"{letter}{n}" for n, each in enumerate(PLACEHOLDERS, 1)}
             self.text = self.core.translate(str.maketrans(self.stand_ins))
-        self.pieces = model.source.encode([self.text])[0]
+        shown = capitals.with_first_word_lowered(self.text, model.knows_only_in_lower_case)
+        self.pieces, self.was_lowered = model.source.encode([shown])[0], shown != self.text
         self.most_words = model.most_words(self.text)
 
     def _slots(self, copied: list[tuple[int, int]]) -> list[Slot]:
@@ -238,4 +239,6 @@ class MaskedSentence:
             text = without_full_stop(text, target.abbreviations)
         if self.in_capitals:
             text = capitals.in_capitals(text, self.model.target_language)
+        elif self.was_lowered:
+            text = capitals.in_capitals(text[:1], self.model.target_language) + text[1:]
         return target.typography.restore(text)

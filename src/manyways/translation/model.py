@@ -9,7 +9,7 @@ import regex
 
 from manyways.models.folder import ModelFolder
 from manyways.models.text_profile import profile_of
-from manyways.models.vocabulary import SentencePieceVocabulary
+from manyways.models.vocabulary import WORD_START, SentencePieceVocabulary
 from manyways.text.languages import base_language, usual_script
 from manyways.text.lexicon import words_of
 from manyways.text.negation import Negation
@@ -53,6 +53,8 @@ class Model:
         ]
         self.encode_words = self.source.with_prefix().encode
         self._is_pretrained = not isinstance(self.source, SentencePieceVocabulary)
+        has_parent = manifest.pretrained and not self._is_pretrained
+        self._last_inherited = (has_parent and self.source.unknown) or len(self.source)
         self.is_unknown = lru_cache(1 << 16)(self._is_unknown)
         self.can_spell = lru_cache(1 << 12)(self._can_spell)
 
@@ -66,6 +68,14 @@ class Model:
     def most_words(self, source: str) -> int:
         words = LENGTH_FACTOR * self.lengths.words_ratio * count_words(source)
         return math.ceil(words) + SPARE_WORDS
+
+    def knows_only_in_lower_case(self, word: str) -> bool:
+        """Whether a pretrained model was given a piece for this word, but not for its capital form.
+
+        It would take that form for a name, since names are what it reads in its parent's pieces.
+        """
+        ids, lower = self.source.ids, f"{WORD_START}{word.lower()}"
+        return ids.get(lower, 0) > self._last_inherited and f"{WORD_START}{word}" not in ids
 
     def unknown_words(self, text: str) -> list[str]:
         """The words of a text that training never saw, as far as that can be told."""
