@@ -16,7 +16,7 @@ from manyways.ragged import Integers, spans
 
 # The chances that a passage which the other side lacks begins at a sentence, and that it goes on.
 PASSAGE_BEGINS, PASSAGE_GOES_ON = 0.003, 0.9
-_IMPOSSIBLE = -1e30
+IMPOSSIBLE = -1e30
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ def link_chances(band: Band, shapes: Integers, scores: np.ndarray, skip: float) 
     origins = band.origins(shapes)
     forward = _sums_of_paths(band, origins, scores, skip)
     # The same links, each at the cell where it begins, for the paths from the end.
-    mirrored = np.full((len(shapes), scores.shape[1] + 1), _IMPOSSIBLE, np.float32)
+    mirrored = np.full((len(shapes), scores.shape[1] + 1), IMPOSSIBLE, np.float32)
     np.put_along_axis(mirrored, origins, scores, axis=1)
     back = band.reversed()
     backward = _sums_of_paths(back, back.origins(shapes), mirrored[:, -2::-1], skip)[-2::-1]
@@ -81,7 +81,7 @@ def link_chances(band: Band, shapes: Integers, scores: np.ndarray, skip: float) 
 
 def _sums_of_paths(band: Band, origins: np.ndarray, scores: np.ndarray, skip: float) -> np.ndarray:
     """The log weight of all paths to each cell. One more place at the end stands for no cell."""
-    sums, in_passage = np.full((2, scores.shape[1] + 1), _IMPOSSIBLE)
+    sums, in_passage = np.full((2, scores.shape[1] + 1), IMPOSSIBLE)
     begins, goes_on = log(PASSAGE_BEGINS), log(PASSAGE_GOES_ON)
     steps = np.array([[skip], [goes_on]]) * np.arange(np.diff(band.starts).max())
     starts = band.starts.tolist()

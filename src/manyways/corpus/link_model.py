@@ -23,7 +23,7 @@ _USUAL_SHAPES = {
 SHAPES = np.array(list(_USUAL_SHAPES))
 LONGEST = int(SHAPES.max())
 # The usual values count as so many links.
-_PRIOR_LINKS = 20
+_PRIOR_LINKS = 50
 _PRIOR_ENDS = 10
 _USUAL_SPREAD, _TAILS = 0.15, 4
 _SAME_END = 0.5

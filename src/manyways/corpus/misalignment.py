@@ -9,14 +9,8 @@ a mere lack of evidence, which is all that rare words give.
 import numpy as np
 
 from manyways.corpus.pairs import Corpus
-from manyways.corpus.word_evidence import (
-    Concordance,
-    batches,
-    learn_lexicons,
-    learnable,
-    log_odds,
-    stems_of,
-)
+from manyways.corpus.translation_table import learn_tables, learnable, stems_of
+from manyways.corpus.word_evidence import Concordance, odds_in_order
 from manyways.ragged import Integers
 
 MISALIGNED = "probably misaligned"
@@ -24,6 +18,7 @@ FEWEST_PAIRS, FEWEST_WORDS = 200, 3
 _SAMPLE, _PAIRS_AT_ONCE = 10_000, 10_000
 # So many free translations, as a share of all pairs, are expected to look like wrong ones.
 _FREE_TRANSLATIONS = 0.005
+ROUNDS = 2
 _LEAST_ODDS = 1.0
 _LEAST_EVIDENCE = -1.0
 
@@ -58,14 +53,16 @@ class _Pairs:
 class _Judge:
     def __init__(self, sample: _Pairs) -> None:
         count, self.sample = len(sample.places), sample
-        self.learnt = learnable(sample.stems[0], sample.stems[1])
-        self.lexicons = learn_lexicons(
-            [own.take(self.learnt) for own in sample.stems], sample.stems
-        )
         self.ratio = np.median(sample.lengths[1] - sample.lengths[0])
-        self.of_sample = self.evidence(sample)
-        moved = self.evidence(sample, np.roll(np.arange(count), count // 3))
-        self.weights, self.wrong_share = _fit(self.of_sample, moved)
+        trusted = np.arange(count)
+        # Wrong pairs that were learnt from look less wrong, so the second table is without them.
+        for _ in range(ROUNDS):
+            self.learnt = trusted[learnable(*(own.take(trusted) for own in sample.stems))]
+            self.tables = learn_tables([own.take(self.learnt) for own in sample.stems], sample.stems)
+            self.of_sample = self.evidence(sample)
+            moved = self.evidence(sample, np.roll(np.arange(count), count // 3))
+            self.weights, self.wrong_share = _fit(self.of_sample, moved)
+            trusted = np.flatnonzero(self.of_sample @ self.weights > 0)
 
     def evidence(self, pairs: _Pairs, targets: Integers | None = None) -> np.ndarray:
         """A row of features for each pair, or for each source with one of the `targets`."""
@@ -77,12 +74,8 @@ class _Judge:
             first, end = (
                 self.learnt.searchsorted(order + n) * (pairs is self.sample) for n in (0, 1)
             )
-            others = Concordance(stems[1 - side])
-            for own in batches(stems[side].lengths, 0 * every + 1):
-                expected = self.lexicons[side].expectations(
-                    stems[side].take(own), first[own], end[own]
-                )
-                words[own] += log_odds(expected, others, own, 1)[0, :, 0] / 2
+            expected = self.tables[side].expectations(stems[side], first, end)
+            words += odds_in_order(expected, Concordance(stems[1 - side]), every, every + 1) / 2
         source, target = pairs.lengths[0], pairs.lengths[1][orders[1]]
         misfit = np.abs(target - source - self.ratio) / np.sqrt(
             0.5 + 40 * np.exp(-(source + target) / 2)

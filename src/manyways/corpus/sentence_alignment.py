@@ -5,36 +5,35 @@ pass adds a lexicon, and settings, that are learnt from the surest links of the 
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
-from manyways.corpus.lattice import Band, link_chances, longest_chain
+from manyways.corpus.lattice import IMPOSSIBLE, Band, link_chances, longest_chain
 from manyways.corpus.link_model import SHAPES, LinkModel, Links, Sentence, Side
 from manyways.corpus.pairs import Corpus
 from manyways.corpus.subtitle_times import on_one_clock, time_scores
-from manyways.corpus.word_evidence import (
-    MOST_LINKS,
-    Concordance,
-    Expectations,
-    batches,
-    grouped,
-    learn_lexicons,
-    learnable,
-    log_odds,
-    stems_of,
-)
+from manyways.corpus.translation_table import MOST_LINKS, Expectations, grouped, learn_tables, learnable, stems_of
+from manyways.corpus.word_evidence import Concordance, batches, odds_in_order, odds_in_windows
 from manyways.progress import progress
-from manyways.ragged import Integers, Ragged
+from manyways.ragged import Integers, Ragged, spans
 
 PASSES = 4
+# Words are not independent, and the two sides tell much the same.
 WORD_WEIGHT = 0.35
-_SURE, _LEARNT, _LEAST_CHANCE = 0.9, 0.5, 0.02
+# The chances from which a link anchors the band, is learnt from, is kept and is looked at again.
+_SURE, _LEARNT, _KEPT, _CANDIDATE = 0.9, 0.5, 0.02, 1e-6
+_LINKS_AT_ONCE = 2000
 # The band's reach around an anchor, and from the line between two, in sentences.
 _MARGIN, _WIDEST = 10, 100
+# It reaches further while it has no more cells than this.
+_AFFORDABLE_CELLS = 1_000_000
 # The links of so many sentences on either side are not learnt from, in judging a sentence.
 _NEIGHBOURS = 2
 # A word whose translation stands in no more places than this may anchor the band.
 _RARE = 3
+# The first pass tries only so many of the commonest shapes.
 _FIRST_SHAPES = 5
 
 
@@ -84,11 +83,11 @@ class _Search:
         chosen = learnable(pairs[0], pairs[1], room)
         self.learnt = sure.take(chosen)
         pairs = [Ragged.join([pairs[n].take(chosen), self.known[n]]) for n in (0, 1)]
-        self.lexicons = learn_lexicons(pairs, self.stems)
+        self.tables = learn_tables(pairs, self.stems)
 
     def links_of(self, place: int, earlier: Links | None) -> Links:
         start, end = self.bounds[place : place + 2]
-        shapes = SHAPES if earlier else SHAPES[:_FIRST_SHAPES]
+        shapes, skip = SHAPES if earlier else SHAPES[:_FIRST_SHAPES], np.log(self.model.skip)
         sure = np.zeros((0, 2), np.int64)
         if earlier:
             sure = earlier.starts[earlier.chances > _SURE]
@@ -98,22 +97,51 @@ class _Search:
         if clock is not None:
             sure = longest_chain(np.stack([np.arange(len(own)), _nearest(clock, other)], axis=1))
         anchors = self._anchors(start, end, sure) if max(end - start) > _WIDEST else sure
-        band = Band.through(anchors, tuple(end - start), _MARGIN, _WIDEST)
+        bands = (Band.through(anchors, tuple(end - start), _MARGIN, _WIDEST << n) for n in (3, 2, 1, 0))
+        for band in bands:
+            if band.starts[-1] <= _AFFORDABLE_CELLS:
+                break
         rows, columns = band.cells()
-        scores = self.model.scores((rows + start[0], columns + start[1]), shapes)
+        wordless = self.model.scores((rows + start[0], columns + start[1]), shapes)
+        if clock is not None:
+            for score, counts in zip(wordless[1:], shapes[1:], strict=True):
+                score[:] += time_scores((clock, other), (rows, columns), counts)
+
+        def likely(scores: np.ndarray, least: float) -> tuple[tuple[Integers, Integers], Links]:
+            chances = link_chances(band, shapes, scores, skip)
+            chances[0] = 0
+            cells, kinds = np.nonzero(least < chances.T)
+            ends = np.stack([rows[cells], columns[cells]], axis=1) + start
+            return (kinds, cells), Links(ends, shapes[kinds], chances[kinds, cells].clip(max=1))
+
+        scores = wordless.copy()
         for side in (0, 1):
             self._add_word_scores(scores, shapes, band, start, side)
-        if clock is not None:
-            scores[1:] += [time_scores((clock, other), (rows, columns), own) for own in shapes[1:]]
-        chances = link_chances(band, shapes, scores, np.log(self.model.skip))[1:]
-        cells, kinds = np.nonzero(chances.T > _LEAST_CHANCE)
-        ends = np.stack([rows[cells], columns[cells]], axis=1) + start
-        return Links(ends, shapes[1:][kinds], chances[kinds, cells].clip(max=1).astype(float))
+        if earlier:
+            # The order of words tells where a link begins and ends, but is too slow for all links.
+            places, candidates = likely(scores, _CANDIDATE)
+            scores[1:] = IMPOSSIBLE
+            scores[places] = wordless[places] + self._ordered_word_scores(candidates)
+        return likely(scores, _KEPT)[1]
+
+    def _ordered_word_scores(self, links: Links) -> np.ndarray:
+        scores = np.zeros(len(links.chances))
+        for first, side in product(range(0, len(scores), _LINKS_AT_ONCE), (0, 1)):
+            chunk = np.arange(first, min(first + _LINKS_AT_ONCE, len(scores)))
+            own, bounds = links.take(chunk), self.concordances[side].bounds
+            expected = self._expectations(side, spans(own.starts[:, side], own.counts[:, side]))
+            scores[chunk] += odds_in_order(
+                replace(expected, lengths=bounds[own.ends[:, side]] - bounds[own.starts[:, side]]),
+                self.concordances[1 - side],
+                own.starts[:, 1 - side],
+                own.ends[:, 1 - side],
+            )
+        return WORD_WEIGHT * scores
 
     def _expectations(self, side: int, sentences: Integers) -> Expectations:
         first = self.learnt.ends[:, side].searchsorted(sentences - _NEIGHBOURS, "right")
         end = self.learnt.starts[:, side].searchsorted(sentences + _NEIGHBOURS, "right")
-        return self.lexicons[side].expectations(self.stems[side].take(sentences), first, end)
+        return self.tables[side].expectations(self.stems[side].take(sentences), first, end)
 
     def _anchors(self, start: Integers, end: Integers, sure: Integers) -> Integers:
         """The sure links and, for other sentences, where rare words find their translations."""
@@ -121,7 +149,8 @@ class _Search:
         expected = self._expectations(0, open_rows + start[0])
         is_rare = expected.lifts * 3 * _RARE > len(self.stems[1].tokens)
         stems = expected.translations[is_rare]
-        hits, columns = self.concordances[1].find(stems, start[1], end[1])
+        hits, places = self.concordances[1].find(stems, start[1], end[1])
+        columns = self.concordances[1].sentences[places]
         rows = np.repeat(np.repeat(open_rows, expected.lengths)[expected.words[is_rare]], hits)
         points = np.stack([rows, columns - start[1]], axis=1)[np.repeat(hits <= _RARE, hits)]
         chain = longest_chain(np.concatenate([sure, points]))
@@ -133,7 +162,7 @@ class _Search:
     def _add_word_scores(
         self, scores: np.ndarray, shapes: Integers, band: Band, start: Integers, side: int
     ) -> None:
-        """Add what the words of one side say for each link."""
+        """Add what the words of one side say for each link, in whatever order they stand."""
         longest, cells = int(shapes.max()), band.cells()
         first, end = band.first, band.end
         if side:
@@ -146,7 +175,7 @@ class _Search:
         places = np.cumsum(widths) - widths
         table = np.zeros((longest, widths.sum()), np.float32)
         for own in batches(self.stems[side].lengths[sentences + start[side]], widths):
-            odds = log_odds(
+            odds = odds_in_windows(
                 self._expectations(side, own + start[side]),
                 self.concordances[1 - side],
                 first[own] + start[1 - side],

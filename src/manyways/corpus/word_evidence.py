@@ -1,213 +1,77 @@
 """How well the words of a sentence are accounted for by those of its supposed translation.
 
-A lexicon is learnt from pairs that are believed to be right. Each word then looks for its
-translations on the other side. Finding one counts for the pair by how rare it is, and finding none
-counts against it by how dependably the word is translated. An unknown word counts for nothing.
-No sentence is judged by what was learnt from itself, or else every pair would confirm itself.
+Each word looks for its translations on the other side. Finding one counts for the pair by how rare
+it is, and finding none counts against it by how dependably the word is translated. An unknown word
+counts for nothing. Results are logs of how much likelier the words are than by chance.
 """
 
-import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
-from zlib import crc32
+from collections.abc import Iterator
 
 import numpy as np
-import regex
 
+from manyways.corpus.translation_table import Expectations
 from manyways.ragged import Integers, Ragged, spans
-from manyways.text.alignment import agreed_shares
-from manyways.text.lexicon import words_of
 
-STEM = 5
-# Links between words that are weighed in learning. They take about 100 bytes each.
-MOST_LINKS = 2_000_000
-_MOST_WORDS = 150
-_MOST_TRANSLATIONS = 6
-_LEAST_SHARE = 0.05
-# Uses that each word starts with: some untranslated, and some copied if the other side has it.
-UNSEEN_USES, COPIED_USES = 1.0, 2.0
-# The most that a word is relied on to be translated.
-_MOST_RELIABLE = 0.9
 _CELLS_AT_ONCE = 500_000
-_MARKS = regex.compile(r"[?!:(%&/]|[\"«“„]")
-_SAME_SOUNDS = str.maketrans("cqzyj", "kksii")
-_DOUBLED = regex.compile(r"(\D)\1+|(?<=[a-z])h|[\u0300-\u036f]")
-
-
-@lru_cache(maxsize=1 << 17)
-def _stem(word: str) -> int:
-    """A checksum of a word's start, spelt so that names and loans agree across languages."""
-    if word.isdecimal():
-        return crc32("".join(str(unicodedata.decimal(digit)) for digit in word).encode())
-    plain = unicodedata.normalize("NFKD", word.casefold()).translate(_SAME_SOUNDS)
-    return crc32(_DOUBLED.sub(r"\1", plain)[:STEM].encode(errors="replace"))
-
-
-def stems_of(texts: Iterable[str]) -> Ragged:
-    """The stems of each text's words and numbers, and its telling punctuation."""
-    return Ragged.of(
-        [
-            [*map(_stem, [*words_of(text)[:_MOST_WORDS], *_MARKS.findall(text)[:10]])]
-            for text in texts
-        ]
-    )
-
-
-def grouped(sentences: Ragged, starts: Integers, counts: Integers) -> Ragged:
-    """Runs of sentences, each joined into one."""
-    bounds = np.concatenate([[0], np.cumsum(sentences.lengths)])
-    lengths = bounds[starts + counts] - bounds[starts]
-    return Ragged(sentences.tokens[spans(bounds[starts], lengths)], lengths)
-
-
-def learnable(sources: Ragged, targets: Ragged, most_links: int = MOST_LINKS) -> Integers:
-    """An even sample of the pairs that have words, small enough to learn from."""
-    links = sources.lengths * targets.lengths
-    usable = np.flatnonzero(links)
-    share = min(1, most_links / max(1, links.sum()))
-    return usable[np.diff((np.arange(len(usable) + 1) * share).astype(int)) > 0]
-
-
-class _Tally:
-    """Sums of amounts by key, from which those of a range of pairs can be left out."""
-
-    def __init__(self, keys: Integers, pairs: Integers, amounts: np.ndarray, size: int) -> None:
-        self.keys, numbers = np.unique(keys, return_inverse=True)
-        self.totals = np.bincount(numbers, amounts, len(self.keys)).astype(float)
-        order = np.argsort(places := numbers * (size + 1) + pairs, kind="stable")
-        self._places, self._size = places[order], size + 1
-        self._sums = np.concatenate([[0], np.cumsum(amounts[order])])
-
-    def without(self, numbers: Integers, first: Integers, end: Integers) -> np.ndarray:
-        """The totals of the keys with these numbers, less the pairs from `first` to `end`."""
-        totals, own = self.totals[numbers], np.flatnonzero(first < end)
-        starts, ends = (
-            self._places.searchsorted(numbers[own] * self._size + bound[own])
-            for bound in (first, end)
-        )
-        totals[own] -= self._sums[ends] - self._sums[starts]
-        return totals
-
-
-@dataclass(frozen=True)
-class Expectations:
-    """What some sentences' words expect of the other side.
-
-    Word `words[n]` has the translation `translations[n]`, which makes it `lifts[n]` times as likely
-    as its frequency says. `unexplained` is the share of each word's uses that have no translation.
-    """
-
-    lengths: Integers
-    unexplained: np.ndarray
-    words: Integers
-    translations: Integers
-    lifts: np.ndarray
-
-
-class Lexicon:
-    """The translations of one side's words."""
-
-    def __init__(
-        self,
-        own: Ragged,
-        other: Ragged,
-        links: tuple[Integers, Integers, np.ndarray],
-        vocabulary: Integers,
-        other_uses: Integers,
-        own_uses: Integers,
-    ) -> None:
-        in_own, in_other, shares = links
-        shares = shares / np.bincount(in_own, shares).clip(1)[in_own]
-        self.vocabulary, size = vocabulary, len(vocabulary)
-        self.frequencies = (other_uses + 0.5) / (other_uses.sum() + 1)
-        ratio = (other_uses + 1) / (own_uses + 1)
-        self.copies = COPIED_USES * (other_uses > 0) * np.minimum(ratio, 1 / ratio)
-        self._links = _Tally(
-            own.tokens[in_own] * size + other.tokens[in_other], own.rows[in_own], shares, len(own)
-        )
-        everything = np.concatenate([own.tokens, np.arange(size)])
-        amounts = (np.arange(len(everything)) < len(own.tokens)).astype(float)
-        self._uses = _Tally(everything, np.pad(own.rows, (0, size)), amounts, len(own))
-        words = self._links.keys // size
-        order = np.lexsort((-self._links.totals, words))
-        ranks = np.arange(len(order)) - words.searchsorted(words)
-        self._best = order[ranks < _MOST_TRANSLATIONS]
-        self._counts = np.bincount(words[self._best], minlength=size)
-
-    def expectations(self, sentences: Ragged, first: Integers, end: Integers) -> Expectations:
-        """What each sentence expects, unaided by the pairs from its `first` to its `end`."""
-        size, rows = len(self.vocabulary), sentences.rows
-        numbers = self.vocabulary.searchsorted(sentences.tokens).clip(max=size - 1)
-        is_known = self.vocabulary[numbers] == sentences.tokens
-        counts = self._counts[numbers] * is_known
-        entries = self._best[spans((np.cumsum(self._counts) - self._counts)[numbers], counts)]
-        words = np.repeat(np.arange(len(numbers)), counts)
-        found = self._links.without(entries, first[rows[words]], end[rows[words]])
-        copies = np.where(is_known, self.copies[numbers], 0)
-        uses = self._uses.without(numbers, first[rows], end[rows]) + UNSEEN_USES + copies
-        translations = np.concatenate([self._links.keys[entries] % size, numbers])
-        words = np.concatenate([words, np.arange(len(numbers))])
-        shares = _MOST_RELIABLE * np.concatenate([found, copies]) / uses[words]
-        kept = np.flatnonzero(shares > 0.01)
-        words, translations, shares = words[kept], translations[kept], shares[kept]
-        return Expectations(
-            sentences.lengths,
-            1 - np.bincount(words, shares, len(numbers)),
-            words,
-            self.vocabulary[translations],
-            shares / self.frequencies[translations],
-        )
-
-
-def learn_lexicons(pairs: Sequence[Ragged], texts: Sequence[Ragged]) -> list[Lexicon]:
-    """A lexicon for each side of the `pairs`. Frequencies are those of the two `texts`."""
-    vocabulary = np.unique(np.concatenate([[0], *(side.tokens for side in (*pairs, *texts))]))
-    source, target = (Ragged(vocabulary.searchsorted(s.tokens), s.lengths) for s in pairs)
-    uses = [np.bincount(vocabulary.searchsorted(s.tokens), None, len(vocabulary)) for s in texts]
-    in_source = in_target = np.zeros(0, np.int64)
-    shares = np.zeros(0)
-    if len(source):
-        in_source, in_target, shares = agreed_shares(source, target)
-        kept = shares > _LEAST_SHARE
-        in_source, in_target, shares = in_source[kept], in_target[kept], shares[kept]
-    return [
-        Lexicon(source, target, (in_source, in_target, shares), vocabulary, uses[1], uses[0]),
-        Lexicon(target, source, (in_target, in_source, shares), vocabulary, uses[0], uses[1]),
-    ]
+# The share of words that stay near their place in the sentence, and how near.
+_IN_ORDER, _DIAGONAL_PULL = 0.8, 1.1
 
 
 class Concordance:
-    """The sentences in which each stem stands."""
+    """Where each stem stands in some sentences. Sentence n begins at place `bounds[n]`."""
 
     def __init__(self, sentences: Ragged) -> None:
-        self.lengths, self._size = sentences.lengths, len(sentences) + 1
-        self._places = np.sort(sentences.tokens * self._size + sentences.rows)
+        self.lengths, self.sentences = sentences.lengths, sentences.rows
+        self.bounds = np.concatenate([[0], np.cumsum(self.lengths)])
+        self._size = len(sentences.tokens) + 1
+        self._keys = np.sort(sentences.tokens * self._size + np.arange(self._size - 1))
 
-    def find(
-        self, stems: Integers, first: Integers | int, end: Integers | int
-    ) -> tuple[Integers, Integers]:
-        """How often each stem stands from its `first` to its `end`, and all those sentences."""
-        order = np.argsort(stems, kind="stable")  # Sorted keys are found faster.
+    def find(self, stems: Integers, first: Integers, end: Integers) -> tuple[Integers, Integers]:
+        """How often each stem stands from its `first` sentence to its `end`, and those places."""
+        keys = [stems * self._size + self.bounds[bound] for bound in (first, end)]
+        order = np.argsort(keys[0])  # Sorted keys are found faster.
         starts, ends = np.empty((2, len(stems)), np.int64)
-        for found, bound in ((starts, first), (ends, end)):
-            found[order] = self._places.searchsorted((stems * self._size + bound)[order])
-        return ends - starts, self._places[spans(starts, ends - starts)] % self._size
+        starts[order], ends[order] = (self._keys.searchsorted(own[order]) for own in keys)
+        return ends - starts, self._keys[spans(starts, ends - starts)] % self._size
 
 
-def log_odds(
-    expected: Expectations, others: Concordance, first: Integers, width: int, longest: int = 1
+def odds_in_order(
+    expected: Expectations, others: Concordance, first: Integers, end: Integers
 ) -> np.ndarray:
-    """For each sentence, the log of how much likelier its words are given some of the `others`.
+    """The odds of each text, given the `others` from its `first` to its `end`.
+
+    A translation counts for more where it stands at about the same place as its word.
+    """
+    own = Ragged(expected.unexplained, expected.lengths)
+    rows = own.rows
+    hits, places = others.find(
+        expected.translations, first[rows[expected.words]], end[rows[expected.words]]
+    )
+    words = np.repeat(expected.words, hits)
+    starts, sizes = others.bounds[first], others.bounds[end] - others.bounds[first]
+    start, size = starts[rows[words]], sizes[rows[words]]
+    here = (own.positions[words] + 0.5) / own.lengths[rows[words]]
+    there, pull = (places - start + 0.5) / size, _DIAGONAL_PULL * np.sqrt(size)
+    nearness = pull * np.exp(-pull * np.abs(here - there))
+    nearness /= 2 - np.exp(-pull * here) - np.exp(-pull * (1 - here))
+    lifts = np.repeat(expected.lifts, hits) * (1 - _IN_ORDER + _IN_ORDER * nearness) / size
+    ratios = expected.unexplained + np.bincount(words, lifts, len(rows))
+    return np.bincount(rows, np.log(ratios), len(own))
+
+
+def odds_in_windows(
+    expected: Expectations, others: Concordance, first: Integers, width: int, longest: int
+) -> np.ndarray:
+    """The odds of each sentence, given each run of `others` in a window, in whatever word order.
 
     The result's `[count - 1, n, k]` is for sentence n and the `count` others up to `first[n] + k`.
     """
     own = Ragged(expected.unexplained, expected.lengths)
     starts = first[own.rows[expected.words]]
-    hits, sentences = others.find(
+    hits, places = others.find(
         expected.translations, starts, np.minimum(starts + width, len(others.lengths))
     )
-    cells = np.repeat(expected.words * width - starts, hits) + sentences
+    cells = np.repeat(expected.words * width - starts, hits) + others.sentences[places]
     lifts = np.bincount(cells, np.repeat(expected.lifts, hits), len(own.tokens) * width)
     lifts = lifts.reshape(-1, width).astype(np.float32)
     lengths = others.lengths[(first[:, None] + np.arange(width)).clip(max=len(others.lengths) - 1)]
@@ -224,8 +88,8 @@ def log_odds(
 
 
 def batches(lengths: Integers, widths: Integers) -> Iterator[Integers]:
-    """Sentences of like `widths`, so few at a time that `log_odds` takes little memory."""
+    """Sentences of like `widths`, so few at a time that their windows take little memory."""
     order = np.argsort(widths, kind="stable")
-    sizes = np.cumsum((lengths[order] + 1) * (widths[order] + _MOST_TRANSLATIONS))
+    sizes = np.cumsum((lengths[order] + 1) * (widths[order] + 10))
     keys = np.stack([sizes // _CELLS_AT_ONCE, np.log2(widths[order].clip(1)).astype(int)])
     yield from np.split(order, np.flatnonzero(np.diff(keys).any(0)) + 1)
