@@ -42,13 +42,25 @@ def test_a_clean_corpus_loses_nothing(size):
 
 def test_other_wordings_and_rare_words_stay_in_a_noisy_corpus():
     rare = [
-        ("Nunca llueve a gusto de todos.", "You cannot please everybody."),
         ("Mi abuela teje bufandas azules.", "My grandmother knits blue scarves."),
         ("museo", "a building where old things are shown"),
         ("Taxi", "Taxi"),
     ]
     wordings = [(phrase.spanish, phrase.english[-1]) for phrase in PHRASES[1000:1200]]
     assert max(doubted(shuffled(PAIRS[:1000])[0] + rare + wordings)) < 1000
+
+
+def test_an_idiom_stays_in_a_clean_file_beside_a_noisy_one(tmp_path):
+    idiom = ("Nunca llueve a gusto de todos.", "You cannot please everybody.")
+    write_pairs(tmp_path / "clean.tsv", [*PAIRS[1000:1300], idiom])
+    write_pairs(tmp_path / "noisy.tsv", shuffled(PAIRS[:1000])[0])
+    files = {pair.file for pair in inspect_corpus(tmp_path, **LANGUAGES).doubtful}
+    assert files == {str(tmp_path / "noisy.tsv")}
+
+
+def test_nothing_is_left_out_where_right_and_wrong_cannot_be_told_apart(capsys):
+    assert doubted(shuffled(PAIRS[:400], share=1)[0]) == {}
+    assert "Check that the two sides are in step" in capsys.readouterr().err
 
 
 def test_sides_in_the_other_language_or_a_third_are_found():

@@ -64,6 +64,7 @@ def test_the_chances_of_links_are_those_of_all_paths_counted_one_by_one():
                 yield from ((own * w, [(kind, cell), *r]) for w, r in paths(i + a, j + b, True))
 
     expected, every = np.zeros(scores.shape), list(paths(0, 0, True))
+    every.append((lattice.UNRELATED * lattice.PASSAGE_GOES_ON ** sum(size), []))
     for weight, links in every:
         for link in links:
             expected[link] += weight / sum(w for w, _ in every)

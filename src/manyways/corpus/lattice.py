@@ -15,7 +15,9 @@ import numpy as np
 from manyways.ragged import Integers, spans
 
 # The chances that a passage which the other side lacks begins at a sentence, and that it goes on.
-PASSAGE_BEGINS, PASSAGE_GOES_ON = 0.003, 0.9
+PASSAGE_BEGINS, PASSAGE_GOES_ON = 0.003, 0.95
+# The chance that two documents have nothing in common.
+UNRELATED = 0.02
 IMPOSSIBLE = -1e30
 
 
@@ -74,8 +76,10 @@ def link_chances(band: Band, shapes: Integers, scores: np.ndarray, skip: float) 
     np.put_along_axis(mirrored, origins, scores, axis=1)
     back = band.reversed()
     backward = _sums_of_paths(back, back.origins(shapes), mirrored[:, -2::-1], skip)[-2::-1]
+    sentences = len(band.first) + band.end[-1] - 2
+    total = np.logaddexp(forward[-2], log(UNRELATED) + sentences * log(PASSAGE_GOES_ON))
     for own, origin, score in zip(mirrored, origins, scores, strict=True):
-        own[:-1] = np.exp(forward[origin] + score + backward - forward[-2])
+        own[:-1] = np.exp(forward[origin] + score + backward - total)
     return mirrored[:, :-1]
 
 

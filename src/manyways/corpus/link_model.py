@@ -119,7 +119,7 @@ def _log_density(deviations: np.ndarray, spreads: np.ndarray | float) -> np.ndar
     return -np.log(spreads) - (_TAILS + 1) / 2 * np.log1p((deviations / spreads) ** 2 / _TAILS)
 
 
-def _leeway(log_lengths: np.ndarray) -> np.ndarray:
+def leeway(log_lengths: np.ndarray) -> np.ndarray:
     """How much more than others the lengths of these sentences may differ."""
     return np.sqrt(0.5 + 40 * np.exp(-log_lengths))
 
@@ -152,10 +152,10 @@ class LinkModel:
             own.lengths[links.counts[:, n] - 1, links.ends[:, n]]
             for n, own in enumerate(self.sides)
         )
-        leeway = _leeway((source + target) / 2)
-        weights = links.chances / leeway**2
+        allowed = leeway((source + target) / 2)
+        weights = links.chances / allowed**2
         self.ratio = (weights @ (target - source) + self.ratio) / (weights.sum() + 1)
-        deviation = links.chances @ (np.abs(target - source - self.ratio) / leeway)
+        deviation = links.chances @ (np.abs(target - source - self.ratio) / allowed)
         self.spread = (deviation + _PRIOR_ENDS * _USUAL_SPREAD) / (
             links.chances.sum() + _PRIOR_ENDS
         )
@@ -201,6 +201,6 @@ class LinkModel:
                 score[:] += inside[last] - inside[(own - count).clip(0)]
                 score[:] -= side.by_chance[count - 1][own] / 2
                 lengths.append(side.lengths[count - 1][own])
-            spreads = self.spread * _leeway((lengths[0] + lengths[1]) / 2)
+            spreads = self.spread * leeway((lengths[0] + lengths[1]) / 2)
             score[:] += _log_density(lengths[1] - lengths[0] - self.ratio, spreads) + ending
         return found

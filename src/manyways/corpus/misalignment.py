@@ -1,42 +1,60 @@
 """Pairs whose sides probably do not translate each other.
 
 The corpus is compared with a copy of itself whose targets are moved. That shows what a wrong pair
-looks like in these two languages, and so what share of the corpus looks like one. A clean corpus
-gives a share near none, and then only overwhelming evidence counts. A pair is never doubted for
-a mere lack of evidence, which is all that rare words give.
+looks like in these two languages, and so what share of the corpus is wrong. In a clean corpus or
+file that share is near none, and then only overwhelming evidence counts, which idioms do not give.
+A pair is never doubted for a mere lack of evidence, which is all that rare words give.
 """
 
 import numpy as np
 
+from manyways.corpus.link_model import leeway
 from manyways.corpus.pairs import Corpus
 from manyways.corpus.translation_table import learn_tables, learnable, stems_of
 from manyways.corpus.word_evidence import Concordance, odds_in_order
+from manyways.progress import log
 from manyways.ragged import Integers
 
 MISALIGNED = "probably misaligned"
 FEWEST_PAIRS, FEWEST_WORDS = 200, 3
-_SAMPLE, _PAIRS_AT_ONCE = 10_000, 10_000
+_SAMPLE, _PAIRS_AT_ONCE = 10_000, 5000
 # So many free translations, as a share of all pairs, are expected to look like wrong ones.
 _FREE_TRANSLATIONS = 0.005
-ROUNDS = 2
-_LEAST_ODDS = 1.0
-_LEAST_EVIDENCE = -1.0
+# The log odds of a pair's words below which it may be doubted, and below which it always is.
+_SOME_EVIDENCE, _OVERWHELMING = -1.5, -12.0
+# How often a given pair must beat a wrong one, for any judgement to be trusted.
+_LEAST_SEPARATION = 0.7
+_NEWTON_STEPS, _MIXTURE_STEPS = 8, 30
 
 
 def probably_misaligned(corpus: Corpus) -> np.ndarray:
     """For each pair, whether it is likelier to be two unrelated sentences than a translation."""
-    found = np.zeros(len(corpus), bool)
     drawn = np.sort(np.random.default_rng(0).permutation(len(corpus))[:_SAMPLE])
     sample = _Pairs(corpus, drawn)
     if len(sample.places) < FEWEST_PAIRS:
-        return found
-    judge = _Judge(sample)
-    found[sample.places] = judge.doubts(judge.of_sample)
-    rest = np.setdiff1d(np.arange(len(corpus)), drawn)
+        return np.zeros(len(corpus), bool)
+    judge, rest = _Judge(sample), np.delete(np.arange(len(corpus)), drawn)
+    if judge.separation < _LEAST_SEPARATION:
+        log.warning(
+            "These pairs agree in their words and lengths hardly better than unrelated sentences "
+            "do, so the wrong ones cannot be told. Check that the two sides are in step."
+        )
+        return np.zeros(len(corpus), bool)
+    # A pair that is too short to judge has no odds either way.
+    words, odds = np.zeros((2, len(corpus)))
+    words[sample.places], odds[sample.places] = judge.odds(judge.of_sample)
     for start in range(0, len(rest), _PAIRS_AT_ONCE):
         pairs = _Pairs(corpus, rest[start : start + _PAIRS_AT_ONCE])
-        found[pairs.places] = judge.doubts(judge.evidence(pairs))
-    return found
+        words[pairs.places], odds[pairs.places] = judge.odds(judge.evidence(pairs))
+    # A clean file is not made suspect by the others.
+    files = corpus.origins.places if corpus.origins else np.zeros(len(corpus), np.int64)
+    shares, sizes = np.full(files.max() + 1, judge.wrong_share), np.bincount(files) + 1
+    for _ in range(_MIXTURE_STEPS):
+        wrong = np.bincount(files, _chances_of_wrong(odds, shares[files])) + judge.wrong_share
+        shares = np.minimum(wrong / sizes, judge.wrong_share)
+    shares = np.maximum(shares - _FREE_TRANSLATIONS, shares / 10)
+    is_likely = (_chances_of_wrong(odds, shares[files]) > 0.5) & (words < _SOME_EVIDENCE)
+    return is_likely | ((words < _OVERWHELMING) & (_chances_of_wrong(odds, 0.01) > 0.5))
 
 
 class _Pairs:
@@ -51,18 +69,21 @@ class _Pairs:
 
 
 class _Judge:
+    """Tells right pairs from wrong ones, as a sample of the corpus shows them."""
+
     def __init__(self, sample: _Pairs) -> None:
-        count, self.sample = len(sample.places), sample
-        self.ratio = np.median(sample.lengths[1] - sample.lengths[0])
-        trusted = np.arange(count)
-        # Wrong pairs that were learnt from look less wrong, so the second table is without them.
-        for _ in range(ROUNDS):
+        self.sample, every = sample, np.arange(len(sample.places))
+        self.ratio, trusted = np.median(sample.lengths[1] - sample.lengths[0]), every
+        # Wrong pairs that were learnt from look less wrong, so the second tables are without them.
+        for _ in range(2):
             self.learnt = trusted[learnable(*(own.take(trusted) for own in sample.stems))]
             self.tables = learn_tables([own.take(self.learnt) for own in sample.stems], sample.stems)
             self.of_sample = self.evidence(sample)
-            moved = self.evidence(sample, np.roll(np.arange(count), count // 3))
+            moved = self.evidence(sample, np.roll(every, len(every) // 3))
             self.weights, self.wrong_share = _fit(self.of_sample, moved)
-            trusted = np.flatnonzero(self.of_sample @ self.weights > 0)
+            odds = self.of_sample @ self.weights
+            trusted = np.flatnonzero(odds > 0)
+        self.separation = np.sort(moved @ self.weights).searchsorted(odds).mean() / len(odds)
 
     def evidence(self, pairs: _Pairs, targets: Integers | None = None) -> np.ndarray:
         """A row of features for each pair, or for each source with one of the `targets`."""
@@ -71,39 +92,40 @@ class _Judge:
         stems = [own.take(order) for own, order in zip(pairs.stems, orders, strict=True)]
         words = np.zeros(len(every))
         for side, order in enumerate(orders):
-            first, end = (
-                self.learnt.searchsorted(order + n) * (pairs is self.sample) for n in (0, 1)
-            )
+            first = self.learnt.searchsorted(order)
+            end = self.learnt.searchsorted(order + 1) if pairs is self.sample else first
             expected = self.tables[side].expectations(stems[side], first, end)
             words += odds_in_order(expected, Concordance(stems[1 - side]), every, every + 1) / 2
         source, target = pairs.lengths[0], pairs.lengths[1][orders[1]]
-        misfit = np.abs(target - source - self.ratio) / np.sqrt(
-            0.5 + 40 * np.exp(-(source + target) / 2)
-        )
+        misfit = np.abs(target - source - self.ratio) / leeway((source + target) / 2)
         size = np.sqrt(stems[0].lengths + stems[1].lengths)
-        return np.stack([words, words / size, np.minimum(misfit, 1), size, 1 + 0 * size], axis=1)
+        return np.stack([words, words / size, misfit.clip(max=1), size, np.ones(len(size))], axis=1)
 
-    def doubts(self, evidence: np.ndarray) -> np.ndarray:
-        share = max(self.wrong_share - _FREE_TRANSLATIONS, self.wrong_share / 10)
-        odds = np.log(share / (1 - share)) - evidence @ self.weights
-        return (odds > np.log(_LEAST_ODDS)) & (evidence[:, 0] < _LEAST_EVIDENCE)
+    def odds(self, evidence: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The log odds that each pair is right: by its words alone, and by all its features."""
+        return evidence[:, 0], evidence @ self.weights
 
 
 def _fit(given: np.ndarray, wrong: np.ndarray) -> tuple[np.ndarray, float]:
-    """The weights of a logistic regression of right pairs against wrong ones, and the share of the
-    `given` ones that are wrong, by expectation maximisation.
+    """Fit a logistic regression of right pairs against wrong ones, and the wrong share of the given.
+
+    Which of the given pairs are right is not known, so this is expectation maximisation.
     """
     rows, weights, share = np.concatenate([given, wrong]), np.zeros(given.shape[1]), 0.05
     labels, is_right = np.arange(len(rows)) < len(given), np.ones(len(given))
-    for turn in range(40):
+    for step in range(_NEWTON_STEPS + _MIXTURE_STEPS):
         counts = np.concatenate([is_right / is_right.mean(), np.ones(len(wrong))])
         chances = _logistic(rows @ weights)
         curvature = (rows.T * counts * chances * (1 - chances)) @ rows + np.eye(len(weights))
         weights += np.linalg.solve(curvature, rows.T @ (counts * (labels - chances)) - weights)
-        if turn >= 8:
-            is_right = _logistic(given @ weights - np.log(share / (1 - share)))
+        if step >= _NEWTON_STEPS:
+            is_right = 1 - _chances_of_wrong(given @ weights, share)
             share = float(np.clip(1 - is_right.mean(), 1e-4, 0.5))
     return weights, share
+
+
+def _chances_of_wrong(odds: np.ndarray, share: np.ndarray | float) -> np.ndarray:
+    return _logistic(np.log(share / (1 - share)) - odds)
 
 
 def _logistic(odds: np.ndarray) -> np.ndarray:

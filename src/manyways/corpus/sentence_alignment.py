@@ -31,6 +31,8 @@ _MARGIN, _WIDEST = 10, 100
 _AFFORDABLE_CELLS = 1_000_000
 # The links of so many sentences on either side are not learnt from, in judging a sentence.
 _NEIGHBOURS = 2
+# Of so many sentences on either side of a link, this share should be linked too.
+_COMPANY, _LEAST_COMPANY = 10, 0.35
 # A word whose translation stands in no more places than this may anchor the band.
 _RARE = 3
 # The first pass tries only so many of the commonest shapes.
@@ -122,7 +124,7 @@ class _Search:
             places, candidates = likely(scores, _CANDIDATE)
             scores[1:] = IMPOSSIBLE
             scores[places] = wordless[places] + self._ordered_word_scores(candidates)
-        return likely(scores, _KEPT)[1]
+        return _with_company(likely(scores, _KEPT)[1], start, end)
 
     def _ordered_word_scores(self, links: Links) -> np.ndarray:
         scores = np.zeros(len(links.chances))
@@ -189,6 +191,19 @@ class _Search:
             for score, counts in zip(scores[1:], shapes[1:], strict=True):
                 if counts[side] > back:
                     score[:] += table[counts[1 - side] - 1].take(entries, mode="clip")
+
+
+def _with_company(links: Links, start: Integers, end: Integers) -> Links:
+    """Doubt the links that stand alone. Unrelated texts have such, where they share a name."""
+    shares = np.zeros(len(links.chances))
+    for side, size in enumerate(end - start):
+        first, counts = links.starts[:, side] - start[side], links.counts[:, side]
+        linked = np.bincount(spans(first, counts), np.repeat(links.chances, counts), size)
+        sums = np.concatenate([[0], np.cumsum(linked)])
+        low, high = (first - _COMPANY).clip(0), (first + counts + _COMPANY).clip(max=size)
+        around = sums[high] - sums[low] - (sums[first + counts] - sums[first])
+        shares = np.maximum(shares, (around + 0.5) / (high - low - counts + 0.5))
+    return replace(links, chances=links.chances * (shares / _LEAST_COMPANY).clip(max=1) ** 2)
 
 
 def _nearest(source: np.ndarray, target: np.ndarray) -> Integers:
