@@ -43,6 +43,7 @@ def mixed(tmp_path):
             "photo.png": b"\x89PNG\r\n",
             "french.tsv": ["fr\tde", "Oui\tJa"],
             "latin.csv": "es,en\nSí,Yes\n".encode("latin-1"),
+            "fr.po": ['msgid "Yes"', 'msgstr "Oui"'],
             "short.es": SPANISH[:5],
             "short.en": ENGLISH[:4],
             "a.tsv.bak": table(PAIRS[200:210]),
@@ -74,6 +75,7 @@ def test_corpus_show_ends_with_each_file_and_the_reason_for_leaving_it_out(mixed
         "french.tsv": "fr, de",
         "latin.csv": "--encoding",
         "short.es and short.en": "has 5 lines",
+        "fr.po": "in 'fr'",
         "a.tsv.bak": "backup",
     }.items():
         assert report[name].startswith("left out")

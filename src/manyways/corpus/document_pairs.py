@@ -16,13 +16,14 @@ from manyways.formats.lines import TextFile
 from manyways.formats.paragraphs import looks_wrapped
 from manyways.formats.table import TEXT, Format, open_document
 from manyways.text.languages import LanguagePair, is_unspaced
+from manyways.text.lexicon import words_of
 from manyways.text.sentences import count_words, has_letters, learn_abbreviations, sentence_spans
 
 MIN_SCORE = 0.5
 # With more words than this, a text that is the same on both sides is no mere name.
 _LONGEST_NAME = 4
-# In a text with a sentence on each line, fewer lines than this seem to hold several.
-_SEVERAL_SENTENCES = 0.2
+# In a text with a sentence on each line, no larger share of lines seems to hold several, or is blank.
+_SEVERAL_SENTENCES, _BLANK_LINES = 0.25, 0.1
 
 
 class AlignedPair(NamedTuple):
@@ -60,22 +61,20 @@ def read_documents(files: Sequence[TextFile], languages: LanguagePair) -> Docume
     formats = [format_in_corpus(file, languages) for file in files]
     both = languages, languages.reversed()
     units = [_units(*own) for own in zip(files, formats, both, strict=True)]
+    blank = sum(not unit.text for side in units for unit in side)
+    units = [[unit for unit in side if unit.text] for side in units]
     cut = [_sentences(own, pair.source) for own, pair in zip(units, both, strict=True)]
-    several = sum(len(sentences) > 1 for side in cut for sentences in side)
-    is_cut = formats != [TEXT, TEXT] or several > _SEVERAL_SENTENCES * sum(map(len, cut))
-    source, target = (
-        [
-            sentence
-            for number, (unit, own) in enumerate(zip(units[side], cut[side], strict=True))
-            for sentence in (
-                own
-                if is_cut or len(unit.text) > MAX_SIDE_CHARACTERS
-                else [Sentence(unit.text, number)]
+    several, lines = sum(len(own) > 1 for side in cut for own in side), sum(map(len, cut))
+    are_paragraphs = several > _SEVERAL_SENTENCES * lines or blank > _BLANK_LINES * lines
+
+    def sentences(side: int) -> Iterator[Sentence]:
+        for number, (unit, own) in enumerate(zip(units[side], cut[side], strict=True)):
+            is_cut = (
+                are_paragraphs or formats != [TEXT, TEXT] or len(unit.text) > MAX_SIDE_CHARACTERS
             )
-        ]
-        for side in (0, 1)
-    )
-    return source, target
+            yield from own if is_cut else [Sentence(unit.text, number)]
+
+    return list(sentences(0)), list(sentences(1))
 
 
 def _units(file: TextFile, found: Format, languages: LanguagePair) -> list[Unit]:
@@ -84,8 +83,8 @@ def _units(file: TextFile, found: Format, languages: LanguagePair) -> list[Unit]
     if not found.document:
         raise InputError(f"{file} is {found.title}, which cannot be read. Save it as text or Word.")
     name = "paragraphs" if found is TEXT and looks_wrapped(list(file)) else found.name
-    units = [unit for unit in open_document(file, languages, name).units if unit.text]
-    if not units:
+    units = open_document(file, languages, name).units
+    if not any(unit.text for unit in units):
         raise InputError(f"{file} has no text. Name a document that has some.")
     return units
 
@@ -179,4 +178,12 @@ def _fault(source: str, target: str) -> str | None:
         return f"a side is too long (over {MAX_SIDE_CHARACTERS:,} characters)"
     if not (has_letters(source) and has_letters(target)):
         return "no letters"
-    return "untranslated" if source == target and count_words(source) > _LONGEST_NAME else None
+    # A paragraph that was left as it was may still get its quotation marks and headings translated.
+    words = [
+        [word for word in words_of(text) if not word[0].isupper()] for text in (source, target)
+    ]
+    if source == target:
+        is_copy = count_words(source) > _LONGEST_NAME or any(map(str.islower, words[0]))
+    else:
+        is_copy = words[0] == words[1] and sum(map(str.isalpha, words[0])) > _LONGEST_NAME
+    return "untranslated" if is_copy else None

@@ -88,7 +88,7 @@ def _parts_of_files(
         else:
             # A catalogue's template is often named along with its translation.
             parts = _alone(path, options, encoding)
-            yield from (part._replace(may_be_empty=found.document) for part in parts)
+            yield from (part._replace(may_be_empty="existing" in found.options) for part in parts)
 
 
 def _parts_of_folders(

@@ -13,7 +13,7 @@ from manyways.corpus.report import FileReport
 from manyways.errors import InputError
 from manyways.formats.lines import TextFile
 from manyways.formats.table import TABLE, TEXT, Format, by_content, by_ending
-from manyways.text.languages import LanguagePair, best_matches
+from manyways.text.languages import LanguagePair, best_matches, known_tag
 
 # What systems and editors leave behind: hidden files, Office's locks and thumbnails.
 _PASSED_OVER = re.compile(r"\..*|~\$.*|__MACOSX|__pycache__|node_modules|Thumbs\.db|desktop\.ini")
@@ -112,6 +112,8 @@ def _sorted_in(
         raise InputError("It is a backup copy.")
     file = TextFile(path, encoding)
     found = format_in_corpus(file, languages)
+    if found.name in ("po", "mo") and (label := _other_locale(path, languages)):
+        raise InputError(f"Its name says that it is in '{label}'.")
     if found.pairs and not found.two_files:
         contents.alone.append(path)
         return []
@@ -121,6 +123,13 @@ def _sorted_in(
         raise InputError("It is not text.")
     states_work = found.two_files and hasattr(found.code, "partner_key")
     return [Member(root, path, found, found.code.partner_key(file) if states_work else None)]
+
+
+def _other_locale(path: Path, languages: LanguagePair) -> str | None:
+    """The third language of a catalogue such as `fr.po`, whose header may state none."""
+    label = path.parent.parent.name if path.parent.name == "LC_MESSAGES" else path.stem
+    is_code = re.fullmatch(r"[a-z]{2}(?:[_-][A-Z]{2})?", label) and known_tag(label)
+    return label if is_code and side_of(Path(label), languages) is None else None
 
 
 def _has_tabs(file: TextFile) -> bool:

@@ -77,7 +77,9 @@ class _Judge:
         # Wrong pairs that were learnt from look less wrong, so the second tables are without them.
         for _ in range(2):
             self.learnt = trusted[learnable(*(own.take(trusted) for own in sample.stems))]
-            self.tables = learn_tables([own.take(self.learnt) for own in sample.stems], sample.stems)
+            self.tables = learn_tables(
+                [own.take(self.learnt) for own in sample.stems], sample.stems
+            )
             self.of_sample = self.evidence(sample)
             moved = self.evidence(sample, np.roll(every, len(every) // 3))
             self.weights, self.wrong_share = _fit(self.of_sample, moved)

@@ -58,8 +58,6 @@ def summary(files: Sequence[FileReport]) -> str:
     lines = [str(file) for file in sorted(files, key=lambda file: bool(file.left_out))]
     if len(files) > 1:
         pairs, unread = sum(file.pairs for file in files), sum(bool(f.left_out) for f in files)
-        lines.append(
-            f"In all: {counted(pairs, 'pair')} from {counted(len(files) - unread, 'part')}"
-            + (f", and {unread:,} left out." if unread else ".")
-        )
+        rest = f" {counted(unread, 'file')} gave none." if unread else ""
+        lines.append(f"In all: {counted(pairs, 'pair')}.{rest}")
     return "\n".join(lines)

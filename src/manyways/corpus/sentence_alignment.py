@@ -14,7 +14,14 @@ from manyways.corpus.lattice import IMPOSSIBLE, Band, link_chances, longest_chai
 from manyways.corpus.link_model import SHAPES, LinkModel, Links, Sentence, Side
 from manyways.corpus.pairs import Corpus
 from manyways.corpus.subtitle_times import on_one_clock, time_scores
-from manyways.corpus.translation_table import MOST_LINKS, Expectations, grouped, learn_tables, learnable, stems_of
+from manyways.corpus.translation_table import (
+    MOST_LINKS,
+    Expectations,
+    grouped,
+    learn_tables,
+    learnable,
+    stems_of,
+)
 from manyways.corpus.word_evidence import Concordance, batches, odds_in_order, odds_in_windows
 from manyways.progress import progress
 from manyways.ragged import Integers, Ragged, spans
@@ -33,6 +40,8 @@ _AFFORDABLE_CELLS = 1_000_000
 _NEIGHBOURS = 2
 # Of so many sentences on either side of a link, this share should be linked too.
 _COMPANY, _LEAST_COMPANY = 10, 0.35
+# So should that share of the shorter document be, or else so many sentences.
+_LEAST_LINKS = 25
 # A word whose translation stands in no more places than this may anchor the band.
 _RARE = 3
 # The first pass tries only so many of the commonest shapes.
@@ -99,7 +108,9 @@ class _Search:
         if clock is not None:
             sure = longest_chain(np.stack([np.arange(len(own)), _nearest(clock, other)], axis=1))
         anchors = self._anchors(start, end, sure) if max(end - start) > _WIDEST else sure
-        bands = (Band.through(anchors, tuple(end - start), _MARGIN, _WIDEST << n) for n in (3, 2, 1, 0))
+        bands = (
+            Band.through(anchors, tuple(end - start), _MARGIN, _WIDEST << n) for n in (3, 2, 1, 0)
+        )
         for band in bands:
             if band.starts[-1] <= _AFFORDABLE_CELLS:
                 break
@@ -194,7 +205,7 @@ class _Search:
 
 
 def _with_company(links: Links, start: Integers, end: Integers) -> Links:
-    """Doubt the links that stand alone. Unrelated texts have such, where they share a name."""
+    """Doubt links that are few or stand alone, as unrelated texts have where they share a name."""
     shares = np.zeros(len(links.chances))
     for side, size in enumerate(end - start):
         first, counts = links.starts[:, side] - start[side], links.counts[:, side]
@@ -203,7 +214,9 @@ def _with_company(links: Links, start: Integers, end: Integers) -> Links:
         low, high = (first - _COMPANY).clip(0), (first + counts + _COMPANY).clip(max=size)
         around = sums[high] - sums[low] - (sums[first + counts] - sums[first])
         shares = np.maximum(shares, (around + 0.5) / (high - low - counts + 0.5))
-    return replace(links, chances=links.chances * (shares / _LEAST_COMPANY).clip(max=1) ** 2)
+    in_all = links.chances.sum() / min(_LEAST_LINKS, _LEAST_COMPANY * min(end - start))
+    trust = np.minimum(shares / _LEAST_COMPANY, in_all).clip(max=1)
+    return replace(links, chances=links.chances * trust**2)
 
 
 def _nearest(source: np.ndarray, target: np.ndarray) -> Integers:

@@ -169,6 +169,10 @@ def learn_tables(pairs: Sequence[Ragged], texts: Sequence[Ragged]) -> list[Trans
         kept = shares > _LEAST_SHARE
         in_source, in_target, shares = in_source[kept], in_target[kept], shares[kept]
     return [
-        TranslationTable(source, target, (in_source, in_target, shares), vocabulary, uses[1], uses[0]),
-        TranslationTable(target, source, (in_target, in_source, shares), vocabulary, uses[0], uses[1]),
+        TranslationTable(
+            source, target, (in_source, in_target, shares), vocabulary, uses[1], uses[0]
+        ),
+        TranslationTable(
+            target, source, (in_target, in_source, shares), vocabulary, uses[0], uses[1]
+        ),
     ]
