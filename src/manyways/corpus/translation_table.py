@@ -17,7 +17,7 @@ from manyways.ragged import Integers, Ragged, spans
 from manyways.text.alignment import agreed_shares
 from manyways.text.lexicon import words_of
 
-STEM = 5
+_STEM = 5
 # Links between words that are weighed in learning. They take about 100 bytes each.
 MOST_LINKS = 2_000_000
 _MOST_WORDS = 150
@@ -37,7 +37,7 @@ def _stem(word: str) -> int:
     if word.isdecimal():
         return crc32("".join(str(unicodedata.decimal(digit)) for digit in word).encode())
     plain = unicodedata.normalize("NFKD", word.casefold()).translate(_SAME_SOUNDS)
-    return crc32(_DOUBLED.sub(r"\1", plain)[:STEM].encode(errors="replace"))
+    return crc32(_DOUBLED.sub(r"\1", plain)[:_STEM].encode(errors="replace"))
 
 
 @lru_cache(maxsize=1 << 17)
@@ -66,6 +66,14 @@ def learnable(sources: Ragged, targets: Ragged, most_links: int = MOST_LINKS) ->
     return usable[np.diff((np.arange(len(usable) + 1) * share).astype(int)) > 0]
 
 
+def ranges_in(keys: Integers, first: Integers, end: Integers) -> tuple[Integers, Integers]:
+    """Where some sorted `keys` reach each `first`, and each `end`."""
+    order = np.argsort(first)  # They are found faster in order.
+    starts, ends = np.empty((2, len(first)), np.int64)
+    starts[order], ends[order] = keys.searchsorted(first[order]), keys.searchsorted(end[order])
+    return starts, ends
+
+
 class _Tally:
     """Sums of amounts by key, from which those of a range of pairs can be left out."""
 
@@ -79,10 +87,8 @@ class _Tally:
     def without(self, numbers: Integers, first: Integers, end: Integers) -> np.ndarray:
         """The totals of the keys with these numbers, less the pairs from `first` to `end`."""
         totals, own = self.totals[numbers], np.flatnonzero(first < end)
-        starts, ends = (
-            self._places.searchsorted(numbers[own] * self._size + bound[own])
-            for bound in (first, end)
-        )
+        base = numbers[own] * self._size
+        starts, ends = ranges_in(self._places, base + first[own], base + end[own])
         totals[own] -= self._sums[ends] - self._sums[starts]
         return totals
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from manyways.corpus.translation_table import Expectations
+from manyways.corpus.translation_table import Expectations, ranges_in
 from manyways.ragged import Integers, Ragged, spans
 
 _CELLS_AT_ONCE = 500_000
@@ -28,10 +28,8 @@ class Concordance:
 
     def find(self, stems: Integers, first: Integers, end: Integers) -> tuple[Integers, Integers]:
         """How often each stem stands from its `first` sentence to its `end`, and those places."""
-        keys = [stems * self._size + self.bounds[bound] for bound in (first, end)]
-        order = np.argsort(keys[0])  # Sorted keys are found faster.
-        starts, ends = np.empty((2, len(stems)), np.int64)
-        starts[order], ends[order] = (self._keys.searchsorted(own[order]) for own in keys)
+        base = stems * self._size
+        starts, ends = ranges_in(self._keys, base + self.bounds[first], base + self.bounds[end])
         return ends - starts, self._keys[spans(starts, ends - starts)] % self._size
 
 
