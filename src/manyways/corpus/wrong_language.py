@@ -63,10 +63,11 @@ def _plain_words(text: str) -> list[str]:
 
 
 class _Spelling:
-    """A trigram model of the letters in the `chosen` sentences."""
+    """A trigram model of the letters in the `chosen` sentences, and their `known` words."""
 
     def __init__(self, prose: _Prose, chosen: np.ndarray) -> None:
         self.chosen, weights = chosen, chosen[prose.sentence_of_word][prose.word_of_letter]
+        self.known = {word for n in np.flatnonzero(chosen) for word in prose.words[n]}
         self.grams, self.contexts = (
             [np.bincount(own, weights, _BUCKETS) for own in keys]
             for keys in (prose.grams, prose.contexts)
@@ -124,9 +125,11 @@ def _is_of_the_other(prose: _Prose, chances: np.ndarray, other: _Spelling) -> np
     """Whether most words are spelt as the other language spells, and hardly any as their own."""
     odds = other.log_chances(prose) - chances
     foreign, native = prose.by_sentence(odds > 2), prose.by_sentence(odds < -2)
-    return (foreign >= np.maximum(_WORDS_OF_THE_OTHER, 0.7 * prose.counts)) & (
-        10 * native <= foreign
-    )
+    found = (foreign >= np.maximum(_WORDS_OF_THE_OTHER, 0.7 * prose.counts)) & (10 * native <= foreign)
+    # A row of loanwords is spelt so too, but lacks the other language's everyday words.
+    for number in np.flatnonzero(found):
+        found[number] = 4 * sum(word in other.known for word in prose.words[number]) >= prose.counts[number]
+    return found
 
 
 class _ThirdLanguages:
@@ -139,7 +142,7 @@ class _ThirdLanguages:
     def __init__(self, texts: list[str], prose: _Prose, spelling: _Spelling, tag: str) -> None:
         chosen = np.flatnonzero(spelling.chosen)
         self.tag, self.usual = tag, [texts[n] for n in chosen[:: len(chosen) // 200 + 1]]
-        self.known = {word for n in chosen for word in prose.words[n]}
+        self.known = spelling.known
         self.limit = 1.35 * np.median(prose.surprise(spelling.log_chances(prose))[chosen])
         self.names: Counter[str] = Counter()
 
