@@ -131,11 +131,12 @@ def shuffled(data: Path, _part: str) -> None:
         for place, other in zip(chosen, chosen[1:] + chosen[:1], strict=True):
             mixed[place] = pairs[place][0], pairs[other][1]
         doubted = {p.line - 1 for p in manyways.inspect_corpus(mixed, **languages(name)).doubtful}
-        untouched = manyways.inspect_corpus(pairs, **languages(name)).doubtful
+        before = {p.line - 1 for p in manyways.inspect_corpus(pairs, **languages(name)).doubtful}
+        others, lost = len(pairs) - len(chosen), doubted - set(chosen)
         print(
             f"{name}: {len(doubted & set(chosen)) / len(chosen):.1%} of the shuffled found, "
-            f"{len(doubted - set(chosen)) / (len(pairs) - len(chosen)):.2%} of the others lost; "
-            f"{len(untouched)} of {len(pairs):,} doubted without shuffling"
+            f"{len(lost) / others:.2%} of the others lost, {len(lost - before) / others:.2%} only "
+            f"after shuffling; {len(before)} of {len(pairs):,} doubted before"
         )
 
 

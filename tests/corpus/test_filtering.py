@@ -4,8 +4,18 @@ import pytest
 
 from manyways import inspect_corpus, read_corpus
 from manyways.corpus.filtering import training_pairs
+from manyways.models.folder import ModelFolder
+from manyways.models.kept_pairs import read_pairs
 from manyways.text.languages import LanguagePair
-from tests.support import PAIRS, PHRASES, SHARED_DATA, needs_real_data, run, write_pairs
+from tests.support import (
+    PAIRS,
+    PHRASES,
+    SHARED_DATA,
+    needs_real_data,
+    run,
+    train_micro,
+    write_pairs,
+)
 
 LANGUAGES = {"source_language": "es", "target_language": "en"}
 ES_EN = LanguagePair("es", "en")
@@ -86,6 +96,16 @@ def test_show_reports_what_training_leaves_out_and_reading_keeps_it(tmp_path, ca
     rows = [row.split("\t") for row in rows.splitlines()]
     assert len(rows) == 500 - len(kept) > 0
     assert all(pairs[int(row[4]) - 1] == tuple(row[:2]) for row in rows)
+
+
+def test_train_leaves_out_doubtful_pairs_says_so_and_keeps_the_validation_set(tmp_path, capsys):
+    pairs, wrong = shuffled(PAIRS[:330])
+    model = train_micro(pairs[:300], tmp_path / "model", valid=pairs[300:], parent="none").model
+    assert "probably misaligned: lines" in capsys.readouterr().err
+    kept = [set(read_pairs(ModelFolder(model), part)) for part in ("training", "validation")]
+    assert 260 < len(kept[0]) < 285
+    assert kept[1] == set(pairs[300:])
+    assert max(wrong) >= 300
 
 
 def test_a_run_goes_on_with_the_pairs_that_it_began_on():

@@ -119,6 +119,15 @@ def test_two_folders_are_the_two_sides(tmp_path, folders):
         assert list(read_corpus(paths[::-1], **LANGUAGES)) == PAIRS[:30]
 
 
+def test_catalogues_and_pages_find_their_partners_also_when_a_glob_names_them(tmp_path):
+    for tag, side in (("es", SPANISH), ("en", ENGLISH)):
+        keys = [f"key{number} = {text}" for number, text in enumerate(side[:20])]
+        files = {"a.properties": keys[:10], "b.properties": keys[10:], "c.html": page(side[20:])}
+        fill(tmp_path / tag, files)
+    for corpus in (tmp_path, sorted(tmp_path.glob("*/*"))):
+        assert list(read_corpus(corpus, **LANGUAGES)) == PAIRS[:30]
+
+
 def test_a_folder_that_is_named_for_a_third_language_is_refused(tmp_path):
     fill(tmp_path, {"es/a.txt": SPANISH, "fr/a.txt": ENGLISH})
     with pytest.raises(InputError, match="says that it is in 'fr'"):

@@ -5,7 +5,9 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from itertools import chain, groupby
+from os.path import commonpath
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +20,7 @@ from manyways.corpus.aligned import (
 )
 from manyways.corpus.document_pairs import aligned_documents, read_all_documents
 from manyways.corpus.file_sets import finish_replacing
-from manyways.corpus.folders import format_in_corpus, survey
+from manyways.corpus.folders import Contents, format_in_corpus, survey
 from manyways.corpus.partners import Partners, in_order
 from manyways.corpus.report import FileReport
 from manyways.errors import InputError
@@ -39,8 +41,11 @@ class Part(NamedTuple):
 def read_parts(paths: list[Path], options: ReadOptions, encoding: str | None) -> Iterator[Part]:
     """Each part of some files, prefixes and folders. Read its rows before the next."""
     for are_folders, own in groupby(paths, lambda path: is_folder(path, options.languages)):
-        read = _parts_of_folders if are_folders else _parts_of_files
-        yield from read(list(own), options, encoding)
+        if are_folders:
+            contents = survey(dict.fromkeys(own), options.languages, encoding)
+            yield from _parts_of_contents(contents, options, encoding)
+        else:
+            yield from _parts_of_files(list(own), options, encoding)
 
 
 def is_folder(path: Path, languages: LanguagePair) -> bool:
@@ -55,6 +60,7 @@ def is_folder(path: Path, languages: LanguagePair) -> bool:
 def _parts_of_files(
     paths: list[Path], options: ReadOptions, encoding: str | None
 ) -> Iterator[Part]:
+    @cache
     def content(path: Path) -> Format:
         return by_content(TextFile(path, encoding)) or TEXT
 
@@ -63,9 +69,17 @@ def _parts_of_files(
         found = format_in_corpus(file, languages) if path.is_file() else TEXT
         # Without its ending, what looks like Markdown may be a table whose cells hold some.
         is_sure = found.name != "markdown" or path.suffix.lower() in found.endings.split()
-        return found.document and is_sure and not (found is TEXT or found.pairs)
+        is_other = found is TEXT or found.pairs or found.two_files
+        return found.document and is_sure and not is_other
 
     waiting, languages = list(paths), options.languages
+    keyed = (
+        p for p in paths if content(p).two_files and not hasattr(content(p).code, "partner_of")
+    )
+    loose = [*keyed, *filter(is_document, paths)] if len(paths) > 2 else []
+    if len(loose) > 2 and (contents := _matched(loose, languages, encoding)).partners:
+        waiting = [path for path in paths if path not in loose]
+        yield from _parts_of_contents(contents, options, encoding)
     while waiting:
         path = waiting.pop(0)
         finish_replacing(path.parent)
@@ -91,10 +105,20 @@ def _parts_of_files(
             yield from (part._replace(may_be_empty="existing" in found.options) for part in parts)
 
 
-def _parts_of_folders(
-    folders: list[Path], options: ReadOptions, encoding: str | None
+def _matched(paths: list[Path], languages: LanguagePair, encoding: str | None) -> Contents:
+    """Find the partners among many files in one language each, as `en/* cy/*` names them."""
+    folders: dict[Path, list[Path]] = {}
+    for path in paths:
+        folders.setdefault(path.parent, []).append(path)
+    if len(folders) > 2:
+        paths = [path.absolute() for path in paths]
+        folders = {Path(commonpath([path.parent for path in paths])): paths}
+    return survey(folders, languages, encoding)
+
+
+def _parts_of_contents(
+    contents: Contents, options: ReadOptions, encoding: str | None
 ) -> Iterator[Part]:
-    contents = survey(folders, options.languages, encoding)
     for path in contents.alone:
         parts = _alone(path, options, encoding)
         yield from _whole_or_left_out(str(path), parts, path in contents.held_out)

@@ -3,7 +3,7 @@
 import filecmp
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -63,20 +63,23 @@ def format_in_corpus(file: TextFile, languages: LanguagePair) -> Format:
 
 
 def survey(
-    roots: Sequence[Path], languages: LanguagePair, encoding: str | None, are_sides: bool = False
+    roots: Mapping[Path, Sequence[Path] | None],
+    languages: LanguagePair,
+    encoding: str | None,
+    are_sides: bool = False,
 ) -> Contents:
-    """Sort the files of some folders. With `are_sides`, they are two, one for each language."""
+    """Sort the given files of some folders, or all. With `are_sides`, each is of one language."""
     contents, members = Contents(), []
-    for root in dict.fromkeys(roots):
-        paths = list(files_in(root))
+    for root, named in roots.items():
+        paths = list(named or files_in(root))
         contents.held_out |= _held_out(root, paths)
         for path in paths:
             try:
                 members += _sorted_in(root, path, languages, encoding, contents)
             except InputError as error:
                 contents.leave_out(path, str(error))
-    are_sides = len(set(roots)) == 2 and (are_sides or len(members) > len(contents.alone))
-    found = find_partners(members, languages, roots if are_sides else ())
+    are_sides = len(roots) == 2 and (are_sides or len(members) > len(contents.alone))
+    found = find_partners(members, languages, list(roots) if are_sides else ())
     taken = {member for partners in found for member in partners}
     for source, target in found:
         if filecmp.cmp(source.path, target.path, shallow=False):

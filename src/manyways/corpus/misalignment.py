@@ -18,6 +18,8 @@ from manyways.ragged import Integers
 MISALIGNED = "probably misaligned"
 FEWEST_PAIRS, FEWEST_WORDS = 200, 3
 _SAMPLE, _PAIRS_AT_ONCE = 10_000, 5000
+# The share of wrong pairs is estimated for so many at a time, helped by the whole corpus's.
+_STRETCH, _PRIOR_PAIRS = 500, 5
 # So many free translations, as a share of all pairs, are expected to look like wrong ones.
 _FREE_TRANSLATIONS = 0.005
 # The log odds of a pair's words below which it may be doubted, and below which it always is.
@@ -46,14 +48,18 @@ def probably_misaligned(corpus: Corpus) -> np.ndarray:
     for start in range(0, len(rest), _PAIRS_AT_ONCE):
         pairs = _Pairs(corpus, rest[start : start + _PAIRS_AT_ONCE])
         words[pairs.places], odds[pairs.places] = judge.odds(judge.evidence(pairs))
-    # A clean file is not made suspect by the others.
+    # A clean file, or a clean stretch of one, is not made suspect by the others.
     files = corpus.origins.places if corpus.origins else np.zeros(len(corpus), np.int64)
-    shares, sizes = np.full(files.max() + 1, judge.wrong_share), np.bincount(files) + 1
+    places = np.arange(len(corpus))
+    firsts = np.maximum.accumulate(places * (np.diff(files, prepend=0) != 0))
+    stretches = np.cumsum((places - firsts) % _STRETCH == 0) - 1
+    sizes = np.bincount(stretches) + _PRIOR_PAIRS
+    shares = np.full(len(sizes), judge.wrong_share)
     for _ in range(_MIXTURE_STEPS):
-        wrong = np.bincount(files, _chances_of_wrong(odds, shares[files])) + judge.wrong_share
-        shares = np.minimum(wrong / sizes, judge.wrong_share)
+        wrong = np.bincount(stretches, _chances_of_wrong(odds, shares[stretches]))
+        shares = np.minimum((wrong + _PRIOR_PAIRS * judge.wrong_share) / sizes, judge.wrong_share)
     shares = np.maximum(shares - _FREE_TRANSLATIONS, shares / 10)
-    is_likely = (_chances_of_wrong(odds, shares[files]) > 0.5) & (words < _SOME_EVIDENCE)
+    is_likely = (_chances_of_wrong(odds, shares[stretches]) > 0.5) & (words < _SOME_EVIDENCE)
     return is_likely | ((words < _OVERWHELMING) & (_chances_of_wrong(odds, 0.01) > 0.5))
 
 

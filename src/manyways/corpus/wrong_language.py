@@ -125,10 +125,14 @@ def _is_of_the_other(prose: _Prose, chances: np.ndarray, other: _Spelling) -> np
     """Whether most words are spelt as the other language spells, and hardly any as their own."""
     odds = other.log_chances(prose) - chances
     foreign, native = prose.by_sentence(odds > 2), prose.by_sentence(odds < -2)
-    found = (foreign >= np.maximum(_WORDS_OF_THE_OTHER, 0.7 * prose.counts)) & (10 * native <= foreign)
+    found = (foreign >= np.maximum(_WORDS_OF_THE_OTHER, 0.7 * prose.counts)) & (
+        10 * native <= foreign
+    )
     # A row of loanwords is spelt so too, but lacks the other language's everyday words.
     for number in np.flatnonzero(found):
-        found[number] = 4 * sum(word in other.known for word in prose.words[number]) >= prose.counts[number]
+        found[number] = (
+            4 * sum(word in other.known for word in prose.words[number]) >= prose.counts[number]
+        )
     return found
 
 

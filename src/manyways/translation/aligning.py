@@ -86,7 +86,7 @@ def _partners(
         if source.samefile(target):
             raise InputError(f"{source} is named twice. Name a document and its translation.")
         return [in_order(source, target, languages)], []
-    contents = survey([source, target], languages, encoding, are_sides=True)
+    contents = survey(dict.fromkeys([source, target]), languages, encoding, are_sides=True)
     for path in contents.alone:
         contents.leave_out(path, "It has pairs already, which `corpus show` reads.")
     return [(own.path, other.path) for own, other in contents.partners], contents.left_out
