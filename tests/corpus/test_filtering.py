@@ -1,4 +1,5 @@
 import random
+from collections import Counter
 
 import pytest
 
@@ -60,12 +61,15 @@ def test_other_wordings_and_rare_words_stay_in_a_noisy_corpus():
     assert max(doubted(shuffled(PAIRS[:1000])[0] + rare + wordings)) < 1000
 
 
-def test_an_idiom_stays_in_a_clean_file_beside_a_noisy_one(tmp_path):
-    idiom = ("Nunca llueve a gusto de todos.", "You cannot please everybody.")
-    write_pairs(tmp_path / "clean.tsv", [*PAIRS[1000:1300], idiom])
-    write_pairs(tmp_path / "noisy.tsv", shuffled(PAIRS[:1000])[0])
-    files = {pair.file for pair in inspect_corpus(tmp_path, **LANGUAGES).doubtful}
-    assert files == {str(tmp_path / "noisy.tsv")}
+@needs_real_data
+def test_idioms_stay_in_a_clean_file_beside_a_noisy_one(tmp_path):
+    languages = {"source_language": "id", "target_language": "en"}
+    pairs = list(read_corpus(SHARED_DATA / "bitext/tatoeba-id-en/train", **languages))
+    write_pairs(tmp_path / "clean.tsv", pairs[:3000])
+    write_pairs(tmp_path / "noisy.tsv", shuffled(pairs[3000:6000], share=0.2)[0])
+    files = Counter(pair.file for pair in inspect_corpus(tmp_path, **languages).doubtful)
+    assert files[str(tmp_path / "clean.tsv")] <= 1
+    assert files[str(tmp_path / "noisy.tsv")] > 400
 
 
 def test_nothing_is_left_out_where_right_and_wrong_cannot_be_told_apart(capsys):

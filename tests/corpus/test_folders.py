@@ -163,6 +163,15 @@ def test_training_never_learns_from_a_folders_test_set(tmp_path):
     assert "test.tsv: 5 pairs, held out" in str(inspect_corpus(tmp_path, **LANGUAGES))
 
 
+def test_training_never_learns_from_the_file_that_is_its_validation_set(tmp_path):
+    write_pairs(tmp_path / "stories.tsv", PAIRS[:20])
+    validation = read_corpus(write_pairs(tmp_path / "spare.tsv", PAIRS[20:30]), **LANGUAGES)
+    corpus = read_corpus(tmp_path, **LANGUAGES)
+    assert (
+        list(training_pairs(corpus, LanguagePair("es", "en"), validation=validation)) == PAIRS[:20]
+    )
+
+
 def test_a_prefix_comes_before_a_folder_of_its_name(tmp_path):
     fill(tmp_path, {"a.es": SPANISH, "a.en": ENGLISH, "a/b.tsv": table(PAIRS[50:60])})
     assert list(read_corpus(tmp_path / "a", **LANGUAGES)) == PAIRS[:30]

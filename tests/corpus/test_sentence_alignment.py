@@ -140,13 +140,18 @@ def test_subtitles_are_paired_by_their_times_where_their_words_tell_little(tmp_p
 
 
 def test_a_word_list_or_a_model_of_either_direction_helps(tmp_path, translator_folder):
-    pairs = with_gaps(PAIRS[-24:], 4)
+    pairs = with_gaps(PAIRS[1300:1324], 4)
     paths, gold = write(tmp_path, *sides(pairs)), list(filter(all, pairs))
     alone = f1(aligned(paths), gold)
     assert f1(aligned(paths, words=PAIRS[:300]), gold) > max(alone, 0.9)
     assert f1(aligned(paths, model=translator_folder), gold) > max(alone, 0.9)
     back = aligned(paths[::-1], source_language="en", target_language="es", model=translator_folder)
     assert f1([pair[::-1] for pair in back], gold) > max(alone, 0.9)
+
+
+def test_a_word_in_a_name_that_looks_like_a_language_does_not_swap_the_sides(tmp_path):
+    source, target = write(tmp_path, *sides(PAIRS[:10]))
+    assert aligned([source.rename(tmp_path / "un-día-en-casa.txt"), target]) == PAIRS[:10]
 
 
 def test_the_command_aligns_two_folders_and_writes_what_reads_back(tmp_path):

@@ -22,7 +22,7 @@ from manyways.text.sentences import count_words, has_letters, learn_abbreviation
 MIN_SCORE = 0.5
 # With more words than this, a text that is the same on both sides is no mere name.
 _LONGEST_NAME = 4
-# In a text with a sentence on each line, no larger share of lines seems to hold several, or is blank.
+# With a sentence on each line, no more of the lines seem to hold several, or are blank.
 _SEVERAL_SENTENCES, _BLANK_LINES = 0.25, 0.1
 
 

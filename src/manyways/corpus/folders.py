@@ -44,7 +44,7 @@ def files_in(folder: Path) -> Iterator[Path]:
     """The files at any depth, in one order on every system. A model's files are no corpus."""
     for name, folders, files in os.walk(folder):
         here = Path(name)
-        if "model.json" in files or (here != folder and ".training" in folders):
+        if "model.json" in files and not {"checkpoint", "runtime", "pairs"}.isdisjoint(folders):
             folders.clear()
             continue
         finish_replacing(here)

@@ -52,6 +52,10 @@ class Band:
     def reversed(self) -> "Band":
         return Band(self.end[-1] - self.end[::-1], self.end[-1] - self.first[::-1])
 
+    def transposed(self) -> "Band":
+        columns = np.arange(self.end[-1])
+        return Band(*(own.searchsorted(columns, "right") for own in (self.end, self.first)))
+
     def origins(self, shapes: Integers) -> np.ndarray:
         """For each shape and cell, the cell from which such a link leads there, or else -1."""
         rows, columns = self.cells()

@@ -22,11 +22,12 @@ _USUAL_SHAPES = {
 }  # fmt: skip
 SHAPES = np.array(list(_USUAL_SHAPES))
 LONGEST = int(SHAPES.max())
-# The usual values count as so many links.
-_PRIOR_LINKS = 50
-_PRIOR_ENDS = 10
+# The usual shapes count as so many links, and so does the usual spread of log length ratios.
+_PRIOR_SHAPES, _PRIOR_SPREAD = 50, 10
 _USUAL_SPREAD, _TAILS = 0.15, 4
+# The share of links that at first are expected to end alike because they are links.
 _SAME_END = 0.5
+# A sentence's last mark, the next one's first letter and a paragraph's end tell much the same.
 _END_WEIGHT = 0.7
 _ENDING = regex.compile(
     r"(?:([?؟？])|([!！])|([:：])|([;,،；，])|(\p{Sentence_Terminal}|…))[\s\p{Pe}\p{Pi}\p{Pf}\"']*$"
@@ -36,11 +37,15 @@ _CLASSES = 6
 
 
 class Sentence(NamedTuple):
-    """A sentence of a document, in paragraph number `paragraph`. A subtitle has its seconds."""
+    """A sentence of a document, in paragraph number `paragraph`.
+
+    A subtitle has its `times` in seconds. `translation` is a model's, if there is one.
+    """
 
     text: str
     paragraph: int = 0
     times: tuple[float, float] | None = None
+    translation: str = ""
 
 
 @dataclass(frozen=True)
@@ -125,6 +130,8 @@ def leeway(log_lengths: np.ndarray) -> np.ndarray:
 
 
 class LinkModel:
+    """The usual values for two sides or, given earlier `links`, those that fit them."""
+
     def __init__(self, sides: Sequence[Side], links: Links | None = None) -> None:
         self.sides = sides
         self.ratio, self.spread = sides[1].usual_length - sides[0].usual_length, 2 * _USUAL_SPREAD
@@ -135,6 +142,7 @@ class LinkModel:
         self._fit_ends(links or Links.join([]))
 
     def _fit_shapes(self, links: Links) -> None:
+        """Count the shapes. A gap of any length counts as one sentence alone."""
         counts = np.array([links.chances[(links.counts == own).all(1)].sum() for own in SHAPES])
         gaps = []
         for side, size in enumerate(map(len, self.sides)):
@@ -143,9 +151,9 @@ class LinkModel:
                 spans(links.starts[:, side], own), np.repeat(links.chances, own), size
             )
             gaps.append(((1 - linked[1:]) * linked[:-1]).clip(0).sum())
-        counts[0], total = gaps[0], counts.sum() + sum(gaps) + _PRIOR_LINKS
-        self.shapes = (counts + _PRIOR_LINKS * self.shapes) / total
-        self.skip = (gaps[1] + _PRIOR_LINKS * self.skip) / total
+        counts[0], total = gaps[0], counts.sum() + sum(gaps) + _PRIOR_SHAPES
+        self.shapes = (counts + _PRIOR_SHAPES * self.shapes) / total
+        self.skip = (gaps[1] + _PRIOR_SHAPES * self.skip) / total
 
     def _fit_lengths(self, links: Links) -> None:
         source, target = (
@@ -156,8 +164,8 @@ class LinkModel:
         weights = links.chances / allowed**2
         self.ratio = (weights @ (target - source) + self.ratio) / (weights.sum() + 1)
         deviation = links.chances @ (np.abs(target - source - self.ratio) / allowed)
-        self.spread = (deviation + _PRIOR_ENDS * _USUAL_SPREAD) / (
-            links.chances.sum() + _PRIOR_ENDS
+        self.spread = (deviation + _PRIOR_SPREAD * _USUAL_SPREAD) / (
+            links.chances.sum() + _PRIOR_SPREAD
         )
 
     def _fit_ends(self, links: Links) -> None:

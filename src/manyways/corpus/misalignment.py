@@ -115,7 +115,7 @@ class _Judge:
 
 
 def _fit(given: np.ndarray, wrong: np.ndarray) -> tuple[np.ndarray, float]:
-    """Fit a logistic regression of right pairs against wrong ones, and the wrong share of the given.
+    """Fit a logistic regression of right pairs against wrong ones, and the share that is wrong.
 
     Which of the given pairs are right is not known, so this is expectation maximisation.
     """

@@ -84,25 +84,28 @@ def in_order(first: Path, second: Path, languages: LanguagePair) -> tuple[Path, 
     paths = first.absolute(), second.absolute()
     common = commonpath(paths) if paths[0].anchor == paths[1].anchor else None
     own = [path.relative_to(common or path.anchor) for path in paths]
-    _check_labels(own, languages)
+    words = [[word for name in path.parts for word in _words(name, languages)] for path in own]
+    rests = [set(_key(word for word in each if word[1] is None)) for each in words]
     sides = [side_of(path, languages) for path in own]
-    is_reversed = sides in ([TARGET, SOURCE], [TARGET, None], [None, SOURCE])
+    for path, side, rest, other in zip(own, sides, rests, rests[::-1], strict=True):
+        if side is None:
+            _check_is_no_third_language(path, rest, other, languages)
+    # One label alone may be a mere word, as "it" is, unless the names are otherwise the same.
+    is_sure = None not in sides or rests[0] == rests[1]
+    is_reversed = is_sure and sides in ([TARGET, SOURCE], [TARGET, None], [None, SOURCE])
     return (second, first) if is_reversed else (first, second)
 
 
-def _check_labels(paths: Sequence[PurePath], languages: LanguagePair) -> None:
-    """Refuse two paths that differ only in their labels, if one is of a third language."""
-    words = [[word for name in path.parts for word in _words(name, languages)] for path in paths]
-    rests = [set(_key(word for word in own if word[1] is None)) for own in words]
-    for path, own, rest, other in zip(paths, words, rests, rests[::-1], strict=True):
-        if len(rest - other) == 1 and all(side is None for _, side, _ in own):
-            (label,) = rest - other
-            if all(is_surely_a_language(each.partition("-")[0]) for each in rest ^ other):
-                raise InputError(
-                    f"The name {path} says that it is in '{label}', which is neither "
-                    f"'{languages.source}' nor '{languages.target}'. Mend --from and --to, or "
-                    "rename it."
-                )
+def _check_is_no_third_language(
+    path: PurePath, words: set[str], others: set[str], languages: LanguagePair
+) -> None:
+    """Refuse a path whose `words` differ from its partner's only in naming a third language."""
+    differ_in_labels = all(is_surely_a_language(own.partition("-")[0]) for own in words ^ others)
+    if differ_in_labels and len(labels := words - others) == 1:
+        raise InputError(
+            f"The name {path} says that it is in '{labels.pop()}', which is neither "
+            f"'{languages.source}' nor '{languages.target}'. Mend --from and --to, or rename it."
+        )
 
 
 def find_partners(

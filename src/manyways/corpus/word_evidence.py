@@ -26,7 +26,9 @@ class Concordance:
         self._size = len(sentences.tokens) + 1
         self._keys = np.sort(sentences.tokens * self._size + np.arange(self._size - 1))
 
-    def find(self, stems: Integers, first: Integers, end: Integers) -> tuple[Integers, Integers]:
+    def find(
+        self, stems: Integers, first: Integers | int, end: Integers | int
+    ) -> tuple[Integers, Integers]:
         """How often each stem stands from its `first` sentence to its `end`, and those places."""
         base = stems * self._size
         starts, ends = ranges_in(self._keys, base + self.bounds[first], base + self.bounds[end])

@@ -7,6 +7,7 @@ own. Capitalised words are passed over, since names are in no language.
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cache
 from importlib import import_module
 from typing import Any
@@ -25,6 +26,8 @@ _FEWEST_PAIRS, _SAMPLE, _PAIRS_AT_ONCE = 50, 5000, 5000
 _WORDS_OF_THE_OTHER, _WORDS_OF_A_THIRD = 4, 6
 # The least usual share of the sentences is not learnt from.
 _TRIMMED = 0.15
+# A third language surprises so many times as much as usual, and has few letters in known words.
+_STRANGE, _MOST_KNOWN = 1.35, 0.3
 _BUCKETS = 1 << 18
 _NOT_PROSE = regex.compile(r"\S*(?:://|[@_\\=<>{}]|\w\.\w|\w/\w+/)\S*|%\S+|(?<!\S)--?\w\S*")
 _MAY_NOT_BE_PROSE = regex.compile(r"[@_\\=<{%/]|\.\w|(?<!\S)-\S")
@@ -88,7 +91,7 @@ def in_wrong_language(corpus: Corpus, languages: LanguagePair) -> np.ndarray:
     if len(corpus) < _FEWEST_PAIRS:
         return found
     sample, tags = (
-        corpus.weighted(np.ones(len(corpus))).sample(_SAMPLE),
+        replace(corpus, weights=None).sample(_SAMPLE),
         (languages.source, languages.target),
     )
     texts = list(sample.sources), list(sample.targets)
@@ -147,7 +150,7 @@ class _ThirdLanguages:
         chosen = np.flatnonzero(spelling.chosen)
         self.tag, self.usual = tag, [texts[n] for n in chosen[:: len(chosen) // 200 + 1]]
         self.known = spelling.known
-        self.limit = 1.35 * np.median(prose.surprise(spelling.log_chances(prose))[chosen])
+        self.limit = _STRANGE * np.median(prose.surprise(spelling.log_chances(prose))[chosen])
         self.names: Counter[str] = Counter()
 
     def among(self, texts: Sequence[str], prose: _Prose, surprise: np.ndarray) -> Integers:
@@ -157,7 +160,9 @@ class _ThirdLanguages:
         )
 
     def _is_third(self, text: str, words: list[str]) -> bool:
-        if sum(len(word) for word in words if word in self.known) > 0.3 * sum(map(len, words)):
+        is_list = 3 * text.count(",") > len(words)
+        known = sum(len(word) for word in words if word in self.known)
+        if is_list or known > _MOST_KNOWN * sum(map(len, words)):
             return False
         self.names = self.names or Counter(_identifier().classify(own)[0] for own in self.usual)
         name, confidence = _identifier().classify(text)

@@ -7,11 +7,11 @@ from manyways.corpus.document_pairs import (
     MIN_SCORE,
     AlignedPair,
     Alignment,
+    Documents,
     aligned_documents,
     read_all_documents,
 )
 from manyways.corpus.folders import format_in_corpus, survey
-from manyways.corpus.pairs import Corpus
 from manyways.corpus.partners import in_order
 from manyways.corpus.reading import CorpusInput, corpus_of, read_options, usable_parts
 from manyways.corpus.report import FileReport, summary
@@ -40,7 +40,7 @@ def align_documents(
     """Find the sentences of two documents, or of two folders of them, that translate each other.
 
     `words` is a word list or any other corpus, and `model` translates in either direction. Both are
-    optional, and add to the lexicon that is learnt from the documents.
+    optional, and help the lexicon that is learnt from the documents.
     Pairs whose score is under `min_score` are left out.
     """
     if not 0 <= min_score <= 1:
@@ -48,7 +48,7 @@ def align_documents(
     options = read_options(source_language, target_language, None)
     languages = options.languages
     partners, left_out = _partners(Path(source), Path(target), languages, encoding)
-    known = [] if words is None else [corpus_of(usable_parts(words, options, encoding))]
+    known = None if words is None else corpus_of(usable_parts(words, options, encoding))
     files, found = [], list[tuple[FileReport, list[AlignedPair]]]()
     for paths in partners:
         both = TextFile(paths[0], encoding), TextFile(paths[1], encoding)
@@ -59,11 +59,8 @@ def align_documents(
             files.append(both)
     documents = read_all_documents(files, languages)
     if model is not None:
-        texts = [[s.text for _, own in documents if own for s in own[side]] for side in (0, 1)]
-        known.append(_translated(model, texts, languages))
-    found += aligned_documents(
-        documents, languages, Corpus.join(known) if known else None, min_score
-    )
+        _add_translations(model, [own for _, own in documents if own], languages)
+    found += aligned_documents(documents, languages, known, min_score)
     pairs = [pair for _, own in found for pair in own]
     reports = [*(report for report, _ in found), *left_out]
     if all(pair.reason for pair in pairs):
@@ -103,17 +100,16 @@ def _by_key(
         yield FileReport(f"{paths[0]} and {paths[1]}", left_out=str(error)), []
 
 
-def _translated(model: PathLike, texts: list[list[str]], languages: LanguagePair) -> Corpus:
-    """The sentences of the side that the model reads, paired with its translations of them."""
+def _add_translations(model: PathLike, documents: list[Documents], languages: LanguagePair) -> None:
+    """Give the sentences of the side that the model reads its translations of them."""
     is_reverse = not is_hugging_face(model) and not best_matches(
         languages.source, [ModelFolder.open(model).languages.source]
     )
-    own, sentences = languages.reversed() if is_reverse else languages, texts[is_reverse]
+    own = languages.reversed() if is_reverse else languages
     translator = Translator(model, source_language=own.source, target_language=own.target, beam=1)
-    translations = []
+    places = [(both[is_reverse], n) for both in documents for n in range(len(both[is_reverse]))]
+    translations = translator.stream([side[n].text for side, n in places])
     with progress("Translating") as show:
-        for translation in translator.stream(sentences):
-            translations.append(translation)
-            show(len(translations) / len(sentences), f"{len(translations):,} sentences")
-    pairs = Corpus.of(zip(sentences, translations, strict=True))
-    return pairs.reversed() if is_reverse else pairs
+        for done, ((side, n), text) in enumerate(zip(places, translations, strict=True), 1):
+            side[n] = side[n]._replace(translation=text)
+            show(done / len(places), f"{done:,} sentences")
