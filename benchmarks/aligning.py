@@ -148,7 +148,8 @@ def main() -> None:
     parser.add_argument("--part", choices=("valid", "test"), default="valid", help="tune on valid")
     arguments = parser.parse_args()
     logging.getLogger("manyways").setLevel(logging.ERROR)
-    for name in arguments.measures:
+    # A child's peak memory starts from its parent's, which the other measures raise.
+    for name in sorted(arguments.measures, key=lambda name: name != "cost"):
         measures[name](arguments.data, arguments.part)
 
 

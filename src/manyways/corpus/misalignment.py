@@ -82,7 +82,8 @@ class _Judge:
         self.ratio, trusted = np.median(sample.lengths[1] - sample.lengths[0]), every
         # Wrong pairs that were learnt from look less wrong, so the second tables are without them.
         for _ in range(2):
-            self.learnt = trusted[learnable(*(own.take(trusted) for own in sample.stems))]
+            sources, targets = (own.take(trusted) for own in sample.stems)
+            self.learnt = trusted[learnable(sources, targets)]
             self.tables = learn_tables(
                 [own.take(self.learnt) for own in sample.stems], sample.stems
             )
