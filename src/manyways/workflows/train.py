@@ -150,7 +150,8 @@ def train(
                 back_translator, target_language, source_language, prompts.get("back-translator")
             )
         begun_on = None if overwrite else _training_data_of(folder)
-        pairs = training_pairs(read(corpus, weights=weights), languages, keep_doubtful, begun_on)
+        pairs, validation = read(corpus, weights=weights), read(valid) if _is_given(valid) else None
+        pairs = training_pairs(pairs, languages, keep_doubtful, begun_on, validation)
         related = tuple(
             replace(each, corpus=training_pairs(each.corpus, each.languages, keep_doubtful))
             for each in read_related(also or (), pairs, (source_language, target_language), read)
@@ -162,7 +163,7 @@ def train(
             pairs,
             settings,
             start=starting_point(init, languages, prompts.get("init")),
-            validation=read(valid) if _is_given(valid) else None,
+            validation=validation,
             words=read(words) if _is_given(words) else None,
             related=related,
             monolingual=mono,
