@@ -89,7 +89,6 @@ def measure(timed: Timer, rounds: int) -> None:
     while timed("", "")["in_use"] is None:
         time.sleep(0.5)
     document = timed("opening the document", "/document", name="text.txt")
-    timed("the first search", "/pairs", search="a")
     timed("", "/drafts", {"places": [{"document": "text.txt", "number": 1}]})
     for _ in range(rounds):
         timed("a page of pairs", "/pairs", page=chance.randint(1, PAIRS // 50))

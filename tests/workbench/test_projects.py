@@ -161,7 +161,7 @@ def test_drafts_follow_the_glossary_and_the_pairs(trained):
     places = [{"document": "a.txt", "number": number} for number in (1, 2)]
     made, known = api.post("/drafts", places=places)["drafts"]
     assert "Zyxwv" in made["text"]
-    assert "verde" in made["warnings"][0]
+    assert made["warnings"][0] == {"kind": "unknown_word", "text": "Training never saw “verde”."}
     assert (known["text"], known["is_from_pairs"]) == (PAIRS[0][1], True)
     found = api.post("/sentence/help", **places[0])
     assert found["terms"][0]["target"] == "Zyxwv"

@@ -1,6 +1,7 @@
-"""What survives when the server is killed: saved work, and a run."""
+"""What survives a killed server: saved work, and a run. MANYWAYS_KILLS asks for more kills."""
 
 import json
+import os
 import random
 import threading
 from itertools import count
@@ -14,13 +15,13 @@ from manyways.corpus.splitting import sentence_keys
 from tests.support import MICRO, PAIRS, write_recipe
 from tests.workbench.conftest import Api, new_project, working
 
-KILLS = 4
+KILLS = int(os.environ.get("MANYWAYS_KILLS", "4"))
 
 
 def test_nothing_that_was_called_saved_is_lost_to_a_kill(tmp_path):
     path, chance = new_project(tmp_path, "killed", PAIRS[:900]), random.Random(0)
     (path / "documents").mkdir()
-    (path / "documents" / "a.txt").write_text("".join(f"Frase {n}.\n" for n in range(5000)))
+    (path / "documents" / "a.txt").write_text("".join(f"Frase {n}.\n" for n in range(500 * KILLS)))
     saved, terms, numbers = {}, set(), count(1)
 
     def write_something(api):
@@ -32,7 +33,7 @@ def test_nothing_that_was_called_saved_is_lost_to_a_kill(tmp_path):
             api.confirm("a.txt", number, f"Sentence {number}.")
             saved[f"Frase {number - 1}."] = f"Sentence {number}."
         elif number % 4 == 2:
-            old = api.get("/pairs", search=PAIRS[number][0])["rows"][0]
+            old = api.get("/pairs", search=PAIRS[number % 900][0])["rows"][0]
             saved.pop(old["source"], None)
             api.post("/pairs", file=old["file"], old=old, new=old | {"target": f"Edit {number}"})
             saved[old["source"]] = f"Edit {number}"
@@ -68,16 +69,19 @@ def test_a_run_outlives_a_killed_server_and_is_stopped_and_resumed_by_the_next(t
         api.post("/versions", minutes=None)
         api.post("/versions", 409, minutes=1)
         (child,) = psutil.Process(process.pid).children()
-        api.wait_for(lambda version: version["stage"] == "training")
+        runtime = path / "versions" / "1" / "model" / "runtime" / "model.bin"
+        api.wait_for(lambda version: len(version["curve"]) > 1 and runtime.exists())
         child.suspend()  # So that it cannot finish before the next server has started.
         process.kill()
     try:
         with working(tmp_path) as (_, url):
             api = Api(url, path.name)
-            assert api.get()["versions"][0]["state"] == "training"
-            child.resume()
-            api.wait_for(lambda version: version["fraction"] is not None)
+            running = api.wait_for(lambda version: version["samples"])
+            assert (running["state"], running["stage"]) == ("training", "training")
+            assert 0 < running["fraction"] < 1
+            assert running["curve"][1][1] < running["curve"][0][1]
             api.post("/versions/1/stop")
+            child.resume()
             api.wait_for(lambda version: version["state"] == "stopped")
             api.post("/pairs", new={"source": "Una frase nueva.", "target": "A new sentence."})
             api.post("/versions/1/resume")

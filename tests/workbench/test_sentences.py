@@ -75,6 +75,15 @@ def test_a_sentence_that_runs_through_subtitles_is_one_row_and_fills_their_lines
     assert (lines[2], lines[6]) == ("Tulienda sokoni", "siku ya Jumatatu.")
 
 
+def test_a_break_adds_no_spaces_and_words_in_brackets_are_not_taken_for_a_tag():
+    assert b"Kwa heri<br>nyote." in written(
+        opened("a.html", PAGE), None, None, "Kwa heri <1/> nyote."
+    )
+    catalogue = opened("a.po", 'msgid "<No name>"\nmsgstr ""\n\nmsgid "user_name"\nmsgstr ""\n')
+    name, unseen = polib.pofile(written(catalogue, "<Bila jina>").decode())
+    assert (name.msgstr, name.fuzzy, unseen.fuzzy) == ("<Bila jina>", False, True)
+
+
 def test_plural_forms_are_confirmed_apart_and_only_drafts_are_fuzzy():
     catalogue = (
         '#, c-format\nmsgid "%d file"\nmsgid_plural "%d files"\nmsgstr[0] ""\nmsgstr[1] ""\n'

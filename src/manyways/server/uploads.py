@@ -101,7 +101,8 @@ def open_upload(
     try:
         document = open_document(file, languages, choose_format(file), _LIMITS)
     except InputError as error:
-        raise InputError(without_options(str(error))) from None
+        advice = " Head that column with the language's name." * ("--columns" in str(error))
+        raise InputError(without_options(str(error)) + advice) from None
     if sum(characters_in(unit.source) for unit in document.units) > MAX_FILE_CHARACTERS:
         raise InputError(
             f"{file} is over the limit of {MAX_FILE_CHARACTERS:,} characters. Divide it."

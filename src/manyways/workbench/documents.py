@@ -12,6 +12,7 @@ from manyways.formats.paragraphs import looks_wrapped
 from manyways.formats.table import TEXT, format_of
 from manyways.server.uploads import open_upload, translated_name
 from manyways.text.languages import LanguagePair
+from manyways.text.sentences import has_letters
 from manyways.workbench.sentences import Passage, Sentence
 from manyways.workbench.words import RefusalError
 
@@ -97,5 +98,7 @@ class EditedDocument:
             # A program would show a half-translated message as if it were finished.
             if all(has) or (any(has) and not (document.is_bilingual or unit.key)):
                 segment = passage.translated(segments) if has else unit.source
-                targets[unit] = Target(segment, is_confirmed=unit not in unconfirmed)
+                # A unit without sentences, such as a link, was never shown to anyone.
+                is_seen = bool(has) or not has_letters(unit.text)
+                targets[unit] = Target(segment, is_confirmed=is_seen and unit not in unconfirmed)
         return document.write(targets)

@@ -18,7 +18,8 @@ ALTERNATIVES = 3
 
 class Draft(NamedTuple):
     text: str
-    warnings: tuple[str, ...] = ()
+    # Each has a `kind` and a `text`.
+    warnings: Sequence[dict[str, str]] = ()
     is_from_pairs: bool = False
 
 
@@ -53,22 +54,23 @@ class Drafter:
     def draft(self, rows: Sequence[Row]) -> None:
         """Translate the rows that have no draft yet."""
         units = {(row.source, row.form): _unit(row) for row in rows if not self.known(row)}
-        if units:
-            targets = Document(list(units.values()), lambda _: b"").targets(self._translate)
-            for key, unit in units.items():
-                self._drafts[key] = Draft(clean(joined(targets[unit].segment)), targets[unit].notes)
+        kinds: dict[str, str] = {}
+
+        def translate(segments: Sequence[Segment], _in_a_row: bool) -> list[Target]:
+            results = self.translator.review(list(map(joined, segments))) if segments else []
+            kinds.update((own.text, own.kind) for each in results for own in each.warnings)
+            return [Target([r.translation], tuple(w.text for w in r.warnings)) for r in results]
+
+        targets = Document(list(units.values()), lambda _: b"").targets(translate)
+        for key, unit in units.items():
+            warnings = [{"kind": kinds.get(n, "plural"), "text": n} for n in targets[unit].notes]
+            self._drafts[key] = Draft(clean(joined(targets[unit].segment)), warnings)
 
     def alternatives(self, row: Row) -> list[str]:
         if row.unit.count:  # Without its example number, the model would write another form.
             return []
         result = self.translator.review(row.source, alternatives=ALTERNATIVES)
         return [text for text in (result.translation, *result.alternatives) if fits(row, text)]
-
-    def _translate(self, segments: Sequence[Segment], _in_a_row: bool) -> list[Target]:
-        return [
-            Target([result.translation], tuple(warning.text for warning in result.warnings))
-            for result in self.translator.review(list(map(joined, segments)))
-        ]
 
 
 def _unit(row: Row) -> Unit:

@@ -7,7 +7,6 @@ import json
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -60,6 +59,7 @@ class PairFile:
     def __init__(self, path: Path, languages: LanguagePair) -> None:
         self.path, self.languages = path, languages
         self.pairs: list[Pair] = []
+        self._folded: list[str] = []
         self._stamp: tuple[int, ...] | None = None
 
     def read(self) -> list[Pair]:
@@ -88,15 +88,11 @@ class PairFile:
         """Find the pairs that have this folded text on either side."""
         if not query:
             return self.pairs
-        return [pair for pair, text in zip(self.pairs, self.texts, strict=True) if query in text]
-
-    @cached_property
-    def texts(self) -> list[str]:
-        return [folded(f"{pair.source}\t{pair.target}") for pair in self.pairs]
+        return [pair for pair, text in zip(self.pairs, self._folded, strict=True) if query in text]
 
     def _take(self, pairs: list[Pair], stamp: tuple[int, ...] | None) -> None:
         self.pairs, self._stamp = pairs, stamp
-        vars(self).pop("texts", None)
+        self._folded = [folded(f"{pair.source}\t{pair.target}") for pair in pairs]
 
     def _stamp_on_disk(self) -> tuple[int, ...] | None:
         try:

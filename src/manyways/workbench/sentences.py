@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import count, pairwise
 
+from manyways.formats.document import text_of
 from manyways.formats.messages import have_same_fields, is_field
 from manyways.text.layout import SLOT, Layout, Mark, merged, ungrouped
 from manyways.text.sentences import has_letters, sentence_spans, takes_no_space
@@ -18,6 +19,10 @@ from manyways.text.typography import OPTIONAL_INVISIBLES, clean
 from manyways.workbench.words import RefusalError
 
 _TAB = re.compile(r"(?<=\S)( *\t[ \t]*)(?=\S)")
+# ASS subtitles spell theirs with a backslash.
+_LINE_BREAK = re.compile(r"(?:\s|\\[Nn])+")
+# A message such as <No name>, which only looks like a tag.
+_WORDS_IN_BRACKETS = re.compile(r"<[^\W\d]+(?: [^\W\d]+)+>")
 
 
 @dataclass(eq=False)
@@ -54,7 +59,7 @@ class Sentence:
             parts += [waiting[piece].pop(0)] if number % 2 else piece
         if self._structure(parts) != self._structure([code for _, code in self.codes]):
             raise RefusalError("codes_order", codes=" ".join(label for label, _ in self.codes))
-        return self._with_breaks(parts)
+        return self._with_breaks(self._without_shown_spaces(parts))
 
     def _structure(self, parts: Segment) -> object:
         """What must stay as it is: the pair around each tag, and the order of what is in turn."""
@@ -68,6 +73,18 @@ class Sentence:
                 unclosed += [code] * (code in self.closers)
         lone = [code for code in around if code not in self.closers]
         return around, unclosed, lone, [code.content for code in codes if code.in_turn]
+
+    def _without_shown_spaces(self, parts: Segment) -> Segment:
+        """Take out the spaces that only showed that a code parts words, as a line break does."""
+        tight = {
+            (code, step)
+            for place, code in enumerate(self.parts)
+            for step in (-1, 1)
+            if isinstance(code, Code) and code.gap != "none"
+            if self.parts[place + step : place + step + 1] != [" "]
+        }
+        around = zip(["", *parts], parts, [*parts[1:], ""], strict=False)
+        return [p for a, p, b in around if p != " " or not ({(a, 1), (b, -1)} & tight)]
 
     def _with_breaks(self, parts: Segment) -> Segment:
         """Put each line break at the space that is nearest to its place in the source."""
@@ -94,6 +111,8 @@ class Passage:
             start, end = _with_partners(self._parts, starts[first], ends[last - 1], closers, done)
             sentence = _sentence(self._parts[start:end], closers)
             self._spans[sentence], done = (start, end), end
+        if not self._spans and _WORDS_IN_BRACKETS.fullmatch(text := text_of(segment)):
+            self._spans[Sentence(self._parts, text)] = 0, len(self._parts)
         self.sentences = list(self._spans)
 
     def translated(self, translations: Mapping[Sentence, Segment]) -> Segment:
@@ -183,7 +202,7 @@ def _sentence(parts: Segment, closers: Mapping[Code, Code]) -> Sentence:
     for place, part in enumerate(parts):
         if isinstance(part, str):
             shown.append(part)
-        elif part.kind == "mark" and isinstance(part.content, str) and part.content.isspace():
+        elif _is_line_break(part):
             sentence.breaks.append((place / len(parts), part))
             shown.append(" ")
         elif part.is_text and part.content not in kept:
@@ -202,6 +221,11 @@ def _sentence(parts: Segment, closers: Mapping[Code, Code]) -> Sentence:
             shown.append(label if part.gap == "none" else f" {label} ")
     sentence.text = clean("".join(shown))
     return sentence
+
+
+def _is_line_break(code: Code) -> bool:
+    is_written = code.kind == "mark" and isinstance(code.content, str)
+    return is_written and _LINE_BREAK.fullmatch(code.content) is not None
 
 
 def _shows_as_itself(code: Code) -> bool:

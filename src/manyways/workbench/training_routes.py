@@ -94,7 +94,8 @@ def report(project: TheProject, number: int) -> Reply:
     found = {key: value for key, value in version.evaluation.items() if key != "sentences"}
     found["by_file"] = [own | {"name": Path(own["name"]).stem} for own in found["by_file"]]
     inside = f"{project.training.test.folder}{os.sep}"
-    found["verdict"] = [without_options(text.replace(inside, "")) for text in found["verdict"]]
+    texts = (text.replace("`corpus select`", "the Improve screen") for text in found["verdict"])
+    found["verdict"] = [without_options(text.replace(inside, "")) for text in texts]
     return found | {"notices": version.progress.read()["notices"]}
 
 

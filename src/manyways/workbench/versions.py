@@ -117,7 +117,8 @@ class Version:
             "--words": not base and (self.folder / "words.jsonl").exists() and "words.jsonl",
             "--recipe": (self.folder / RECIPE).exists() and RECIPE,
         }
-        arguments = ["train", "new.jsonl" if base else "pairs.jsonl"]
+        # The preview showed the doubtful pairs, and each confirmed one is meant to be learnt.
+        arguments = ["train", "new.jsonl" if base else "pairs.jsonl", "--keep-doubtful"]
         arguments += [f"{option}={value}" for option, value in options.items() if value]
         with self._log.open("wb") as output:
             self._process = psutil.Popen(

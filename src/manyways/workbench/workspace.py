@@ -107,9 +107,10 @@ class Workspace:
 
 def language_name(label: str) -> str:
     """A language's name as the user typed it, or in full if they typed its code."""
-    tag = known_tag(label)
-    is_code = tag is not None and label.replace("_", "-").casefold() == tag.casefold()
-    return variety_name(tag) if tag and is_code else label
+    if (tag := known_tag(label)) is None:
+        return label
+    spellings = tag.casefold(), variety_name(tag).casefold()
+    return variety_name(tag) if label.replace("_", "-").casefold() in spellings else label
 
 
 def _catalogue(content: bytes, tag: str) -> dict[str, str]:

@@ -34,7 +34,7 @@ export function chart(points, description, across) {
       text(LEFT - 8, y(tick) + 4, "end", number(tick, rows.digits)),
     ]),
     ...columns.values.map((tick) => text(x(tick), BOTTOM + 18, "middle", number(tick, columns.digits))),
-    text((LEFT + RIGHT) / 2, HEIGHT - 6, "middle", across),
+    text((LEFT + RIGHT) / 2, HEIGHT - 5, "middle", across),
     shape("polyline", { points: points.map((point) => `${x(point.x)},${y(point.y)}`).join(" "), class: "line" }),
     ...points.flatMap(({ margin, label, ...point }) => [
       margin ? shape("path", { d: `M${x(point.x)} ${y(Math.max(point.y - margin, 0))}V${y(point.y + margin)}`, class: "margin" }) : "",

@@ -110,10 +110,12 @@ export async function documentScreen(context, name) {
   }
 
   const first = await load(0);
+  const inUse = context.project.versions.find((version) => version.number === context.project.in_use);
   context.whenShown = () => first.done > 0 && first.done < first.sentences && sentences.focus();
   return [
     link(context.href("translate"), t("back_to_documents"), "back"),
     box("title-row", heading(name), progress),
+    inUse && quiet(t("in_use_is", { number: inUse.number }), " ", t(`band_${inUse.band}_note`)),
     first.notices.map((text) => box("warning", reported(text))),
     first.kept > 0 && quiet(t("kept_translations", { count: first.kept })),
     finished,

@@ -1,6 +1,6 @@
 // A list of sentences to translate: which is active, their drafts, and their repeats.
 
-import { box, button, fill, make, problem, quiet } from "./parts.js";
+import { box, button, columnOf, fill, make, problem, quiet } from "./parts.js";
 import { Sentence } from "./sentence.js";
 import { t } from "./words.js";
 
@@ -78,7 +78,7 @@ export function sentenceList(context, rows, { onConfirmed, atEnd, namesDocuments
   draftAll();
   return {
     parts: [failure, box("sentences",
-      make("div", { className: "sentence names-row", ariaHidden: "true" }, make("span"), box("", project.source.name), box("", project.target.name)),
+      make("div", { className: "sentence names-row", ariaHidden: "true" }, make("span"), columnOf(project.source), columnOf(project.target)),
       make("ol", { className: "rows" }, sentences.map((sentence) => sentence.item))), quiet(t("keys_note")), spoken],
     focus: () => focus(sentences.find((sentence) => !sentence.isDone) ?? sentences[0]),
     close: () => (isClosed = true),

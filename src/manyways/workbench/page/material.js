@@ -1,6 +1,6 @@
 // Adding files of pairs: a preview first, and then the user's decision.
 
-import { box, button, card, details, dropZone, fileChooser, fill, form, labelled, make, problem, quiet, reported, table, tell, ticked, waiting, written } from "./parts.js";
+import { box, button, card, columnOf, details, dropZone, fileChooser, fill, form, labelled, make, problem, quiet, reported, table, tell, ticked, waiting, written } from "./parts.js";
 import { listed, t } from "./words.js";
 
 const ENCODINGS = ["windows-1252", "windows-1250", "windows-1251", "windows-1256", "windows-1258", "mac-roman", "gb18030", "shift_jis", "utf-16-le"];
@@ -8,19 +8,28 @@ const ENCODINGS = ["windows-1252", "windows-1250", "windows-1251", "windows-1256
 export function materialCard(context, added, asTerms = false) {
   const { api, workspace, project: { source, target } } = context;
   const result = make("div", { tabIndex: -1, className: "result" });
-  let uploads = 0;
+  // A file in one language waits for its translation, which may be dropped too.
+  let [uploads, lone] = [0, []];
 
   async function read(files, options = {}) {
     const own = ++uploads;
+    lone = [];
     fill(result, waiting(t("reading", { names: listed(files.slice(0, 3).map((file) => file.name)) }))).focus();
     const shown = await api.upload("/material", files, workspace, { ...options, as_terms: asTerms }).then(preview, (error) => failure(error, files, options));
     if (own === uploads) fill(result, shown).focus();
   }
 
+  const take = (files) => read(files.length === 1 ? [...lone, ...files] : files);
+
   // Ask for what the reader could not tell by itself.
   function failure(error, files, options) {
     if (error.values?.needs?.includes("partner")) {
-      const partner = fileChooser(t("choose_partner"), (more) => read([...files, ...more], options));
+      const cancel = () => {
+        lone = [];
+        fill(result);
+      };
+      const partner = [fileChooser(t("choose_partner"), take), button(t("cancel"), cancel)];
+      lone = files;
       return [box("next", make("p", {}, t("needs_partner", { name: files[0].name })), partner), details(t("run_details"), reported(error.values.problem))];
     }
     const encoding = make("select", {}, ENCODINGS.map((name) => new Option(name, name, false, name === options.encoding)));
@@ -35,8 +44,8 @@ export function materialCard(context, added, asTerms = false) {
     let swapped = false;
     const cells = (pair) => [written(source, swapped ? pair.target : pair.source), written(target, swapped ? pair.source : pair.target)];
     const draw = () => {
-      fill(tables[0], table(t("preview"), [source.name, target.name], found.sample.map(cells), "pairs"));
-      fill(tables[1], table(t("doubtful_title"), [source.name, target.name, t("reason")], found.doubtful_sample.map((pair) => [...cells(pair), reported(pair.reason)])));
+      fill(tables[0], table(t("preview"), [columnOf(source), columnOf(target)], found.sample.map(cells), "pairs"));
+      fill(tables[1], table(t("doubtful_title"), [columnOf(source), columnOf(target), t("reason")], found.doubtful_sample.map((pair) => [...cells(pair), reported(pair.reason)])));
     };
     const add = async () => {
       const reply = await api.post("/material/add", { key: found.key, swapped, with_doubtful: doubtful.checked });
@@ -59,8 +68,8 @@ export function materialCard(context, added, asTerms = false) {
     ];
   }
 
-  if (asTerms) return card(t("add_terms"), dropZone(t("drop_terms"), null, read, context.signal), result);
+  if (asTerms) return card(t("add_terms"), dropZone(t("drop_terms"), null, take, context.signal), result);
   const note = [quiet(t("material_note")), details(t("which_files"), quiet(t("pair_formats", { formats: listed(workspace.pair_formats) })),
     quiet(t("document_formats", { formats: listed(workspace.document_formats) })))];
-  return card(t("add_material"), dropZone(t("drop_material"), note, read, context.signal), result);
+  return card(t("add_material"), dropZone(t("drop_material"), note, take, context.signal), result);
 }

@@ -1,7 +1,7 @@
 // The screens of the sentence pairs and of the glossary, which are both lists of pairs to edit.
 
 import { materialCard } from "./material.js";
-import { badge, box, button, card, emptyState, fill, form, heading, inLanguage, isSure, labelled, latest, link, make, pager, quiet, searchField, tell, written } from "./parts.js";
+import { badge, box, button, card, columnOf, emptyState, fill, form, heading, inLanguage, isSure, labelled, latest, link, make, pager, quiet, searchField, tell, written } from "./parts.js";
 import { t } from "./words.js";
 
 // The two fields of a pair, and a function that gives what they hold.
@@ -22,7 +22,7 @@ function pairList({ api, project }, route, label, loaded = () => {}) {
     page = reply.page;
     count.textContent = search.value ? t("found_count", { count: reply.total }) : "";
     fill(list, reply.total > 0 && [
-      make("div", { className: "pair names-row", ariaHidden: "true" }, box("", project.source.name), box("", project.target.name)),
+      make("div", { className: "pair names-row", ariaHidden: "true" }, columnOf(project.source), columnOf(project.target)),
       make("ul", { className: "rows" }, reply.rows.map((pair) => showPair(make("li"), pair))),
       pager(reply, (next) => load(next).then(() => list.focus())),
     ]);

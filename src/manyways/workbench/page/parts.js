@@ -21,6 +21,9 @@ export const bar = (value, label) => make("progress", { max: 1, ariaLabel: label
 // Text in one of the project's languages.
 export const inLanguage = (language) => ({ lang: language.tag, dir: language.direction });
 export const written = (language, text, tag = "div") => make(tag, { ...inLanguage(language), className: "text" }, text);
+// The head of a column of such text, which lies on the side where its lines start.
+export const columnOf = (language, name = language.name) => make("div", { dir: language.direction }, name);
+export const columnsOf = ({ source, target }, ...names) => [columnOf(source), ...names.map((name) => columnOf(target, name))];
 // What the commands report, which is in English whatever the page's language.
 export const reported = (text, tag = "p") => make(tag, { lang: "en", dir: "ltr", className: "reported" }, text);
 
@@ -83,7 +86,7 @@ export function isSure(question, yes) {
 export function table(label, columns, rows, className = "") {
   const cell = (content, n) => {
     const made = make("td", {}, content);
-    made.dataset.column = columns[n];
+    made.dataset.column = columns[n].textContent ?? columns[n];
     return made;
   };
   const head = columns.map((name) => make("th", { scope: "col" }, name || make("span", { className: "unseen" }, t("actions"))));

@@ -2,8 +2,8 @@
 
 import { recall, remember } from "../page/common.js";
 import { Completion } from "./completion.js";
-import { badge, box, busy, button, fill, inLanguage, make, problem, quiet, reported, ticked, written } from "./parts.js";
-import { number, percent, t } from "./words.js";
+import { badge, box, button, fill, inLanguage, make, problem, quiet, reported, ticked, written } from "./parts.js";
+import { has, number, percent, t } from "./words.js";
 
 // The source, with its marks set off from its words.
 function withCodes({ source, codes }) {
@@ -13,6 +13,13 @@ function withCodes({ source, codes }) {
     if (at >= 0) parts.splice(-1, 1, rest.slice(0, at), make("code", { dir: "ltr" }, code), rest.slice(at + code.length));
   }
   return parts;
+}
+
+// Warnings are worded in English. In another language, the page names the kind and the quoted words.
+function warningLine({ kind, text }) {
+  const parts = text.split(/(“[^”]*”)/).map((part, n) => (n % 2 ? make("bdi", {}, part) : part));
+  if (document.documentElement.lang === "en" || !has(`warning_${kind}`)) return reported(parts);
+  return make("p", {}, t(`warning_${kind}`), parts.filter((_, n) => n % 2).map((word) => [" ", word]));
 }
 
 export class Sentence {
@@ -76,7 +83,7 @@ export class Sentence {
     const state = this.edit ? "edited" : confirmed !== null ? "confirmed" : unconfirmed;
     this.item.dataset.state = state;
     fill(this.state, badge(state, t(`sentence_${state}`)));
-    fill(this.warnings, confirmed === null && draft?.warnings.length > 0 && box("warning", make("span", { className: "unseen" }, t("check_this")), draft.warnings.map((text) => reported(text))));
+    fill(this.warnings, confirmed === null && draft?.warnings.length > 0 && box("warning", make("span", { className: "unseen" }, t("check_this")), draft.warnings.map(warningLine)));
     if (this.takeBack) this.takeBack.hidden = confirmed === null;
   }
 
@@ -85,6 +92,7 @@ export class Sentence {
     const text = this.field.value;
     this.#keep(text === (confirmed ?? draft?.text ?? "") ? null : { text, seen: this.edit ? this.edit.seen : confirmed });
     this.list.lastTyped = Date.now();
+    this.conflict?.querySelector(".warning")?.remove();
     this.show();
     if (this.context.project.in_use) this.completion.typed();
   }
@@ -106,10 +114,17 @@ export class Sentence {
     if (event.isComposing || event.keyCode === 229) return; // The key belongs to an input method.
     if (event.key === "Escape") this.completion.dismiss();
     else if (event.key === "Enter" && event.shiftKey) this.completion.takeAll();
-    else if (event.key === "Enter") busy(this.confirmButton, () => this.#confirm(this.field.value));
+    else if (event.key === "Enter") this.confirmButton.click();
     else if (event.altKey && ["ArrowDown", "ArrowUp"].includes(event.key)) this.list.step(this, event.key === "ArrowDown" ? 1 : -1);
     else if (!(event.key === "Tab" && !event.shiftKey && this.completion.takeWord())) return;
     event.preventDefault();
+  }
+
+  // The grey words are not in the field. Whoever took them for typed would save half a sentence.
+  #confirmTyped() {
+    if (!this.ghost.textContent.trim() || /\p{Sentence_Terminal}\P{L}*$/u.test(this.field.value)) return this.#confirm(this.field.value);
+    this.completion.dismiss();
+    return fill(this.conflict, make("p", { className: "warning", role: "alert" }, t("grey_is_not_typed")));
   }
 
   // Save a translation, or with null take it back.
@@ -147,7 +162,7 @@ export class Sentence {
     const { source, target, in_use } = this.context.project;
     const option = (text, ...before) => make("li", {}, button([before, written(target, text, "span")], () => this.#replaceAll(text), "option"));
     const options = (title, items) => items.length > 0 && [make("h2", {}, title), make("ul", {}, items)];
-    this.confirmButton = button([t("confirm"), make("kbd", { dir: "ltr" }, "Enter")], () => this.#confirm(this.field.value), "primary");
+    this.confirmButton = button([t("confirm"), make("kbd", { dir: "ltr" }, "Enter")], () => this.#confirmTyped(), "primary");
     this.takeBack = button(t("take_back"), () => this.#confirm(null), "plain", { hidden: row.confirmed === null });
     [this.onlyHere, this.conflict] = [make("input", { type: "checkbox", checked: row.only_here }), make("div")];
     const codes = [...new Set(row.codes)].map((code) => button(code, () => this.#insert(code), "chip", { dir: "ltr" }));

@@ -1,7 +1,7 @@
 // The screen that starts training, shows its progress, and lists the versions.
 
 import { chart } from "./chart.js";
-import { bar, box, button, card, details, emptyState, fill, form, heading, link, make, problem, quiet, reported, table, tell, written } from "./parts.js";
+import { bar, box, button, card, columnsOf, details, emptyState, fill, form, heading, link, make, problem, quiet, reported, table, tell, written } from "./parts.js";
 import { deleteButton, versionCards } from "./versions.js";
 import { duration, percent, t } from "./words.js";
 
@@ -44,7 +44,7 @@ function startCard(context, project) {
     await context.refresh();
     scrollTo(0, 0);
   });
-  const title = t(project.versions.length ? "train_again" : "train_first", { count: project.pairs });
+  const title = t(project.in_use ? "train_again" : "train_first", { count: project.pairs });
   return card(title, project.in_use && make("p", {}, t("train_again_note"), " ", link(context.href("improve"), t("go_learn"))), start);
 }
 
@@ -76,9 +76,9 @@ function runCard(context, { number, state, error }) {
     if (state !== "training") left.textContent = t(`state_${state}_note`, { share: percent(run.fraction ?? 0) });
     else left.textContent = step === "training" ? [t("share_done", { share: percent(run.fraction ?? 0) }), time].filter(Boolean).join(" ") : t(`stage_${step}_note`);
     const points = run.curve.map(([x, y]) => ({ x, y }));
-    draw(curve, points, () => points.length > 0 && [make("h3", {}, t("curve")), quiet(t("curve_note")), chart(points, t("curve"), t("curve_across"))]);
+    draw(curve, points, () => points.length > 1 && [make("h3", {}, t("curve")), quiet(t("curve_note")), chart(points, t("curve"), t("curve_across"))]);
     draw(samples, run.samples, () => run.samples.length > 0 && [make("h3", {}, t("samples")), quiet(t("samples_note")),
-      table(t("samples"), [source.name, t("model_so_far"), t("reference")], run.samples.map((each) => [written(source, each.source), written(target, each.translation), written(target, each.reference)]))]);
+      table(t("samples"), columnsOf(context.project, t("model_so_far"), t("reference")), run.samples.map((each) => [written(source, each.source), written(target, each.translation), written(target, each.reference)]), "even")]);
     draw(notices, run.notices, () => noticeList(run.notices, notices.querySelector("details")?.open));
   }
 

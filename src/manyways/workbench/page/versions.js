@@ -1,6 +1,6 @@
 // Finished versions: side by side, and the report on one.
 
-import { badge, box, button, card, details, fill, heading, isSure, latest, link, make, pager, quiet, reported, table, tell, ticked, written } from "./parts.js";
+import { badge, box, button, card, columnsOf, details, fill, heading, isSure, latest, link, make, pager, quiet, reported, table, tell, ticked, written } from "./parts.js";
 import { noticeList } from "./training.js";
 import { date, number, percent, t } from "./words.js";
 
@@ -29,7 +29,7 @@ function outputsCard(context, ready) {
     if (!numbers.length) return fill(shown);
     const reply = await request("/versions/outputs", [...numbers.map((each) => ["number", each]), ["page", page]]);
     const cells = (row) => [written(source, row.source), ...[row.reference, ...row.translations].map((text) => written(target, text))];
-    if (reply) fill(shown, table(t("outputs"), [source.name, t("reference"), ...numbers.map(nameOf)], reply.rows.map(cells), "even"), pager(reply, (next) => load(next).then(() => shown.focus())));
+    if (reply) fill(shown, table(t("outputs"), columnsOf(context.project, t("reference"), ...numbers.map(nameOf)), reply.rows.map(cells), "even"), pager(reply, (next) => load(next).then(() => shown.focus())));
   }
 
   const reload = () => load(1).catch((error) => tell(error.message));
@@ -73,12 +73,12 @@ export async function versionScreen(context, item) {
   return [
     link(context.href("train"), t("back_to_versions"), "back"),
     heading(nameOf(Number(item)), t(`band_${report.band}_note`)),
-    card(t("how_good"), make("p", {}, score(report), " ", t("score_note", { count: report.pairs })),
+    card(t("how_good"), score(report), quiet(t("score_note", { count: report.pairs })),
       report.verdict.map((text) => reported(text)), noticeList(report.notices)),
     words.length > 0 && card(t("unknown_words"), quiet(t("unknown_words_note", { share: percent(report.unknown_share) })), make("ul", { className: "origins" }, words)),
     groups(t("by_length"), t("length"), report.by_length, (name) => reported(name, "span")),
     groups(t("by_file"), t("file"), report.by_file, (name) => make("bdi", {}, name === "confirmed" ? t("confirmed_by_you") : name)),
-    report.worst.length > 0 && card(t("worst"), quiet(t("worst_note")), table(t("worst"), [source.name, t("reference"), nameOf(Number(item))],
+    report.worst.length > 0 && card(t("worst"), quiet(t("worst_note")), table(t("worst"), columnsOf(context.project, t("reference"), nameOf(Number(item))),
       report.worst.map((each) => [written(source, each.source), written(target, each.reference), written(target, each.translation)]), "even")),
   ];
 }

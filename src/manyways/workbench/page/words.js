@@ -27,11 +27,12 @@ export const listed = (items) => new Intl.ListFormat(locale === "en" ? "en-GB" :
 export function t(key, values = {}) {
   const form = "count" in values && new Intl.PluralRules(locale).select(values.count);
   const text = words[`${key}_${form}`] ?? words[`${key}_other`] ?? words[key] ?? key;
-  return text.replace(/\{\{(\w+)\}\}/g, (field, name) => {
+  // A translation may lack some sentences, and English ones must keep their own direction.
+  const isolated = (part) => (isMirrored ? `\u2068${part}\u2069` : part);
+  return isolated(text.replace(/\{\{(\w+)\}\}/g, (field, name) => {
     const value = values[name] ?? field;
-    if (typeof value === "number") return number(value);
-    return isMirrored ? `\u2068${value}\u2069` : value;
-  });
+    return typeof value === "number" ? number(value) : isolated(value);
+  }));
 }
 
 export const has = (key) => key in words;
