@@ -17,7 +17,7 @@ from manyways.corpus.pairs import Texts
 from manyways.corpus.splitting import sentence_keys
 from manyways.errors import InputError
 from manyways.formats.lines import TextFile
-from manyways.formats.table import TEXT, format_of, open_document
+from manyways.formats.table import TABLE, TEXT, format_of, open_document
 from manyways.models.hub import open_model
 from manyways.models.kept_pairs import read_pairs
 from manyways.models.text_profile import profile_of
@@ -74,7 +74,9 @@ def select_sentences(
 def _read_sentences(
     file: TextFile, encoding: str | None, languages: LanguagePair, side: Side
 ) -> Iterable[str]:
-    if format_of(file) is TEXT:
+    if (found := format_of(file)) is TABLE:
+        raise InputError(f"{file} is a table. Give plain text, with one sentence on each line.")
+    if found is TEXT:
         return read_monolingual([str(file.path or "-")], encoding)
     document, language = open_document(file, languages), base_language(languages.source)
     texts = [unit.text for unit in document.units if unit.is_open]
