@@ -13,10 +13,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import manyways
+from manyways.text.languages import LanguagePair
 from manyways.workbench import material
+from manyways.workbench.documents import EditedDocument
 from manyways.workbench.files import free_name
+from manyways.workbench.words import CATALOGUE, PAGE, RefusalError
 from manyways.workbench.words import ENGLISH as WORDS
-from manyways.workbench.words import PAGE, RefusalError
 from manyways.workbench.workspace import Workspace
 from tests.support import PAIRS, UNSEEN
 from tests.workbench.conftest import ENGLISH, LANGUAGES, SPANISH, Api, new_project
@@ -238,6 +240,7 @@ def test_the_catalogue_has_every_word_that_is_asked_for_and_no_other():
     asked = set(re.findall(r'\bt\("(\w+)"', code))
     asked |= {f"error_{key}" for key in re.findall(r'(?:Refusal|Conflict)Error\("(\w+)"', code)}
     assert asked <= keys
+    assert not EditedDocument.read(CATALOGUE, LanguagePair("en", "ar")).notices
     families = tuple(re.findall(r"\bt\(`(\w+)\$", code))
     literal = {key for key in keys if f'"{key}"' in code or f'"{key[6:]}"' in code}
     assert {key for key in keys - literal if not key.startswith(families)} == set()

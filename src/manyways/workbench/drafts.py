@@ -63,7 +63,7 @@ class Drafter:
 
         targets = Document(list(units.values()), lambda _: b"").targets(translate)
         for key, unit in units.items():
-            warnings = [{"kind": kinds.get(n, "plural"), "text": n} for n in targets[unit].notes]
+            warnings = [{"kind": kinds.get(n, "endings"), "text": n} for n in targets[unit].notes]
             self._drafts[key] = Draft(clean(joined(targets[unit].segment)), warnings)
 
     def alternatives(self, row: Row) -> list[str]:
