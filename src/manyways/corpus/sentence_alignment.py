@@ -20,6 +20,8 @@ from manyways.ragged import Integers, spans
 PASSES = 4
 # The chances from which a link anchors the band, is learnt from, is kept and is looked at again.
 _SURE, _LEARNT, _KEPT, _CANDIDATE = 0.9, 0.5, 0.02, 1e-6
+# Where nothing fits, all links are about as likely, and only so many are looked at again.
+_CANDIDATES_A_SENTENCE = 10
 # The band's reach around an anchor, and from the line between two, in sentences.
 _MARGIN, _WIDEST = 10, 100
 # It reaches further while it has no more cells than this.
@@ -48,6 +50,8 @@ def link_sentences(
                 found.append(search.links_of(place, links))
                 show((number + (place + 1) / len(documents)) / PASSES, f"pass {number + 1}")
             links = Links.join(found)
+            if number and not (links.chances > _LEARNT).any():  # There is nothing to learn from.
+                break
     return [own.moved(-start) for own, start in zip(found, search.bounds, strict=False)]
 
 
@@ -93,6 +97,9 @@ class _Search:
         def likely(scores: np.ndarray, least: float) -> tuple[tuple[Integers, Integers], Links]:
             chances = link_chances(band, shapes, scores, skip)
             chances[0] = 0
+            most = _CANDIDATES_A_SENTENCE * int(sum(end - start))
+            if len(over := chances[chances > least]) > most:
+                least = np.partition(over, -most)[-most]
             cells, kinds = np.nonzero(least < chances.T)
             ends = np.stack([rows[cells], columns[cells]], axis=1) + start
             return (kinds, cells), Links(ends, shapes[kinds], chances[kinds, cells].clip(max=1))
