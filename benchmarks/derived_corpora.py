@@ -41,6 +41,12 @@ def messages(language: str) -> dict[str, str]:
     return {key: text for key, text in whole.items() if not re.search(r"[%_<\n\t]|--", key + text)}
 
 
+def respelt(text: str, capital_a: str, small_a: str) -> str:
+    """Put the letters of another alphabet, which starts with these, in place of a to z."""
+    starts = {"A": capital_a, "a": small_a}
+    return text.translate({ord(a) + n: ord(b) + n for a, b in starts.items() for n in range(26)})
+
+
 def joined(first: dict[str, str], second: dict[str, str]) -> list[tuple[str, str]]:
     return [(first[key], second[key]) for key in first.keys() & second.keys()]
 
@@ -60,5 +66,7 @@ def word_list(plan_file: Path, corpus: str) -> list[tuple[str, str]]:
 if __name__ == "__main__":
     OUT.mkdir(parents=True, exist_ok=True)
     write("id-ms.tsv", joined(messages("id"), messages("ms")))
-    write("nl-id.tsv", joined(tatoeba("nl"), tatoeba("id")))
+    pairs = joined(tatoeba("nl"), tatoeba("id"))
+    write("nl-id.tsv", pairs)
+    write("respelt.tsv", [(respelt(nl, "Ա", "ա"), respelt(id_, "Ⰰ", "ⰰ")) for nl, id_ in pairs])
     write("id-en.words.tsv", word_list(Path(__file__).parent / "plans/related.toml", "tatoeba-id"))
