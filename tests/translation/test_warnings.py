@@ -1,14 +1,10 @@
 import json
-import shutil
 from itertools import product
 
 import pytest
 
 from manyways import Translator
-from manyways.corpus.pairs import Corpus
-from manyways.models.folder import ModelFolder
 from manyways.text.negation import SURE, Negation, learn_cues
-from manyways.translation.calibration import calibrated
 from manyways.translation.engine import TranslatorInput
 from manyways.translation.glossary import Glossary
 from tests.decoders import engine_with, rot13
@@ -47,19 +43,6 @@ def test_a_word_that_training_never_saw_is_named(train_once):
     }
     for word, result in zip(lines, Translator(model).review(lines.values()), strict=True):
         assert any(each.kind == "unknown_word" and word in each.text for each in result.warnings)
-
-
-def test_where_most_sentences_have_an_unknown_word_only_the_unsure_half_is_flagged(
-    translator_folder, tmp_path
-):
-    folder = ModelFolder(shutil.copytree(translator_folder, tmp_path / "model"))
-    assert folder.manifest.decoding.sure_confidence is None
-    strange = [f"{source[:-1]} {rot13(source.split()[1])}." for source, _ in PAIRS[:120]]
-    decoding = calibrated(folder, Corpus.of((source, "") for source in strange), threads=1)
-    folder.write_manifest(folder.manifest.model_copy(update={"decoding": decoding}))
-    results = sorted(Translator(folder.path).review(strange), key=lambda each: each.confidence)
-    flagged = [any(w.kind == "unknown_word" for w in each.warnings) for each in results]
-    assert (sum(flagged[:55]) > 50, any(flagged[65:])) == (True, False)
 
 
 def test_few_training_sentences_are_flagged(translator_folder):

@@ -42,8 +42,6 @@ class Decoding(_Record):
     placeholders: bool
     # Some pretrained networks, T5 among them, overflow in float16.
     float16: bool
-    # From this confidence up, a sentence gets no warning for its unknown words.
-    sure_confidence: float | None = None
 
 
 class Validation(_Record):

@@ -126,7 +126,7 @@ class Search(NamedTuple):
         needs_beam = asked.alternatives or masked.terms or len(masked.pieces) <= _LONG_PIECES
         search = SearchOptions(
             nbest=asked.alternatives + 1,
-            scores=asked.scores or masked.model.sure_confidence is not None,
+            scores=asked.scores,
             attention=bool(masked.slots) or masked.sentence.has_marks,
             without_digits=masked.forced and masked.needs_no_digits,
             greedy=(masked.forced or bool(self.prefix)) and not needs_beam,
@@ -258,9 +258,8 @@ class Engine:
         found = check(
             sentence.text, draft.without_fields, self.model, self.glossary, draft.is_remembered
         )
-        needless = {"untranslated"} if EMPTY in draft.warnings else set()
-        needless |= {"unknown_word"} if self.model.is_sure(draft.confidence) else set()
-        return (*(each for each in found if each.kind not in needless), *draft.warnings)
+        is_said = {"untranslated"} if EMPTY in draft.warnings else set()
+        return (*(each for each in found if each.kind not in is_said), *draft.warnings)
 
     def _sentences(self, layout: Layout) -> Iterator[tuple[Sentence, MaskedSentence | None]]:
         """The sentences, with any that is too long cut further, and how the model is shown each."""

@@ -45,7 +45,6 @@ class Model:
         self.knows_placeholders = (
             folder.vocabularies.have_placeholders and manifest.decoding.placeholders
         )
-        self.sure_confidence = manifest.decoding.sure_confidence
         self.nouns_have_capitals = self.source_language in ("de", "lb", "gsw", "bar", "nds")
         self.negations = [
             Negation(language, dict(side.lexicon.negations.tolist()) if side.lexicon else {})
@@ -57,10 +56,6 @@ class Model:
         self._last_inherited = (has_parent and self.source.unknown) or len(self.source)
         self.is_unknown = lru_cache(1 << 16)(self._is_unknown)
         self.can_spell = lru_cache(1 << 12)(self._can_spell)
-
-    def is_sure(self, confidence: float) -> bool:
-        """Whether it is so confident of a sentence that its unknown words are worth no warning."""
-        return self.sure_confidence is not None and confidence >= self.sure_confidence
 
     def most_pieces(self, source: list[int]) -> int:
         return math.ceil(LENGTH_FACTOR * self.lengths.pieces_ratio * len(source)) + SPARE_PIECES

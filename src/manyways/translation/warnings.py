@@ -71,7 +71,7 @@ def check(
     settled = {word for term in terms for word in words_of(source[term.start : term.end])}
     source, output = profile.source.normalise(source), profile.target.normalise(output)
     ours, theirs = words_of(source), words_of(output)
-    if unknown := [word for word in unknown_words(source, model) if word not in settled]:
+    if unknown := [word for word in _unknown_words(source, model) if word not in settled]:
         how = "never saw" if profile.source.lexicon else "seldom or never saw"
         yield TranslationWarning("unknown_word", f"Training {how} {_quoted(unknown)}.")
     if is_copy and ours and model.source_language != model.target_language:
@@ -87,7 +87,7 @@ def check(
         yield TranslationWarning("addition", f"The source may not say {_quoted(words)}.")
 
 
-def unknown_words(source: str, model: Model) -> list[str]:
+def _unknown_words(source: str, model: Model) -> list[str]:
     """The words of a normalised sentence that training never saw, but for its copied names."""
     if not (unknown := model.unknown_words(source)):
         return []

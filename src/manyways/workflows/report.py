@@ -17,7 +17,6 @@ from manyways.scoring.overlap import repeated_share
 from manyways.storage import write_file
 from manyways.svg import Series, line_chart
 from manyways.training.loop import Trained
-from manyways.translation.calibration import calibrated
 from manyways.translation.opening import open_engine
 from manyways.workflows.plan import Plan
 from manyways.workflows.split import Split
@@ -66,7 +65,6 @@ def finish(
     kept = replace(split.training, weights=None).sample(MOST_KEPT_PAIRS)
     if plan.request.keeps_pairs:
         write_pairs(folder, kept, split.kept, _samples(shown, translations))
-    decoding = calibrated(folder, split.scored, threads)
     outcome = Outcome(
         stopped_by=trained.stopped_by,
         stage_seconds=stage_seconds | {"training": state.seconds - state.setup_seconds},
@@ -86,8 +84,7 @@ def finish(
     write_file(folder.curve_file, _learning_curve(outcome))
     write_file(folder.card_file, _model_card(folder, outcome))
     # Last, because this is what marks the run as finished.
-    ending = {"decoding": decoding, "outcome": outcome}
-    folder.write_manifest(folder.manifest.model_copy(update=ending))
+    folder.write_manifest(folder.manifest.model_copy(update={"outcome": outcome}))
 
 
 def _samples(pairs: Corpus, translations: list[str]) -> list[Sample]:
