@@ -191,6 +191,10 @@ def test_the_default_parent_is_chosen_where_it_gains_and_says_why(
     (tmp_path / "config.json").touch()
     assert chosen() == chosen(languages=LanguagePair("fr-CA", "bzd")) == Parent(str(tmp_path))
     assert "which knows French" in capsys.readouterr().err
+    unknown = LanguagePair("bzd", "cjp")
+    assert chosen(languages=unknown, corpus=Corpus.of(PAIRS[:200])) == Parent(str(tmp_path))
+    assert chosen(languages=unknown) == Scratch()
+    assert "only the Latin script" in capsys.readouterr().err
     assert chosen("none") == chosen(settings={"size": "tiny"}) == Scratch()
     assert chosen(begun=ModelFolder(translator_folder)) == Scratch()
     assert chosen(settings={"minutes": 0.1}) == Scratch()

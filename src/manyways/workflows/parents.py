@@ -3,6 +3,9 @@
 from contextlib import suppress
 from dataclasses import replace
 
+import regex
+
+from manyways.corpus.pairs import Corpus
 from manyways.errors import InputError
 from manyways.models.folder import ModelFolder
 from manyways.models.hub import is_hugging_face, open_model
@@ -19,10 +22,11 @@ from manyways.workflows.starting_points import Parent, Scratch
 DEFAULT_PARENT = "google/flan-t5-small"
 NO_PARENT = "none"
 _ITS_LANGUAGES = ("en", "fr", "de", "ro")
+_LATIN = regex.compile(r"\p{Script=Latin}")
 # With time for fewer pieces than this, a network from scratch gets further.
 _LEAST_PIECES = 30_000
 # A corpus of more can teach a network its languages.
-_MOST_PIECES = 10e6
+_MOST_PIECES, _MOST_UNKNOWN_PIECES = 10e6, 1e6
 
 
 def with_parent(
@@ -57,7 +61,10 @@ def with_parent(
     log.info(
         "Starting from %s, which knows %s already, and so learns more from few pairs. "
         "--parent none trains a smaller, faster model from scratch.",
-        *(DEFAULT_PARENT, " and ".join(map(english_name, _known(request)))),
+        *(
+            DEFAULT_PARENT,
+            " and ".join(map(english_name, _known(request))) or "these languages' script",
+        ),
     )
     return _starting_from(request, DEFAULT_PARENT)
 
@@ -72,15 +79,22 @@ def _known(request: Request) -> list[str]:
     return [language for language in own if language in _ITS_LANGUAGES]
 
 
+def _has_latin_letters(corpus: Corpus) -> bool:
+    """Whether both sides are mostly in the Latin script."""
+    sample = corpus.sample(200)
+    texts = (" ".join(side) for side in (sample.sources, sample.targets))
+    return all(2 * len(_LATIN.findall(text)) > sum(map(str.isalpha, text)) for text in texts)
+
+
 def _reason_against(request: Request, hardware: Hardware) -> str | None:
     work = workload(request, hardware)
     if request.languages.source == request.languages.target:
         return "this is a paraphraser"
     if request.settings.get("context"):
         return "context has been measured only that way"
-    if not _known(request):
-        return f"{DEFAULT_PARENT} knows neither language"
-    if work.pieces > _MOST_PIECES:
+    if not (_known(request) or _has_latin_letters(request.corpus)):
+        return f"{DEFAULT_PARENT} knows neither language, and only the Latin script"
+    if work.pieces > (_MOST_PIECES if _known(request) else _MOST_UNKNOWN_PIECES):
         return "the corpus is large enough to do without a parent"
     if work.affordable_pieces("pretrained") < _LEAST_PIECES:
         return "a parent needs more --minutes on this machine"
