@@ -5,6 +5,8 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 FORMAT_VERSION = 2
+# The origins that may name the pretrained model that a network began as, the likeliest first.
+ANCESTOR_ROLES = ("base", "parent", "import", "init", "teacher")
 Kind = Literal["translator", "summariser"]
 
 

@@ -6,15 +6,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from manyways.markdown import markdown_code, markdown_text
-from manyways.models.manifest import Manifest
+from manyways.models.manifest import ANCESTOR_ROLES, Manifest
 from manyways.progress import counted
 from manyways.scoring.verdicts import CAUTION
 from manyways.text.languages import base_language
 from manyways.text.varieties import variety_name
 from manyways.workflows.verdict import student_verdict, verdict
 
-# The origins that may name the pretrained network that a model descends from.
-_ANCESTORS = ("base", "parent", "import", "init", "teacher")
 # As their makers' cards state them, for when no copy of the card is on this machine.
 _LICENCES = {
     r"google/(flan-t5|mt5|byt5)-\w+|google-t5/t5-\w+": "apache-2.0",
@@ -35,7 +33,7 @@ print(tokenizer.batch_decode(written, skip_special_tokens=True)[0])
 def hub_card(manifest: Manifest) -> str:
     """Write the card. It quotes none of the user's text, and leaves the licence to the user."""
     tags, outcome = (manifest.source_language, manifest.target_language), manifest.outcome
-    names = (manifest.origins[role] for role in _ANCESTORS if role in manifest.origins)
+    names = (manifest.origins[role] for role in ANCESTOR_ROLES if role in manifest.origins)
     parent = next(names, None) if manifest.pretrained else None
     is_on_the_hub = bool(parent and re.fullmatch(r"[\w.-]+/[\w.-]+", parent))
     languages = [code for tag in tags if re.fullmatch("[a-z]{2,3}", code := base_language(tag))]

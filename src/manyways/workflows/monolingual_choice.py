@@ -34,8 +34,10 @@ def most_useful_first(sentences: Texts, references: Texts) -> Texts:
     def shares(texts: Ragged) -> np.ndarray:
         return np.bincount(texts.tokens, minlength=len(numbers)) / max(len(texts.tokens), 1)
 
+    chances = shares(own)[own.tokens]
+
     def ranked(domain: np.ndarray) -> np.ndarray:
-        gains = np.log((1 + domain[own.tokens] / shares(own)[own.tokens]) / 2)
+        gains = np.log((1 + domain[own.tokens] / chances) / 2)
         totals = np.bincount(own.rows, gains, len(own))
         return np.argsort(-totals / (own.lengths + _PRIOR_WORDS), kind="stable")
 

@@ -8,7 +8,7 @@ from typing import Any
 from manyways.corpus.pairs import Corpus, Texts
 from manyways.models.folder import ModelFolder
 from manyways.models.hub import is_hugging_face
-from manyways.models.manifest import Kind
+from manyways.models.manifest import ANCESTOR_ROLES, Kind
 from manyways.models.recipe import Recipe
 from manyways.paraphrasing.teacher import Teacher
 from manyways.storage import PathLike
@@ -90,11 +90,11 @@ def model_name(name: PathLike) -> str:
     return str(name) if is_on_the_hub else file_names(str(name).split(","))
 
 
-def base_origin(*models: ModelFolder | None) -> dict[str, str]:
-    """Name the pretrained model that the first of these began as, whose licence still binds."""
-    for model in (model for model in models if model and model.manifest.pretrained):
+def base_origin(model: ModelFolder) -> dict[str, str]:
+    """Name any pretrained model that this one began as, whose licence still binds."""
+    if model.manifest.pretrained:
         origins = model.manifest.origins
-        for role in ("base", "parent", "import", "init", "teacher"):
+        for role in ANCESTOR_ROLES:
             if role in origins:
                 return {"base": model_name(origins[role])}
     return {}

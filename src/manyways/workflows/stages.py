@@ -57,8 +57,10 @@ class Training:
         stored = folder.vocabularies if self.has_checkpoint else None
         related = (each.without(split.watched).without(split.scored) for each in request.related)
         self.related = [each for each in related if len(each.corpus)]
-        needs = Needs(request.languages, split.training, recipe, request.target_teacher, stored)
-        network = self.plan.start.network(needs._replace(related=self.related, words=request.words))
+        teacher, words = request.target_teacher, request.words
+        network = self.plan.start.network(
+            Needs(request.languages, split.training, recipe, teacher, stored, self.related, words)
+        )
         torch.manual_seed(recipe.seed)
         self.network = with_context_attention(network, recipe.hierarchical_context)
         self.recipe, vocabularies = recipe, network.vocabularies
