@@ -18,6 +18,7 @@ from manyways.corpus.opus import SCHEME, fetch
 from manyways.corpus.pairs import Corpus, Origins, stable_hash
 from manyways.corpus.report import MAX_SIDE_CHARACTERS, FileReport, summary
 from manyways.errors import InputError
+from manyways.formats.column_kinds import CELL_ERROR
 from manyways.formats.columns import parse_columns
 from manyways.formats.lines import TextFile, clean
 from manyways.formats.records import read_data
@@ -31,9 +32,6 @@ _LEFT_OUT_LOGGED = 10
 GIVEN_PAIRS = "the given pairs"
 # eBible's mark of a verse that is translated together with the one before.
 JOINED_VERSE = "<range>"
-_CELL_ERROR = re.compile(
-    r"#(?:(?:NAME|NOM|NOMBRE|NOME|NAAM)\?|[A-Z¡/0 ]{3,12}!|N/A|N/D|NV|GETTING_DATA)|Err:5\d\d"
-)
 _BREAKS = re.compile(r"((?<!\s)[^\S\n\t]*+[\n\t]\s*+)")
 
 CorpusNames = PathLike | Sequence[PathLike]
@@ -221,7 +219,7 @@ def _usable_rows(part: Part, factor: float, options: ReadOptions) -> Iterator[Ro
         source, target = cleaned(row.source), cleaned(row.target)
         if row.fault:
             note(f"dropped, {row.fault}", row.line)
-        elif _CELL_ERROR.fullmatch(source) or _CELL_ERROR.fullmatch(target):
+        elif CELL_ERROR.fullmatch(source) or CELL_ERROR.fullmatch(target):
             note("dropped, a cell holds a spreadsheet's error, such as #NAME?", row.line)
         elif not (source and target):
             if source or target:

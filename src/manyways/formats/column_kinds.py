@@ -4,6 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+CELL_ERROR = re.compile(
+    r"#(?:(?:NAME|NOM|NOMBRE|NOME|NAAM)\?|[A-Z¡/0 ]{3,12}!|N/A|N/D|NV|GETTING_DATA)|Err:5\d\d"
+)
 _COMMON_ENGLISH = re.compile(r"\b(the|you|and|that|with|this|what|have|are|it|of)\b", re.IGNORECASE)
 
 

@@ -33,14 +33,14 @@ def read_pairs(file: TextFile, options: ReadOptions) -> Iterator[Row]:
 def open_document(
     file: TextFile, languages: LanguagePair, limits: Limits, columns: str | None = None
 ) -> Document:
-    delimiter = _unused_delimiter(file) or _choose_delimiter(file)
+    delimiter = unused_delimiter(file) or _choose_delimiter(file)
     is_quoted = _is_quoted(file, delimiter)
     rows = list(_cells(file, delimiter, is_quoted))
     filling = FillingFinder(str(file), rows, languages, columns).filling()
     return filled_table(file, rows, filling, delimiter, is_quoted)
 
 
-def _unused_delimiter(file: TextFile) -> str | None:
+def unused_delimiter(file: TextFile) -> str | None:
     """For a file of one column, a character that parts none of its rows."""
     lines = list(file)
     if any("\t" in line for line in lines):
@@ -81,9 +81,9 @@ def _quoted(cell: str) -> str:
     return '"' + cell.replace('"', '""') + '"' if '"' in cell else cell
 
 
-def read_cells(file: TextFile) -> Iterator[Cells]:
+def read_cells(file: TextFile, delimiter: str | None = None) -> Iterator[Cells]:
     """Each row that is not empty, with the number of its first line."""
-    delimiter = _choose_delimiter(file)
+    delimiter = delimiter or _choose_delimiter(file)
     return _cells(file, delimiter, _is_quoted(file, delimiter))
 
 
