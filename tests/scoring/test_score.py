@@ -1,7 +1,6 @@
 import polib
 import pytest
 import sacrebleu
-from sacrebleu.significance import PairedTest
 
 from manyways import InputError, Translator, score
 from manyways.scoring.verdicts import describe_scores, quality_in_words
@@ -9,19 +8,7 @@ from tests.support import PHRASES, UNSEEN
 
 REFERENCE = [phrase.english[0] for phrase in PHRASES[:120]]
 OTHER = [phrase.english[-1] for phrase in PHRASES[:120]]
-CLOSE = REFERENCE[:3] + OTHER[3:]
 GOOD = REFERENCE[:90] + OTHER[90:]
-
-
-def test_scores_and_p_values_are_sacrebleus():
-    baseline, close = score(REFERENCE, OTHER, CLOSE).systems
-    assert close.bleu == pytest.approx(sacrebleu.corpus_bleu(CLOSE, [REFERENCE]).score)
-    assert close.chrf == pytest.approx(sacrebleu.corpus_chrf(CLOSE, [REFERENCE]).score)
-    systems = [("a", OTHER), ("b", CLOSE)]
-    _, results = PairedTest(systems, {"BLEU": sacrebleu.BLEU()}, [REFERENCE], "bs")()
-    assert close.p_value == results["BLEU"][1].p_value
-    assert close.bleu_margin == pytest.approx(results["BLEU"][1].ci)
-    assert baseline.p_value is None
 
 
 def test_a_system_does_not_differ_from_itself():

@@ -7,12 +7,13 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 import regex
-from sacrebleu.metrics import BLEU, CHRF
-from sacrebleu.significance import PairedTest
 
 from manyways.errors import InputError
 from manyways.formats.lines import clean
+from manyways.ragged import Integers
+from manyways.scoring.bootstrap import RESAMPLES, estimates, seed_setting
 from manyways.scoring.reading import Lines, lined_up, read_side
+from manyways.scoring.statistics import Bleu, Chrf, Metric
 from manyways.text.languages import base_language, language_tag
 
 _UNSPACED = r"\p{Line_Break=Complex_Context}\p{Tibetan}\p{Yi}"  # Thai, Khmer, Tai Tham and kin.
@@ -80,28 +81,19 @@ def score(
     sides = [read_side(lines, name, encoding, format == "text") for name, lines in given]
     texts = lined_up(sides)
     references, systems = texts[: -len(outputs)], texts[-len(outputs) :]
-    # sacreBLEU takes None, not an empty line, for a reference that a segment lacks.
-    gapped = [references[0], *([line or None for line in lines] for lines in references[1:])]
     writing = _writing_system(references[0], target_language)
-    words = BLEU(tokenize=_TOKENIZERS.get(writing), force=True, references=gapped)
-    test = PairedTest(
-        [(str(number), lines) for number, lines in enumerate(systems)],
-        {"BLEU": words, "chrF": CHRF(references=gapped)},
-        references=None,
-        test_type="bs",
-    )
-    signatures, results = test()
-    bleus, chrfs = (results[metric] for metric in signatures)
+    metrics = Bleu(_TOKENIZERS.get(writing)), Chrf()
+    bleus, chrfs = (estimates(own, own.statistics(references, systems)) for own in metrics)
     names = [side.name for side in sides[-len(outputs) :]]
     scores = tuple(
         SystemScore(
             name=name,
-            bleu=float(bleu.score),
-            chrf=float(chrf.score),
-            p_value=_p_value(bleu, bleus[0]),
-            chrf_p_value=_p_value(chrf, chrfs[0]),
-            bleu_margin=float(bleu.ci),
-            chrf_margin=float(chrf.ci),
+            bleu=bleu.score,
+            chrf=chrf.score,
+            p_value=bleu.p_value,
+            chrf_p_value=chrf.p_value,
+            bleu_margin=bleu.margin,
+            chrf_margin=chrf.margin,
         )
         for name, bleu, chrf in zip(names, bleus, chrfs, strict=True)
     )
@@ -112,19 +104,32 @@ def score(
             f"{'characters' if writing == 'Japanese' else 'at spaces'}, so they do not compare "
             "with those. chrF does."
         )
-    bleu_signature, chrf_signature = map(str, signatures.values())
+    bleu_signature, chrf_signature = (
+        own.signature(references, bs=RESAMPLES, seed=seed_setting()) for own in metrics
+    )
     return Scores(scores, len(texts[0]), bleu_signature, chrf_signature, tuple(notes))
 
 
 def bleu(references: Sequence[str], output: Sequence[str], language: str) -> float:
-    """Compute BLEU alone, without the resampling that `score` spends its time on."""
-    metric = BLEU(tokenize=_TOKENIZERS.get(_writing_system(references, language)), force=True)
-    return metric.corpus_score([clean(line) for line in output], [references]).score
+    """Compute BLEU alone, without resampling."""
+    metric = Bleu(_TOKENIZERS.get(_writing_system(references, language)))
+    return metric.score_of(_statistics(metric, references, output).sum(axis=0).tolist())
 
 
 def chrf(references: Sequence[str], output: Sequence[str]) -> float:
-    """Compute chrF alone, of a corpus or of one sentence."""
-    return CHRF().corpus_score([clean(line) for line in output], [references]).score
+    """Compute chrF alone, without resampling."""
+    metric = Chrf()
+    return metric.score_of(_statistics(metric, references, output).sum(axis=0).tolist())
+
+
+def sentence_chrfs(references: Sequence[str], output: Sequence[str]) -> list[float]:
+    """Compute the chrF of each line."""
+    metric = Chrf()
+    return list(map(metric.score_of, _statistics(metric, references, output).tolist()))
+
+
+def _statistics(metric: Metric, references: Sequence[str], output: Sequence[str]) -> Integers:
+    return metric.statistics([list(references)], [[clean(line) for line in output]])[0]
 
 
 def _writing_system(references: Sequence[str], language: str | None) -> str:
@@ -138,10 +143,3 @@ def _writing_system(references: Sequence[str], language: str | None) -> str:
     if unspaced > han + kana:
         return "unspaced"
     return "Japanese" if is_japanese or kana > han / 10 else "Chinese"
-
-
-def _p_value(result: Any, baseline: Any) -> float | None:
-    if result is baseline:
-        return None
-    # No resample is strictly above a difference of zero, which sacreBLEU reports as p = 0.001.
-    return 1.0 if result.score == baseline.score else float(result.p_value)
