@@ -51,6 +51,6 @@ def _counts(
         allowed, written = np.split(counts.reshape(shape), [len(references)])
         yield owners, allowed, written
         # A longer n-gram can match only where its start did.
-        is_shared = allowed.any(axis=0) & written.any(axis=0)
+        is_shared = np.minimum(allowed.max(axis=0), written.max(axis=0)) > 0
         kept = np.flatnonzero(is_shared[numbers] & (starts + order + 1 < ends[starts]))
         starts, numbers = starts[kept], numbers[kept]
