@@ -18,10 +18,7 @@ _FIRST_STAND_IN = 0xF0000
 
 
 def shown_text(value: object, number_format: str) -> str:
-    if value is None or isinstance(value, str):
-        return value or ""
-    if isinstance(value, bool):
-        return str(value).upper()
+    """Render a number, a date, a time or a duration."""
     literals: dict[int, str] = {}
 
     def stand_in(found: re.Match[str]) -> str:
