@@ -28,8 +28,8 @@ MOST_SECONDS_BETWEEN_SAVES = 300
 SECONDS_BETWEEN_RELEASES = 20
 # Averaging and translating the validation set take about as long as training on it this often.
 FINISH_IN_VALIDATION_EPOCHS = 2
-OVERCONFIDENCE = 1.1
-ACCURACY_BY_CHANCE = 0.01
+# Cooled-down weights translate much better than early ones of the same accuracy.
+ACCURACY_WORTH_LOSING = 0.01
 OPENING_SHARE = 0.7
 _PLANNING, _UPDATING = 0, 1
 
@@ -192,12 +192,13 @@ class Trainer:
         loss, weights = losses[count], self.checkpoints.average(updates[:count])
         # Cooling down makes a model right more often, but also surer, which its loss holds
         # against it.
-        if self.recipe.schedule == "cooldown" and loss < last.loss < loss * OVERCONFIDENCE:
+        if self.recipe.schedule == "cooldown" and loss < last.loss:
             accuracies = []
             for candidate in (weights, last_weights):
                 self._use(candidate)
                 accuracies.append(self.learner.accuracy(self.validation))
-            if accuracies[1] > accuracies[0] - ACCURACY_BY_CHANCE:
+            by_chance = self.validation.lengths.sum() ** -0.5  # Two standard errors.
+            if accuracies[1] > accuracies[0] - ACCURACY_WORTH_LOSING - by_chance:
                 count, loss, weights = 1, last.loss, last_weights
         self._use(weights)
         del weights, last_weights

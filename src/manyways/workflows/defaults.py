@@ -193,7 +193,9 @@ def _resolve(work: Workload, defaults: Settings) -> Recipe:
     settings |= work.settings
     if "validate_every" not in settings:
         updates_in_epoch = work.pieces / make_recipe(settings).batch_tokens
-        settings["validate_every"] = math.ceil(_clamp(updates_in_epoch, 20, 200))
+        # A parent's checkpoint takes as long to write as several updates.
+        fewest = 60 if settings.get("freeze_decoder") else 20
+        settings["validate_every"] = math.ceil(_clamp(updates_in_epoch, fewest, 200))
     return make_recipe(settings)
 
 
