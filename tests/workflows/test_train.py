@@ -138,7 +138,9 @@ def test_training_stops_early_and_keeps_the_best_weights(tmp_path):
 
 def test_the_last_weights_are_kept_when_they_have_only_grown_too_sure(tmp_path):
     recipe = {"validate_every": 10, "label_smoothing": 0.0, "dropout": 0.0, "word_swapping": 0.0}
-    train_micro(PAIRS[:1200:30], tmp_path, valid=UNSEEN, epochs=120, recipe=recipe)
+    # References with a word that training never shows, as real ones have.
+    valid = [(source, f"{target} Indeed.") for source, target in UNSEEN[:30]]
+    train_micro(PAIRS[:1200:30], tmp_path, valid=valid, epochs=110, recipe=recipe)
     outcome = ModelFolder(tmp_path).manifest.outcome
     assert outcome.history[-1].loss > 1.1 * min(point.loss for point in outcome.history)
     assert outcome.validation_loss == outcome.history[-1].loss
