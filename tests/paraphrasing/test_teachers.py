@@ -40,10 +40,11 @@ def test_a_paraphrase_agrees_when_no_fact_is_lost_or_added(paraphrase, agrees):
     assert reference.agree_with(Facts.of(paraphrase, "en")) == agrees
 
 
-def test_german_nouns_are_not_names_and_its_negation_is_not_judged():
+def test_german_nouns_are_not_names_and_negation_is_judged_where_it_is_known():
     one, other = Facts.of("Das ist ein Auto.", "de"), Facts.of("Das ist ein Wagen.", "de")
     assert one.agree_with(other)
-    assert one.negated is None
+    assert not one.agree_with(Facts.of("Das ist kein Auto.", "de"))
+    assert Facts.of("Hii si gari.", "sw").negated is None
 
 
 def test_a_small_budget_goes_to_short_pairs_that_agree():

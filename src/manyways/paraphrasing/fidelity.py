@@ -1,27 +1,28 @@
 """Cheap signs that a paraphrase has changed the meaning: names, numbers, negation and length."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Self
 
 import regex
 
 from manyways.text.languages import base_language
+from manyways.text.negation import NEVER, Negation
 from manyways.text.sentences import count_words
 
 _WORD = regex.compile(r"\p{L}+")
 # A capital that follows a word is a name; one that opens a sentence or a quotation may not be.
 _NAME = regex.compile(r"(?<=[\p{L}\p{N},;] )\p{Lu}\p{L}+")
 _NUMBER = regex.compile(r"\p{Nd}+(?:[.,]\p{Nd}+)*")
-_NEGATIONS = {
-    "en": regex.compile(
-        r"n['’]t\b|\b(?:not|no|never|none|nothing|nobody|nowhere|neither|nor|cannot|without)\b",
-        regex.IGNORECASE,
-    )
-}
 # Languages that capitalise every noun.
 _NO_NAMES_BY_CAPITALS = ("de", "lb")
 MOST_LENGTH_RATIO = 1.4
 SPARE_WORDS = 2
+
+
+@lru_cache
+def _negation(language: str) -> Negation:
+    return Negation(language, {})
 
 
 @dataclass(frozen=True)
@@ -40,13 +41,13 @@ class Facts:
     @classmethod
     def of(cls, text: str, language: str) -> Self:
         language = base_language(language)
-        negation = _NEGATIONS.get(language)
+        negation = _negation(language)
         names = [] if language in _NO_NAMES_BY_CAPITALS else _NAME.findall(text)
         return cls(
             words=frozenset(_WORD.findall(text.casefold())),
             names=frozenset(name.casefold() for name in names),
             numbers=frozenset(regex.sub("[.,]", "", number) for number in _NUMBER.findall(text)),
-            negated=None if negation is None else bool(negation.search(text)),
+            negated=negation.find(text.replace("’", "'"))[0] > NEVER if negation.is_known else None,
             length=count_words(text),
         )
 
