@@ -13,6 +13,8 @@ from manyways.errors import InputError
 from manyways.machine import check_device, thread_count
 
 _GLIBC_TRIM_THRESHOLD, _GLIBC_MMAP_THRESHOLD = -1, -3
+# oneDNN and PyTorch each keep 1,024 bfloat16 kernels, at up to half a megabyte. Few are used twice.
+_KERNEL_CACHES, _KERNELS_KEPT = ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"), 256
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,8 @@ class Hardware:
         earlier_threads = torch.get_num_threads()
         torch.set_num_threads(self.threads)
         _keep_freed_memory()
+        for name in _KERNEL_CACHES:
+            os.environ.setdefault(name, str(_KERNELS_KEPT))
         try:
             with torch.random.fork_rng([self.device] if self.device.type == "cuda" else []):
                 yield
