@@ -19,6 +19,7 @@ from manyways.models.hub import open_model
 from manyways.progress import log
 from manyways.storage import folder_lock
 from manyways.text.spans import joined
+from manyways.training.hardware import release_freed_memory
 from manyways.translation.engine import TranslatorInput
 from manyways.translation.opening import open_engine
 from manyways.workflows.machine_translations import new_sentences
@@ -93,6 +94,7 @@ class Runner:
             options = self._options(self.plan.methods[run_id.method], (*within, str(run_id)))
             log.info("\n%s", run_id)
             write_result(folder, self._train_and_test(run_id, options))
+        release_freed_memory()
         return True
 
     def _train_and_test(self, run_id: RunId, options: dict[str, Any]) -> Result:
