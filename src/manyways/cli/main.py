@@ -1,5 +1,7 @@
 """The command tree, and how each kind of failure ends the process."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -24,6 +26,7 @@ from manyways.cli.help import Command, Group
 from manyways.errors import InputError
 
 INPUT_PROBLEM, INTERRUPTED = 1, 130
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 class _Commands(Group):
@@ -120,4 +123,8 @@ def main() -> None:
     if "OMP_WAIT_POLICY" not in os.environ:
         os.environ.setdefault("GOMP_SPINCOUNT", "2000")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Searching the libraries' objects for garbage, as they load and again at the exit, would take
+    # a third of a short command's time.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     app(prog_name="manyways")
