@@ -16,6 +16,7 @@ from manyways.training.distributed import SINGLE_PROCESS, ProcessGroup
 from manyways.training.examples import Examples, References
 from manyways.training.hardware import Hardware
 from manyways.training.mixture import Weighted
+from manyways.training.multiple_references import MultipleReferences
 from manyways.training.name_swapping import NameSwapper
 from manyways.workflows.request import Request
 
@@ -63,4 +64,6 @@ def examples_of(
                 counted(missing, "reference"),
             )
         examples = SimulatedReferences(references, paths, teacher.vocabulary, recipe)
+    elif corpus.weights is not None:
+        examples = MultipleReferences(references)
     return examples if corpus.weights is None else Weighted(examples, corpus.weights), seconds
