@@ -19,7 +19,7 @@ import atheris
 
 with atheris.instrument_imports(include=["manyways"], enable_loader_override=False):
     from fuzz.inputs import LANGUAGES, files_of, swapped_case
-    from manyways.answers.sets import read_sets
+    from manyways.answers.sets import read_gold
     from manyways.errors import InputError
     from manyways.formats import table
     from manyways.formats.document import Target
@@ -91,7 +91,7 @@ def read(data: bytes) -> None:
     if found.name in ("text", "table", "json", "dgt", "staple"):
         readers += [
             lambda: list(MODULES["ebible"].read_two_files((file, other), ReadOptions(LANGUAGES))),
-            partial(read_sets, [file]),
+            partial(read_gold, [file]),
             partial(reading.tables_in, file, "en"),
             partial(tuples.read_tuples, file),
         ]

@@ -9,7 +9,10 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.2.0.dev0"
 
 if TYPE_CHECKING:
+    from manyways.answers.checking import AnswerChecker as AnswerChecker
     from manyways.answers.generate import AnswerGenerator as AnswerGenerator
+    from manyways.answers.grading import Difference as Difference
+    from manyways.answers.grading import Grade as Grade
     from manyways.answers.output import Answer as Answer
     from manyways.answers.scoring import AnswerScores as AnswerScores
     from manyways.answers.scoring import score_answers as score_answers
@@ -72,7 +75,9 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that translating never loads PyTorch.
 _NAMES = {
+    "answers.checking": "AnswerChecker",
     "answers.generate": "AnswerGenerator",
+    "answers.grading": "Difference Grade",
     "answers.output": "Answer",
     "answers.scoring": "AnswerScores score_answers",
     "answers.train": "AnswerTrainingResult train_answers",

@@ -10,6 +10,7 @@ import pytest
 import manyways
 from manyways import AnswerGenerator, InputError
 from manyways.models.folder import ModelFolder
+from tests.answers.course import accepted, read_table, write_table
 from tests.answers.phrase_sets import NEW_SETS, SETS, train_answers, write_sets
 from tests.decoders import UNTAUGHT
 from tests.support import PAIRS, interrupt_call, run, write_pairs
@@ -103,8 +104,53 @@ def test_spreadsheets_keep_text_as_text_and_weighted_output_is_a_corpus(answer_m
     assert PAIRS[0] in list(corpus)
 
 
+@pytest.mark.parametrize("ending", [".csv", ".xlsx"])
+def test_an_authors_sheet_is_added_to_reviewed_and_fed_back(answer_model, tmp_path, ending):
+    sets = {prompt: list(answers[:2]) for prompt, answers in NEW_SETS[:25]}
+    sets["- ¿12?"] = ["- Twelve?", "twelve", "12"]
+    rows = [["Unit", "Spanish", "Answer 1", "Answer 2", "Answer 3"]]
+    course = write_table(tmp_path / f"a{ending}", rows + [["A", p, *a] for p, a in sets.items()])
+    generator, sheet = AnswerGenerator(answer_model, threads=1), tmp_path / f"review{ending}"
+    generator.generate_file(course, sheet)
+    assert accepted(sheet) == sets
+    header, *rows = read_table(sheet)
+    assert header == ["id", "prompt", "answer", "weight", "confidence", "keep", "status", "Unit"]
+    assert {row[-1] for row in rows} == {"A"}
+    new = [row for row in rows if row[6] == "new"]
+    for row in new:
+        row[5] = "no" if row is new[0] else "yes"
+        sets[row[1]] += [row[2]] * (row[5] == "yes")
+    write_table(sheet, [header, *rows])
+    assert accepted(sheet) == sets
+    assert manyways.score_answers(sheet, course).precision == 100
+    generator.generate_file(sheet, tmp_path / f"second{ending}")
+    assert accepted(tmp_path / f"second{ending}") == sets
+    marks = [row[5] for row in read_table(tmp_path / f"second{ending}") if row[1:3] == new[0][1:3]]
+    assert marks == ["no"]
+
+
+def test_every_given_answer_stays_and_new_ones_are_marked(answer_model, tmp_path):
+    given = write_sets(tmp_path / "given", NEW_SETS[:5], weights=False, most=2)
+    for count in (1, 4):
+        generator = AnswerGenerator(answer_model, count=count, threads=1)
+        generator.generate_file(given, tmp_path / "out.jsonl", given=True)
+        lines = (tmp_path / "out.jsonl").read_text(encoding="utf-8").splitlines()
+        for line, (_, answers) in zip(lines, NEW_SETS, strict=False):
+            found = json.loads(line)["answers"]
+            assert [each["text"] for each in found if not each["new"]] == list(answers[:2])
+            assert len(found) == max(count, 2)
+
+
+@pytest.mark.parametrize("header", ["", "Spanish\n", "prompt\n"])
+def test_a_table_of_prompts_alone_gives_a_set_for_each(answer_model, tmp_path, header):
+    (tmp_path / "in.csv").write_text(f'{header}Hola.\n"Sí, mi madre."\n', encoding="utf-8")
+    AnswerGenerator(answer_model, threads=1).generate_file(tmp_path / "in.csv", tmp_path / "a.csv")
+    assert accepted(tmp_path / "a.csv") == {"Hola.": [], "Sí, mi madre.": []}
+
+
 def test_an_interrupted_run_goes_on_and_another_is_refused(tmp_path, monkeypatch, capsys):
-    gold, out = write_sets(tmp_path / "gold", SETS[:25]), tmp_path / "model"
+    rows = [["Spanish", "English"], *([p, each] for p, answers in SETS[:25] for each in answers)]
+    gold, out = write_table(tmp_path / "gold.xlsx", rows), tmp_path / "model"
     bitext = write_pairs(tmp_path / "pairs.tsv", [PAIRS[0], *PAIRS[500:520]])
     with monkeypatch.context() as patch:
         interrupt_call(patch, "manyways.answers.train.train_part", 1)

@@ -98,9 +98,9 @@ def _training_pools(
     gold: GoldSet, builder: PoolBuilder, generated: list[str], random: np.random.Generator
 ) -> Iterator[Pool]:
     """A pool for each way to start. Translators give common answers, so weights are squared."""
-    (given,) = weighted_draw(gold.answers, 1, 2, random)
+    given = weighted_draw(gold.answers, 1, 2, random)
     if generated:
-        yield builder.pool(gold.prompt, None, generated)
+        yield builder.pool(gold.prompt, [], generated)
         yield builder.pool(None, given, [])
     prompt = gold.prompt if generated or random.random() < 0.5 else None
     yield builder.pool(prompt, given, generated)

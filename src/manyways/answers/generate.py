@@ -1,23 +1,25 @@
 """The public `AnswerGenerator`."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 
-from manyways.answers.classifier import Predictions
+from manyways.answers.choosing import chosen_answers
 from manyways.answers.exercises import Exercise, read_exercises
 from manyways.answers.generator import Generator
-from manyways.answers.output import Answer, format_for, write_sets
-from manyways.answers.pool import N_BEST, PoolBuilder, by_probability, kept_answers
+from manyways.answers.output import FORMATS, Answer, write_sets
+from manyways.answers.pool import N_BEST, PoolBuilder, by_probability
 from manyways.answers.scoring import normal_form
+from manyways.answers.sheets import format_for
 from manyways.answers.stored import ROLE, AnswerPart
 from manyways.errors import InputError
 from manyways.formats.lines import TextFile, clean
 from manyways.formats.output import output_stream
 from manyways.models.hub import open_model
-from manyways.progress import progress
+from manyways.progress import counted, log, progress
 from manyways.storage import PathLike
 from manyways.text.sentences import has_letters
 from manyways.translation.opening import MAX_BEAM
@@ -49,9 +51,10 @@ class AnswerGenerator:
         self._generator = Generator(folder, threads, bool(part and part.lower_case))
         self._filtered, self._count = filtered, count
 
-    def generate(self, prompt: str = "", *, given: str = "") -> list[Answer]:
-        """List the answers to a prompt, a `given` translation or both, the likeliest first."""
-        return next(self._sets([Exercise("", clean(prompt), clean(given))]))
+    def generate(self, prompt: str = "", *, given: str | Iterable[str] = "") -> list[Answer]:
+        """List the answers to a prompt, to `given` translations or to both, the likeliest first."""
+        texts = filter(None, map(clean, [given] if isinstance(given, str) else given))
+        return next(self._sets([Exercise("", clean(prompt), dict.fromkeys(texts, 1.0))]))
 
     def generate_file(
         self,
@@ -65,17 +68,27 @@ class AnswerGenerator:
     ) -> None:
         """Write the answers for each exercise in a file. `-` is standard input or output."""
         file, name = TextFile.named(source, encoding), None if output == "-" else str(output)
-        kind = format_for(name, format)
+        kind = format_for(name, format, FORMATS)
         with output_stream(name, file) as stream, progress("Generating", quiet=not name) as show:
             exercises = read_exercises(file, self._folder.languages, given, paraphrase_only)
             used = [replace(each, prompt="") if paraphrase_only else each for each in exercises]
 
+            added = Counter[bool]()
+
             def sets() -> Iterator[tuple[Exercise, list[Answer]]]:
                 for number, answers in enumerate(self._sets(used)):
                     show(number / len(used), f"{number:,} prompts")
+                    added.update(answer.text not in used[number].given for answer in answers)
                     yield exercises[number], answers
 
             write_sets(sets(), stream, kind)
+        if added[False]:
+            is_marked = not kind.startswith("staple")
+            log.info(
+                "Kept %s, and suggested %s. %s",
+                *(counted(added[False], "given answer"), f"{added[True]:,} more"),
+                "They are marked new." if is_marked else "-o FILE.xlsx marks them for review.",
+            )
 
     def _sets(self, exercises: Iterable[Exercise]) -> Iterator[list[Answer]]:
         remaining = iter(exercises)
@@ -92,7 +105,7 @@ class AnswerGenerator:
         if self._part or not exercise.given:
             return exercise.prompt
         if languages.source == languages.target:
-            return exercise.given
+            return exercise.first_given
         if not exercise.prompt:
             raise InputError(
                 f"{self._folder} is a plain translator, so it needs the prompt. To reword a "
@@ -101,36 +114,20 @@ class AnswerGenerator:
         return exercise.prompt
 
     def _answers(self, exercise: Exercise, source: str, generated: list[str]) -> list[Answer]:
-        given, part = exercise.given, self._part
+        given, part = list(filter(has_letters, exercise.given)), self._part
         generated = list(filter(has_letters, generated))
-        if not (generated or has_letters(given)):
-            return [Answer(text, 1.0, 1.0) for text in [given or source] if text]
+        if not (generated or given):
+            texts = [] if exercise.given or not source else [source]
+            return chosen_answers(exercise, texts, by_probability(np.zeros(len(texts))), 1, None)
         if part:
             builder = PoolBuilder(part.rewriter, self._generator, part.spellings)
-            pool = builder.pool(exercise.prompt or None, given or None, generated)
+            pool = builder.pool(exercise.prompt or None, given, generated)
             predictions = pool.filtered(part.filter) if self._filtered else pool.unfiltered
             coverage = part.tuning(pool.setting, self._filtered).coverage
-            return self._ranked(pool.texts, predictions, coverage, given)
-        starts = list(filter(None, [given, *generated]))
+            return chosen_answers(exercise, pool.texts, predictions, coverage, self._count)
+        starts = [*given, *generated]
         firsts = {normal_form(text): text for text in reversed(starts)}
         texts = [text for text in dict.fromkeys(starts) if firsts[normal_form(text)] == text]
         scores = self._generator.log_probabilities(source, texts)[:, 0]
-        scores[0] = scores.max() if given else scores[0]
-        return self._ranked(texts, by_probability(scores), PLAIN_COVERAGE, given)
-
-    def _ranked(
-        self, texts: Sequence[str], predictions: Predictions, coverage: float, given: str
-    ) -> list[Answer]:
-        """The answers to keep, by weight. A given translation, the first text, always stays."""
-        log_shares = predictions.log_chance + predictions.log_weight
-        if self._count:
-            chosen = np.argsort(-log_shares, kind="stable").tolist()
-        else:
-            chosen = kept_answers(predictions, coverage).tolist()
-        kept = list(dict.fromkeys([0] * bool(given) + chosen))[: self._count]
-        kept.sort(key=lambda number: -log_shares[number])
-        weights = np.exp(log_shares[kept] - np.logaddexp.reduce(log_shares[kept]))
-        return [
-            Answer(texts[number], float(weight), float(np.exp(predictions.log_chance[number])))
-            for number, weight in zip(kept, weights, strict=True)
-        ]
+        scores[[text in given for text in texts]] = scores.max()
+        return chosen_answers(exercise, texts, by_probability(scores), PLAIN_COVERAGE, self._count)

@@ -1,18 +1,14 @@
 """Writing the output of `answers generate`."""
 
-import csv
-import io
 import json
 from collections.abc import Iterable, Iterator
-from itertools import chain
-from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from manyways.answers.exercises import Exercise
-from manyways.errors import InputError, nearest_name
+from manyways.answers.sheets import write_table
+from manyways.formats.output import write_lines
 
 FORMATS = ("staple", "staple-weighted", "jsonl", "xlsx", "csv")
-_BY_ENDING = {".jsonl": "jsonl", ".json": "jsonl", ".xlsx": "xlsx", ".csv": "csv"}
 # With their widths in a sheet.
 _COLUMNS = {"id": 12, "prompt": 45, "answer": 55, "weight": 10, "confidence": 12, "keep": 8}
 
@@ -28,58 +24,56 @@ class Answer(NamedTuple):
 Sets = Iterable[tuple[Exercise, list[Answer]]]
 
 
-def format_for(name: str | None, wanted: str | None) -> str:
-    kind = wanted or _BY_ENDING.get(Path(name or "").suffix.lower(), "staple")
-    if kind not in FORMATS:
-        raise InputError(f"'{kind}' is not a format for answers. {nearest_name(kind, FORMATS)}")
-    if kind == "xlsx" and name is None:
-        raise InputError("A workbook needs a file. Add -o FILE.xlsx.")
-    return kind
-
-
 def write_sets(sets: Sets, stream: BinaryIO, kind: str) -> None:
-    if kind == "xlsx":
-        from manyways.formats.spreadsheets import write_sheet  # noqa: PLC0415 (slow to import)
-
-        write_sheet(stream, list(_COLUMNS.items()), _rows(sets), title="answers")
+    if kind in ("xlsx", "csv"):
+        rows = (row for each in sets for row in _rows(*each))
+        write_table(stream, kind, _COLUMNS | {"status": 10}, rows)
         return
-    texts = {"csv": _csv(sets), "jsonl": _jsonl(sets)}.get(kind, _staple(sets, kind))
-    for text in texts:
-        stream.write(text.encode(errors="backslashreplace"))
-        stream.flush()
-
-
-def _staple(sets: Sets, kind: str) -> Iterator[str]:
     for exercise, answers in sets:
-        if exercise.prompt or answers:
-            title = (exercise.prompt or exercise.given).replace("|", "¦")
-            lines = [f"{exercise.id}|{title}"]
-            for text, weight, _ in answers:
-                lines.append(text if kind == "staple" else f"{text}|{weight:.6g}")
-            yield "\n".join([*lines, "", ""])
+        if kind == "jsonl":
+            write_lines(stream, [_json(exercise, answers)])
+        elif exercise.prompt or answers:
+            write_lines(stream, _staple(exercise, answers, kind == "staple-weighted"))
 
 
-def _jsonl(sets: Sets) -> Iterator[str]:
-    for exercise, answers in sets:
-        listed = [
-            {"text": text, "weight": round(weight, 6), "confidence": round(confidence, 4)}
-            for text, weight, confidence in answers
-        ]
-        yield json.dumps(vars(exercise) | {"answers": listed}, ensure_ascii=False) + "\n"
+def _given_first(exercise: Exercise, answers: list[Answer]) -> list[Answer]:
+    places = {text: place for place, text in enumerate(exercise.given)}
+    return sorted(answers, key=lambda answer: places.get(answer.text, len(places)))
 
 
-def _rows(sets: Sets) -> Iterator[tuple[str | float, ...]]:
-    for exercise, answers in sets:
-        for text, weight, confidence in answers:
-            yield exercise.id, exercise.prompt, text, round(weight, 4), round(confidence, 2), ""
+def _staple(exercise: Exercise, answers: list[Answer], with_weights: bool) -> Iterator[str]:
+    title = exercise.prompt or exercise.first_given
+    yield "|".join(text.replace("|", "¦") for text in ("_".join(exercise.id.split()), title))
+    for text, weight, _ in _given_first(exercise, answers):
+        yield f"{text}|{weight:.6g}" if with_weights else text
+    yield ""
 
 
-def _csv(sets: Sets) -> Iterator[str]:
-    yield "\ufeff"  # Excel needs it to read UTF-8.
-    for row in chain([tuple(_COLUMNS)], _rows(sets)):
-        line = io.StringIO()
-        # A spreadsheet would run these as formulas.
-        csv.writer(line).writerow(
-            f"'{cell}" if str(cell).startswith(("=", "+", "-", "@")) else cell for cell in row
-        )
-        yield line.getvalue()
+def _json(exercise: Exercise, answers: list[Answer]) -> str:
+    listed = [
+        {"text": text, "weight": round(weight, 6), "confidence": round(confidence, 4)}
+        | {"new": text not in exercise.given}
+        for text, weight, confidence in answers
+    ]
+    fields = {"id": exercise.id, "prompt": exercise.prompt, "given": exercise.first_given}
+    return json.dumps({**fields, "answers": listed}, ensure_ascii=False)
+
+
+def _rows(exercise: Exercise, answers: list[Answer]) -> Iterator[dict[str, str | float]]:
+    """The review sheet: given answers, then suggestions, then those that were ruled out before."""
+
+    def row(text: str, **cells: str | float) -> dict[str, str | float]:
+        is_new = cells.get("status", "new") == "new"
+        notes = exercise.notes.get("" if is_new else text, {})
+        return {**notes, "id": exercise.id, "prompt": exercise.prompt, "answer": text, **cells}
+
+    for text, weight, confidence in _given_first(exercise, answers):
+        share = float(f"{weight:.3g}")
+        if text in exercise.given:
+            yield row(text, weight=share, keep="yes", status="given")
+        else:
+            yield row(text, weight=share, confidence=round(confidence, 2), status="new")
+    for text in exercise.rejected:
+        yield row(text, keep="no", status="rejected")
+    if exercise.prompt and not (answers or exercise.rejected):
+        yield row("")

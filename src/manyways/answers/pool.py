@@ -41,7 +41,7 @@ class Pool:
 
 def by_probability(log_probabilities: np.ndarray) -> Predictions:
     """Predictions from a translator's scores, flattened: its second choice is often right."""
-    relative = log_probabilities - log_probabilities.max()
+    relative = log_probabilities - log_probabilities.max(initial=-math.inf)
     return _normalised(relative / 2, relative / 2)
 
 
@@ -50,6 +50,8 @@ def kept_answers(predictions: Predictions, coverage: float) -> np.ndarray:
 
     `coverage` scales the expected recall. The lower it is, the more answers are kept.
     """
+    if not len(predictions.log_chance):
+        return np.zeros(0, np.int64)
     # Candidates stand or fall together, so chances are those given that the best is right.
     chances = np.exp(predictions.log_chance - predictions.log_chance.max())
     recalls = coverage * np.exp(predictions.log_chance + predictions.log_weight)
@@ -76,11 +78,11 @@ class PoolBuilder:
     generator: Generator | None
     spellings: Mapping[str, str]
 
-    def pool(self, prompt: str | None, given: str | None, generated: Sequence[str]) -> Pool:
-        chances = {} if given is None else {given: 0.0}
+    def pool(self, prompt: str | None, given: Sequence[str], generated: Sequence[str]) -> Pool:
+        chances = dict.fromkeys(given, 0.0)
         if self.generator and prompt is not None and generated:
             predictions = by_probability(self.generator.log_probabilities(prompt, generated)[:, 0])
-            distrust = 0.0 if given is None else _LOG_DISTRUST
+            distrust = _LOG_DISTRUST if given else 0.0
             for number in np.argsort(-predictions.log_chance, kind="stable"):
                 chances.setdefault(generated[number], distrust + predictions.log_chance[number])
         detokenizers = {
@@ -90,7 +92,7 @@ class PoolBuilder:
         ranked = dict(sorted(starts.items(), key=lambda start: -start[1]))
         candidates = self.rewriter.search(ranked, prompt)
         texts = [detokenizers[each.origin].detokenize(each.words) for each in candidates]
-        setting: Setting = "prompt" if given is None else "both" if prompt else "translation"
+        setting: Setting = "prompt" if not given else "both" if prompt else "translation"
         log_chance = np.array([each.log_chance for each in candidates])
         unfiltered = _normalised(log_chance, np.array([each.log_weight for each in candidates]))
         columns = [

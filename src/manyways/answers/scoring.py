@@ -1,12 +1,19 @@
 """The metrics of the STAPLE task."""
 
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 
 import regex
 
 from manyways.errors import InputError
+from manyways.formats.answer_sets import (
+    MOST_PIPED_BYTES,
+    is_table,
+    prompt_key,
+    read_sets,
+    warn_of_unreviewed,
+)
 from manyways.formats.lines import TextFile
 from manyways.formats.staple import Block, has_weights, read_blocks, weighted_lines
 from manyways.progress import counted, log
@@ -67,11 +74,13 @@ def figures(counts: Iterable[float]) -> dict[str, float]:
 def score_answers(
     gold: PathLike, predicted: PathLike, *, unweighted: bool = False, encoding: str | None = None
 ) -> AnswerScores:
-    """Score two STAPLE files as the task did, except that a missing prompt scores 0."""
-    gold_file, predicted_file = (TextFile.named(name, encoding) for name in (gold, predicted))
-    sets, predictions = _by_id(gold_file), _by_id(predicted_file)
+    """Score STAPLE files or tables as the task did, except that a missing prompt scores 0."""
+    gold_file, predicted_file = files = [
+        TextFile.named(name, encoding).rereadable(MOST_PIPED_BYTES) for name in (gold, predicted)
+    ]
+    sets, predictions = _matched(files)
     if not sets:
-        raise InputError(f"{gold_file} has no answers. Put them under `id|prompt` lines.")
+        raise InputError(f"{gold_file} has no accepted answers. Write them by their prompts.")
     _warn_of_slips(sets, predictions, predicted_file)
     counts, prompts = [], []
     for name, block in sets.items():
@@ -97,8 +106,33 @@ def score_answers(
     )
 
 
-def _by_id(file: TextFile) -> dict[str, Block]:
-    return {block.id.lower(): block for block in read_blocks(file) if block.lines}
+def _matched(files: Sequence[TextFile]) -> list[dict[str, Block]]:
+    """The gold and the predicted sets by their ids or, where a table needs that, their prompts."""
+    tables = list(map(is_table, files))
+    blocks = [
+        _table_blocks(file, is_gold) if is_own else read_blocks(file)
+        for file, is_own, is_gold in zip(files, tables, (True, False), strict=True)
+    ]
+    sides = [[block for block in side if block.lines] for side in blocks]
+    prompts = (
+        [[prompt_key(block.prompt) for block in side] for side in sides] if any(tables) else []
+    )
+    are_distinct = prompts and all(len(set(own) - {""}) == len(own) for own in prompts)
+    if are_distinct or (prompts and not all(block.id for side in sides for block in side)):
+        return [dict(zip(*both, strict=True)) for both in zip(prompts, sides, strict=True)]
+    return [{block.id.lower(): block for block in side} for side in sides]
+
+
+def _table_blocks(file: TextFile, is_gold: bool) -> Iterator[Block]:
+    """A table's sets as the task's lines. Suggestions that await review count as predicted."""
+    sets = read_sets(file)
+    warn_of_unreviewed(sets if is_gold else ())
+    for each in sets:
+        if is_gold:
+            lines = [(own.line, f"{own.text}|{weight!r}") for own, weight in each.accepted()]
+        else:
+            lines = [(own.line, own.text) for own in each.answers if own.keep is not False]
+        yield Block(each.line, each.id, each.prompt, lines)
 
 
 def _gold_answers(file: TextFile, block: Block, unweighted: bool) -> dict[str, tuple[str, float]]:
@@ -115,8 +149,8 @@ def _gold_answers(file: TextFile, block: Block, unweighted: bool) -> dict[str, t
 
 def _warn_of_slips(sets: dict[str, Block], predictions: dict[str, Block], file: TextFile) -> None:
     if missing := [block for name, block in sets.items() if name not in predictions]:
-        prompts = counted(len(missing), "prompt")
-        log.warning("%s has no answers for %s, such as %s: scored 0.", file, prompts, missing[0].id)
+        prompts, name = counted(len(missing), "prompt"), missing[0].id or repr(missing[0].prompt)
+        log.warning("%s has no answers for %s, such as %s: scored 0.", file, prompts, name)
     if extra := [block for name, block in predictions.items() if name not in sets]:
         prompts = counted(len(extra), "prompt")
         log.warning("%s, line %d: left out %s that the gold lacks.", file, extra[0].line, prompts)

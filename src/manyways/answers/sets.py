@@ -1,7 +1,7 @@
 """Weighted sets as training sees them."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
 
@@ -10,12 +10,15 @@ import numpy as np
 from manyways.answers.tokens import Words, form_of, tokenize
 from manyways.corpus.pairs import Corpus
 from manyways.corpus.report import MAX_SIDE_CHARACTERS, Findings
-from manyways.formats.lines import TextFile, clean
-from manyways.formats.staple import read_blocks, uses_in_an_epoch, weighted_lines
+from manyways.formats.answer_sets import WrittenSet, prompt_key, read_sets, warn_of_unreviewed
+from manyways.formats.lines import TextFile
+from manyways.formats.staple import uses_in_an_epoch
 from manyways.progress import counted, log
+from manyways.text.languages import LanguagePair
 from manyways.text.sentences import has_letters
 
 _LEAST_WEIGHT = 1e-6
+_NO_SET = "dropped, no answers, or a prompt that is empty or too long"
 Key = TypeVar("Key")
 
 
@@ -62,29 +65,35 @@ def _summed(weights: Iterable[tuple[Key, float]]) -> dict[Key, float]:
     return sums
 
 
-def read_sets(files: Sequence[TextFile]) -> list[GoldSet]:
-    """Read STAPLE files. A prompt that comes again, in any file, is one set."""
-    found: dict[str, list[tuple[str, float]]] = {}
+def read_gold(files: Sequence[TextFile], languages: LanguagePair | None = None) -> list[GoldSet]:
+    """Read the accepted answers of STAPLE files and tables.
+
+    A prompt that comes again, in any file, is one set, without the answers that any file rejects.
+    """
+    found: dict[str, WrittenSet] = {}
     for file in files:
-        report, count = Findings(), 0
-        for block in read_blocks(file):
-            prompt, answers = clean(block.prompt), []
-            for number, text, weight in weighted_lines(file, block):
-                if has_letters(text) and len(text) <= MAX_SIDE_CHARACTERS:
-                    answers.append((clean(text), weight))
+        report, sets = Findings(), read_sets(file, languages)
+        warn_of_unreviewed(sets)
+        for each in sets:
+            answers = [answer for answer in each.answers if answer.keep is False]
+            for answer, weight in each.accepted():
+                if has_letters(answer.text) and len(answer.text) <= MAX_SIDE_CHARACTERS:
+                    answers.append(answer._replace(weight=weight))
                 else:
-                    report.note("dropped, the answer has no letters or is too long", number)
-            if not (answers and 0 < len(prompt) <= MAX_SIDE_CHARACTERS):
-                report.note(
-                    "dropped, no answers, or a prompt that is empty or too long", block.line
-                )
+                    report.note("dropped, the answer has no letters or is too long", answer.line)
+            if not (answers and 0 < len(each.prompt) <= MAX_SIDE_CHARACTERS):
+                report.note(_NO_SET, each.line)
                 continue
-            if prompt in found:
-                report.note("repeated prompt, merged", block.line)
-            found.setdefault(prompt, []).extend(answers)
-            count += 1
+            if (key := prompt_key(each.prompt)) in found:
+                report.note("repeated prompt, merged", each.line)
+            found.setdefault(key, replace(each, answers=[])).answers.extend(answers)
+        count = len(sets) - len(report.lines.get(_NO_SET, ()))
         log.info("%s: %s%s", file, counted(count, "set"), report)
-    return [GoldSet.of(prompt, _summed(answers)) for prompt, answers in found.items()]
+    return [
+        GoldSet.of(each.prompt, _summed((answer.text, weight) for answer, weight in accepted))
+        for each in found.values()
+        if (accepted := each.accepted())
+    ]
 
 
 def as_corpus(sets: Sequence[GoldSet]) -> Corpus:

@@ -25,6 +25,10 @@ def is_unspaced(word: str) -> bool:
     return word >= "\u0e00" and bool(_IS_UNSPACED(word))
 
 
+def is_question(text: str) -> bool:
+    return bool(_QUESTION.search(text))
+
+
 def _split(text: str) -> tuple[list[str], list[str]]:
     """The words as they are written, and what stands before, between and after them."""
     words, gaps = _WORD.findall(text), _WORD.split(text)
@@ -40,7 +44,7 @@ def _folded(word: str) -> str:
 
 
 def tokenize(text: str) -> Words:
-    return (START, *map(_folded, _split(text)[0]), QUESTION_END if _QUESTION.search(text) else END)
+    return (START, *map(_folded, _split(text)[0]), QUESTION_END if is_question(text) else END)
 
 
 def capitals_in(text: str) -> dict[str, str]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from manyways.answers.cross_fitting import train_part
 from manyways.answers.generator import Generator
-from manyways.answers.sets import GoldSet, as_corpus, read_sets
+from manyways.answers.sets import GoldSet, as_corpus, read_gold
 from manyways.answers.stored import ROLE, AnswerPart
 from manyways.corpus.pairs import Corpus, Texts
 from manyways.corpus.reading import CorpusNames, corpus_names, read_corpus
@@ -24,6 +24,7 @@ from manyways.terminal import terminal_table
 from manyways.text.languages import LanguagePair
 from manyways.training.hardware import Hardware
 from manyways.workflows import out_folder
+from manyways.workflows.parents import NO_PARENT, with_parent
 from manyways.workflows.request import Request, file_names, model_name
 from manyways.workflows.runner import Runner
 from manyways.workflows.starting_points import starting_point
@@ -49,6 +50,7 @@ def train_answers(
     target_language: str,
     out: PathLike,
     bitext: CorpusNames | None = None,
+    parent: PathLike | None = None,
     init: PathLike | None = None,
     prompt: str | None = None,
     weights: bool = True,
@@ -61,16 +63,19 @@ def train_answers(
     encoding: str | None = None,
     overwrite: bool = False,
 ) -> AnswerTrainingResult:
-    """Learn to list a prompt's translations from STAPLE files, or go on doing so.
+    """Learn to list a prompt's translations from STAPLE files or tables, or go on doing so.
 
-    `bitext`, `init`, `epochs`, `minutes` and `recipe` are for the generator, as in `train`.
+    `bitext`, `parent`, `init`, `epochs`, `minutes` and `recipe` are the generator's, as in `train`.
     """
     folder, runner = ModelFolder(out), Runner(Hardware.choose(device, threads), overwrite)
     settings = merged_settings(recipe, epochs=epochs, minutes=minutes, seed=seed)
     languages = LanguagePair.of(source_language, target_language)
-    out_folder.check_apart(folder, {"--init": init})
+    if init is not None and parent is not None and str(parent) != NO_PARENT:
+        raise InputError("A run has one starting point. Leave out --init or --parent.")
+    out_folder.check_apart(folder, {"--init": init, "--parent": parent})
     with out_folder.locked(folder):
-        sets = _shuffled_sets([TextFile.named(name, encoding) for name in corpus_names(gold)])
+        files = [TextFile.named(name, encoding) for name in corpus_names(gold)]
+        sets = _shuffled(read_gold(files, languages))
         if not weights:
             sets = [each.without_weights(np.random.default_rng(0)) for each in sets]
         held_out = min(round(HELD_OUT_SHARE * len(sets)), MOST_HELD_OUT)
@@ -89,6 +94,7 @@ def train_answers(
             origins={"corpus": file_names([*corpus_names(gold), *corpus_names(bitext or gold)])}
             | ({} if init is None else {"init": model_name(init)}),
         )
+        request = with_parent(request, parent, runner.hardware, None if overwrite else folder)
         request = replace(request, stated_identity=request.identity() | {"weights": weights})
         with runner.folder_for(request, folder, ROLE) as model, runner.hardware.in_use():
             runner.complete(request, model)
@@ -99,9 +105,8 @@ def train_answers(
     return AnswerTrainingResult(folder.path, _summary(ModelFolder(out), len(sets), held_out))
 
 
-def _shuffled_sets(files: Sequence[TextFile]) -> list[GoldSet]:
-    """Read the sets, in one order for all seeds. Prompts that differ in punctuation adjoin."""
-    sets = read_sets(files)
+def _shuffled(sets: Sequence[GoldSet]) -> list[GoldSet]:
+    """The sets in one order for all seeds. Prompts that differ in punctuation adjoin."""
     if len(sets) < FEWEST_PROMPTS:
         raise InputError(
             f"There are answers for only {counted(len(sets), 'prompt')}. Training needs at least "

@@ -1,4 +1,4 @@
-"""`answers train`, `answers generate` and `answers score`."""
+"""`answers train`, `answers generate`, `answers check` and `answers score`."""
 
 import json
 from typing import Annotated, Literal
@@ -10,17 +10,20 @@ from manyways.cli import options
 from manyways.terminal import terminal_table
 
 _MOST_LISTED = 10
+_SETS = "CSV or xlsx with a row or a column for each answer, or a STAPLE file."
 
 
 def train(
-    gold: Annotated[
-        list[str], Argument(metavar="GOLD...", help="Weighted sets, in the STAPLE format.")
-    ],
+    gold: Annotated[list[str], Argument(metavar="SETS...", help=_SETS)],
     source_language: options.Source,
     target_language: options.Target,
     out: options.OutModel,
     bitext: Annotated[
         list[str] | None, Option(metavar="CORPUS", help="Further plain pairs. May be repeated.")
+    ] = None,
+    parent: Annotated[
+        str | None,
+        Option(metavar="MODEL|none", help="The generator's pretrained start, as for `train`."),
     ] = None,
     init: options.Init = None,
     prompt: options.Prompt = None,
@@ -41,11 +44,14 @@ def train(
 def generate(
     model: options.Model,
     text: Annotated[
-        str, Argument(metavar="[INPUT]", help="Prompts: lines, or a STAPLE file. - is stdin.")
+        str, Argument(metavar="[INPUT]", help="Lines, a table or a STAPLE file. - is stdin.")
     ] = "-",
     output: options.Output = None,
     given: Annotated[
-        bool, Option("--given", help="INPUT has a translation for each prompt, to start from.")
+        bool,
+        Option(
+            "--given", help="Keep INPUT's answers, and start from them. A table needs no option."
+        ),
     ] = False,
     paraphrase_only: Annotated[
         bool, Option("--paraphrase-only", help="Use the translations alone. Lines are such.")
@@ -83,9 +89,53 @@ def generate(
     )
 
 
+def check(
+    sets: Annotated[str, Argument(metavar="SETS", help=_SETS)],
+    learner: Annotated[
+        str,
+        Argument(
+            metavar="[LEARNER]",
+            help="Answers in the same forms, or a line for each exercise. - is stdin.",
+        ),
+    ] = "-",
+    output: options.Output = None,
+    prompt: Annotated[
+        str | None,
+        Option(metavar="TEXT|ID", help="The one exercise that all of LEARNER's lines answer."),
+    ] = None,
+    words: Annotated[
+        str | None,
+        Option(metavar="FILE", help="A word list of the answers' language, as its dictionary."),
+    ] = None,
+    source_language: Annotated[
+        str | None, Option("--from", metavar="LANGUAGE", help="The prompts' language.")
+    ] = None,
+    target_language: Annotated[
+        str | None,
+        Option("--to", metavar="LANGUAGE", help="The answers' language. By default, detected."),
+    ] = None,
+    as_json: options.Json = False,
+    encoding: options.Encoding = None,
+) -> None:
+    """Grade each answer as right, a slip or wrong, with the nearest accepted answer."""
+    manyways.AnswerChecker(
+        sets,
+        source_language=source_language,
+        target_language=target_language,
+        words=words,
+        encoding=encoding,
+    ).check_file(
+        learner,
+        output or "-",
+        prompt=prompt,
+        format="jsonl" if as_json else None,
+        encoding=encoding,
+    )
+
+
 def score(
-    gold: Annotated[str, Argument(metavar="GOLD", help="Weighted sets, in the STAPLE format.")],
-    predicted: Annotated[str, Argument(metavar="PREDICTED", help="Sets without weights.")] = "-",
+    gold: Annotated[str, Argument(metavar="GOLD", help=_SETS)],
+    predicted: Annotated[str, Argument(metavar="PREDICTED", help="Likewise. - is stdin.")] = "-",
     details: Annotated[
         bool, Option("--details", help="List each prompt's missed and wrong answers.")
     ] = False,

@@ -94,7 +94,7 @@ _corpus = [
     corpus.paraphrases,
 ]
 _add_group("corpus", "Find, look at and split corpora.", _corpus)
-_answers = [answers.train, answers.generate, answers.score]
+_answers = [answers.train, answers.generate, answers.check, answers.score]
 _add_group("answers", "Every acceptable translation of a sentence.", _answers)
 _summaries = [summaries.train, summaries.write, summaries.translate, summaries.extractor]
 _add_group("summaries", "Text from tables.", [*_summaries, summaries.score])

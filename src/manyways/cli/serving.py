@@ -14,8 +14,9 @@ from manyways.cli import options
 
 def serve(
     models: Annotated[
-        list[str], Argument(metavar="MODEL...", help="One model for each pair of languages.")
-    ],
+        list[str] | None,
+        Argument(metavar="[MODEL...]", help="One model for each pair of languages."),
+    ] = None,
     host: Annotated[
         str, Option(metavar="ADDRESS", help="Where to listen; 0.0.0.0 lets other machines in.")
     ] = "127.0.0.1",
@@ -38,13 +39,16 @@ def serve(
     corrections: Annotated[
         str | None, Option(metavar="FILE.jsonl", help="Take corrections, and save them here.")
     ] = None,
+    answers: Annotated[
+        str | None, Option(metavar="SETS", help="Grade learners' answers to these sets, at /check.")
+    ] = None,
     beam: options.Beam = None,
     threads: options.Threads = None,
     device: options.Device = "cpu",
 ) -> None:
     """Serve a web page and LibreTranslate's API. Prints its address, and runs until Ctrl-C."""
     manyways.serve(
-        *models,
+        *(models or ()),
         host=host,
         port=port,
         api_key=api_key,
@@ -55,6 +59,7 @@ def serve(
         glossary=glossary,
         memory=memory or (),
         corrections=corrections,
+        answers=answers,
         beam=beam,
         threads=threads,
         device=device,

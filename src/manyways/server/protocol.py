@@ -8,7 +8,13 @@ from starlette.datastructures import UploadFile
 from starlette.requests import Request
 
 from manyways.errors import InputError
-from manyways.server.limits import MAX_ALTERNATIVES, MAX_BODY_BYTES, MAX_CHARACTERS, MAX_TEXTS
+from manyways.server.limits import (
+    MAX_ALTERNATIVES,
+    MAX_ANSWER_CHARACTERS,
+    MAX_BODY_BYTES,
+    MAX_CHARACTERS,
+    MAX_TEXTS,
+)
 
 _FORMS = ("application/x-www-form-urlencoded", "multipart/form-data")
 
@@ -51,6 +57,21 @@ class SuggestRequest(KeyedRequest):
     s: str = Field(description="Its right translation, line for line.", max_length=MAX_CHARACTERS)
     source: Target
     target: Target
+
+
+class CheckRequest(KeyedRequest):
+    q: str = Field(description="A learner's answer.", max_length=MAX_ANSWER_CHARACTERS)
+    prompt: str = Field(
+        "", description="The exercise's prompt or id.", max_length=MAX_ANSWER_CHARACTERS
+    )
+    accepted: list[Annotated[str, Field(max_length=MAX_ANSWER_CHARACTERS)]] | None = Field(
+        None,
+        description="In JSON, the accepted answers, in place of the server's sets.",
+        max_length=MAX_TEXTS,
+    )
+    target: str | None = Field(
+        None, description="The language of those answers. By default, it is detected."
+    )
 
 
 class FileRequest(KeyedRequest):
@@ -112,6 +133,15 @@ class FileReply(_Reply):
     warning_count: int
     notices: list[str]
     detected_language: Detection | None = None
+
+
+class CheckReply(_Reply):
+    """A verdict, the nearest accepted answer, and each difference's kind, typed and expected."""
+
+    answer: str
+    verdict: Literal["right", "slip", "wrong"]
+    nearest: str
+    differences: list[dict[str, str]]
 
 
 class Settings(_Reply):

@@ -9,6 +9,8 @@ from fastapi import APIRouter, Request, Response
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
+from manyways.answers.checking import AnswerChecker
+from manyways.answers.grading import Grade
 from manyways.errors import InputError
 from manyways.formats.lines import TextFile
 from manyways.formats.table import DOCUMENT_ENDINGS, DOCUMENT_TITLES
@@ -25,13 +27,25 @@ from manyways.text.varieties import variety_name
 
 class Api:
     def __init__(
-        self, models: ServedModels, api_key: str | None, corrections: Corrections | None
+        self,
+        models: ServedModels,
+        api_key: str | None,
+        corrections: Corrections | None,
+        checker: AnswerChecker | None = None,
     ) -> None:
+        self.checker = checker
         self.models, self.api_key, self.downloads = models, api_key, Downloads()
         self.corrections, self.saving = corrections, threading.Lock()
 
     def router(self) -> APIRouter:
         router = APIRouter()
+        if self.models.batchers:
+            self._add_translating(router)
+        router.post("/check", openapi_extra=documented(protocol.CheckRequest))(self.check)
+        router.get("/health")(self.health)
+        return router
+
+    def _add_translating(self, router: APIRouter) -> None:
         for path, handler, body in (
             ("/translate", self.translate, protocol.TranslateRequest),
             ("/detect", self.detect, protocol.DetectRequest),
@@ -45,8 +59,6 @@ class Api:
         router.get("/languages")(self.languages)
         router.post("/languages", include_in_schema=False)(self.languages)
         router.get("/frontend/settings")(self.settings)
-        router.get("/health")(self.health)
-        return router
 
     async def _fields(self, request: Request, kind: type[Fields]) -> Fields:
         fields = await protocol.read_fields(request, kind)
@@ -111,6 +123,23 @@ class Api:
 
         await run_in_threadpool(save)
         return {"success": True}
+
+    async def check(self, request: Request) -> protocol.CheckReply:
+        """Grade a learner's answer as right, a slip or wrong."""
+        fields = await self._fields(request, protocol.CheckRequest)
+        return protocol.CheckReply(**(await run_in_threadpool(self._grade, fields)).as_dict())
+
+    def _grade(self, fields: protocol.CheckRequest) -> Grade:
+        if fields.accepted is not None:
+            if not any(map(str.strip, fields.accepted)):
+                raise InputError("Invalid request: accepted is empty.")
+            checker = AnswerChecker({"accepted": fields.accepted}, target_language=fields.target)
+            return checker.check("accepted", fields.q)
+        if self.checker is None:
+            raise InputError("This server has no sets. Send accepted, or start it with --answers.")
+        if not fields.prompt:
+            raise InputError("Invalid request: missing prompt parameter.")
+        return self.checker.check(fields.prompt, fields.q)
 
     async def settings(self) -> protocol.Settings:
         """What a client needs to know to build its page."""

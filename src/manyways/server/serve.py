@@ -11,6 +11,7 @@ from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import HTMLResponse
 
+from manyways.answers.checking import AnswerChecker
 from manyways.errors import InputError
 from manyways.models.hub import open_model
 from manyways.progress import log
@@ -39,22 +40,32 @@ def serve(
     glossary: PathLike | None = None,
     memory: Sequence[PathLike] = (),
     corrections: PathLike | None = None,
+    answers: PathLike | None = None,
     beam: int | None = None,
     threads: int | None = None,
     device: str = "cpu",
     on_ready: Callable[[str], None] | None = None,
 ) -> None:
     """Serve until interrupted, and then finish the requests under way. `on_ready` gets the URL."""
-    if not models or (glossary and len(models) > 1):
-        raise InputError("Name a model to serve, and with --glossary only one.")
+    if (not models and (glossary or memory or corrections or not answers)) or (
+        glossary and len(models) > 1
+    ):
+        raise InputError(
+            "Name a model to serve, and with --glossary only one. Only --answers needs none."
+        )
     if api_key is not None and not (api_key := api_key.strip()):
         raise InputError("The API key is empty. Give one, or leave it out.")
     with ExitStack() as stack:
         listener = stack.enter_context(listen(host, port, "--port or --host"))
         address = listener.getsockname()[0]
-        is_private = bool(memory or glossary or corrections) and not api_key
+        is_private = bool(memory or glossary or corrections or answers) and not api_key
         access = Access(address, [host, *_listed(allow_hosts)], _listed(allow_origins), is_private)
         saved = None if corrections is None else Corrections(corrections)
+        checker = None
+        if answers:
+            checker = AnswerChecker(
+                answers, source_language=source_language, target_language=target_language
+            )
         folders = [open_model(model, source_language, target_language) for model in models]
         named = {folder.languages for folder in folders}
         if not (glossary or source_language or target_language):
@@ -74,7 +85,8 @@ def serve(
             stack.callback(batchers[languages].close)
         if not (api_key or access.is_loopback):
             log.warning("Anyone who can reach %s can use this server. --api-key limits it.", host)
-        run(_app(Api(ServedModels(batchers, folders), api_key, saved), access), listener, on_ready)
+        api = Api(ServedModels(batchers, folders), api_key, saved, checker)
+        run(_app(api, access), listener, on_ready)
 
 
 def _listed(names: Any) -> list[Any]:
@@ -116,6 +128,8 @@ def _app(api: Api, access: Access) -> FastAPI:
 
     @app.get("/", include_in_schema=False)
     def page() -> HTMLResponse:
+        if not api.models.batchers:
+            return docs()
         return HTMLResponse((PAGE / "index.html").read_bytes(), headers=OWN_ASSETS_ONLY)
 
     @app.get("/docs", include_in_schema=False)
