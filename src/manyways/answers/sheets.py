@@ -36,14 +36,16 @@ def write_table(
     records = list(rows)
     notes = dict.fromkeys((key for row in records for key in row), _WIDTH_OF_A_NOTE)
     widths = {**columns, **{key: width for key, width in notes.items() if key not in columns}}
-    cells: list[list[str | float]] = [[row.get(key, "") for key in widths] for row in records]
+    cells = [[row.get(key, "") for key in widths] for row in records]
     if kind == "xlsx":
         from manyways.formats.spreadsheets import write_sheet  # noqa: PLC0415 (slow to import)
 
         write_sheet(stream, list(widths.items()), cells, title="answers")
         return
     text = io.StringIO()
-    csv.writer(text).writerows(map(_guarded, row) for row in [[*widths], *cells])
+    writer = csv.writer(text)
+    writer.writerow(map(_guarded, widths))
+    writer.writerows(map(_guarded, row) for row in cells)
     # Excel needs the byte order mark to read UTF-8.
     stream.write(text.getvalue().encode("utf-8-sig", errors="backslashreplace"))
 
