@@ -86,13 +86,15 @@ def rows_of(
 ) -> Iterator[Row]:
     """The pairs of a catalogue's parts, each of which comes with the number of lines before it."""
     sides, singular = None, None
+    skipped = () if options.is_po_verbatim else CREDITS
+    keeps_marks = options.is_po_verbatim or options.use == "memory"
     for before, catalogue in catalogues:
         if sides is None:
             labels = [catalogue.metadata.get(key) or None for key in _LANGUAGE_KEYS]
             sides = message_sides(labels, options.languages, name)
             stated = _forms(catalogue.metadata.get("Plural-Forms", ""))
             singular = next((n for n, form in enumerate(stated) if form.has_one), None)
-        entries = [each for each in catalogue if not (each.obsolete or each.msgid in CREDITS)]
+        entries = [each for each in catalogue if not (each.obsolete or each.msgid in skipped)]
         accelerators = Accelerators(entry.msgid for entry in entries)
         for number, entry in enumerate(entries, 1):
             line, forms = before + (getattr(entry, "linenum", 0) or number), entry.msgstr_plural
@@ -104,7 +106,7 @@ def rows_of(
             for pair in pairs:
                 is_fuzzy = "fuzzy" in entry.flags and pair[1]
                 fault = "the entry is marked fuzzy" if is_fuzzy else None
-                own = pair if options.use == "memory" else without_accelerators(*pair, accelerators)
+                own = pair if keeps_marks else without_accelerators(*pair, accelerators)
                 yield Row(line, own[sides[0]], own[sides[1]], fault)
 
 

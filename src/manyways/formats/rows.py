@@ -10,6 +10,7 @@ class ReadOptions(NamedTuple):
 
     `spellings` are the two languages as the user typed them. A memory keeps inline codes, and a
     glossary may have comments. With `needs_header`, a table must say which column is which.
+    With `is_po_verbatim`, a PO file keeps its accelerator marks and its credits.
     """
 
     languages: LanguagePair
@@ -17,6 +18,7 @@ class ReadOptions(NamedTuple):
     spellings: tuple[str, str] = ("", "")
     use: Literal["corpus", "memory", "glossary"] = "corpus"
     needs_header: bool = False
+    is_po_verbatim: bool = False
 
 
 class Row(NamedTuple):

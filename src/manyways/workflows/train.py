@@ -11,7 +11,7 @@ from typing import Any, TypeGuard
 from manyways.corpus.filtering import training_pairs
 from manyways.corpus.monolingual import read_monolingual
 from manyways.corpus.pairs import Texts
-from manyways.corpus.reading import CorpusInput, CorpusNames, corpus_names, read_corpus
+from manyways.corpus.reading import CorpusInput, CorpusNames, corpus_names
 from manyways.errors import InputError
 from manyways.models.folder import ModelFolder
 from manyways.models.hub import is_hugging_face, open_model
@@ -27,6 +27,7 @@ from manyways.workflows.events import reporting
 from manyways.workflows.parents import NO_PARENT, with_parent
 from manyways.workflows.related import RelatedInput, read_related
 from manyways.workflows.request import Request, file_names, model_name
+from manyways.workflows.resumed_data import read_as_begun
 from manyways.workflows.runner import Runner
 from manyways.workflows.starting_points import starting_point
 
@@ -122,7 +123,7 @@ def train(
             is_read = isinstance(names, Texts)
             origins[role] = "the given sentences" if is_read else file_names(corpus_names(names))
     read = partial(
-        read_corpus,
+        read_as_begun,
         source_language=source_language,
         target_language=target_language,
         encoding=encoding,
@@ -149,8 +150,10 @@ def train(
             reverse = open_model(
                 back_translator, target_language, source_language, prompts.get("back-translator")
             )
-        begun_on = None if overwrite else _training_data_of(folder)
-        pairs, validation = read(corpus, weights=weights), read(valid) if _is_given(valid) else None
+        begun = {} if overwrite else _request_of(folder)
+        begun_on = begun.get("training data")
+        pairs = read(corpus, begun_on, weights=weights)
+        validation = read(valid, begun.get("validation data")) if _is_given(valid) else None
         pairs = training_pairs(pairs, languages, keep_doubtful, begun_on, validation)
         related = tuple(
             replace(each, corpus=training_pairs(each.corpus, each.languages, keep_doubtful))
@@ -164,7 +167,7 @@ def train(
             settings,
             start=starting_point(init, languages, prompts.get("init")),
             validation=validation,
-            words=read(words) if _is_given(words) else None,
+            words=read(words, begun.get("--words")) if _is_given(words) else None,
             related=related,
             monolingual=mono,
             back_translator=reverse,
@@ -182,12 +185,12 @@ def train(
         return result
 
 
-def _training_data_of(folder: ModelFolder) -> str | None:
-    """Return the fingerprint of the pairs that a run in this folder began on."""
+def _request_of(folder: ModelFolder) -> Mapping[str, Any]:
+    """Return what a run in this folder was asked to do, with the fingerprints of its data."""
     try:
-        return ModelFolder(folder.path).manifest.request.get("training data")
+        return ModelFolder(folder.path).manifest.request
     except InputError:
-        return None
+        return {}
 
 
 def _is_given(corpus: CorpusInput | None) -> TypeGuard[CorpusInput]:
