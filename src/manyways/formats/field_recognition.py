@@ -7,12 +7,18 @@ from manyways.formats.lines import TextFile
 _EBIBLE_LINES, _LARGEST_EBIBLE = 41_899, 30 << 20
 _EBIBLE_NAME = re.compile(r"([a-z]{3})-(\1)?[\w-]*\.txt")
 _STARTS_WITH_MARKER = re.compile(r"\s*\\(?!documentclass|input|begin)[\w+-]+\s")
+_PREFACE = re.compile(r"[^\\]*+(?<=[\r\n])(?=\\id [1-4A-Z][A-Z\d]{2}\s)")
 _TOOLBOX_MARKER = re.compile(r"(?:\A|[\r\n])\\(?:_sh|lx(?:_\w+)?|ref|tx|t)[ \t][^|\r\n]*+(?!\|)")
 
 
 def is_usfm(file: TextFile) -> bool:
-    """Whether it starts with a marker, and has a chapter of verses or a book's code."""
+    """Whether it starts with a marker, and has a chapter of verses or a book's code.
+
+    Some publishers put a licence above the code.
+    """
     head = file.head()
+    if preface := _PREFACE.match(head):
+        head = head[preface.end() :]
     if not _STARTS_WITH_MARKER.match(head) or re.search(r"[\r\n]\\(?:lx|tx)\s", head):
         return False
     has_verses = re.search(r"\\c\s*\d", head) and re.search(r"\\v\s*\d", head)

@@ -7,15 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from manyways.formats.rows import Row
+from manyways.formats.versification import Reference, same_verses
 
-# A misfit is the absolute logarithm of the ratio of two verses' lengths. These are sums of them.
-_MARGIN, _HEAD_START = 0.75, 1.25
-# Chapters are unrelated if their verses fit no better than these: alone, and beside chance.
-_POOR_FIT, _SHARE_OF_CHANCE = 0.12, 0.65
-_FEWEST_TO_JUDGE = 5
-# Its chapters are the same in all traditions, but for a verse or two.
-_NEW_TESTAMENT = """MAT MRK LUK JHN ACT ROM 1CO 2CO GAL EPH PHP COL 1TH 2TH 1TI 2TI TIT PHM HEB JAS
-    1PE 2PE 1JN 2JN 3JN JUD REV"""
 _RENUMBERED = "the two Bibles number the verses of this chapter differently"
 
 
@@ -33,34 +26,37 @@ class Verse(NamedTuple):
 
 def paired_verses(book: str, sources: Sequence[Verse], targets: Sequence[Verse]) -> Iterator[Row]:
     """A row for each verse, or for all those that a range on either side holds together."""
-    chapters: dict[int, tuple[list[Verse], list[Verse]]] = defaultdict(lambda: ([], []))
-    for side, verses in enumerate((sources, targets)):
-        for verse in verses:
-            chapters[verse.chapter][side].append(verse)
-    scale = _usual_length(sources) / _usual_length(targets)
-    lengths = {
-        number: (_lengths(source), _lengths(target) * scale)
-        for number, (source, target) in chapters.items()
-        if source and target
-    }
-    # Where most chapters differ, as the Greek Psalms do, the others agree only by chance.
-    is_suspect = sum(len(a) != len(b) for a, b in lengths.values()) * 2 > max(len(lengths), 10)
-    for number in sorted(chapters):
-        source, target = chapters[number]
-        own = lengths.get(number)
-        if own and (is_suspect or len(own[0]) != len(own[1])):
-            offsets = _offsets(*own, book)
-            if len(own[0]) < len(own[1]):
-                source = _renumbered(source, offsets)
-            else:
-                target = _renumbered(target, offsets)
-        for group in _overlapping(source, target):
+    source, target = _by_chapter(sources), _by_chapter(targets)
+    lengths = [{number: _lengths(own) for number, own in side.items()} for side in (source, target)]
+    numbers = same_verses(book, *lengths)
+    taken, renumbered, alone = set(numbers.values()), [], []
+    for verse in targets:
+        if moved := _renumbered(verse, numbers):
+            renumbered.append(moved)
+        elif not _has_number(lengths[0], verse):  # Or else the source's verse is reported.
+            alone.append(Row(verse.line, "", verse.text))
+    partners = _by_chapter(renumbered)
+    for number in sorted(source.keys() | partners.keys()):
+        own = [
+            verse._replace(fault=_RENUMBERED)
+            if (number, verse.first) not in taken and _has_number(lengths[1], verse)
+            else verse
+            for verse in source.get(number, [])
+        ]
+        for group in _overlapping(own, partners.get(number, [])):
             yield _row(*group)._replace(document=f"{book} {number}")
+    yield from alone
 
 
-def _usual_length(verses: Sequence[Verse]) -> float:
-    lengths = [len(verse.text) / (verse.last - verse.first + 1) for verse in verses if verse.text]
-    return float(np.mean(lengths)) if lengths else 1.0
+def _by_chapter(verses: Sequence[Verse]) -> dict[int, list[Verse]]:
+    chapters = defaultdict(list)
+    for verse in verses:
+        chapters[verse.chapter].append(verse)
+    return dict(chapters)
+
+
+def _has_number(chapters: dict[int, np.ndarray], verse: Verse) -> bool:
+    return verse.first <= len(chapters.get(verse.chapter, ()))
 
 
 def _lengths(verses: list[Verse]) -> np.ndarray:
@@ -72,43 +68,13 @@ def _lengths(verses: list[Verse]) -> np.ndarray:
     return lengths[1:]
 
 
-def _offsets(one: np.ndarray, other: np.ndarray, book: str) -> list[int | None]:
-    """What to add to each number of the shorter chapter to get the longer's, or None if unsure.
-
-    The extra verses are taken to stand together. They are mostly at the end, but a psalm's title
-    is its first verse or two in some traditions, and a chapter may start earlier.
-    """
-    short, long = sorted((one, other), key=len)
-    count, extra = len(short), len(long) - len(short)
-    misfits = np.abs(np.log((short[:, None] + 10) / (long + 10))).clip(max=1)
-    same, moved = (np.diagonal(misfits, offset) for offset in (0, extra))
-    gains = np.nan_to_num(same - moved)
-    # The total misfit, but for a constant, if the extra verses come after so many others.
-    totals = np.concatenate([[0], np.cumsum(gains)])
-    totals[0 if book == "PSA" and extra <= 2 else -1] -= _HEAD_START
-    place = int(totals.argmin())
-    best = np.concatenate([same[:place], moved[place:]])
-    best = best[~np.isnan(best)]
-    may_be_unrelated = len(best) >= _FEWEST_TO_JUDGE and book not in _NEW_TESTAMENT.split()
-    if may_be_unrelated and best.mean() > max(_POOR_FIT, _SHARE_OF_CHANCE * np.nanmean(misfits)):
-        return [None] * count
-    if not extra:
-        return [0] * count
-    likely = np.flatnonzero(totals < totals[place] + _MARGIN)
-    first, last = int(likely[0]), int(likely[-1])
-    # Inside a chapter, they were cut from the verse before or after them.
-    first, last = first - (0 < first < count), last + (0 < last < count)
-    return [0 if n < first else extra if n >= last else None for n in range(count)]
-
-
-def _renumbered(verses: list[Verse], offsets: list[int | None]) -> list[Verse]:
-    def moved(verse: Verse) -> Verse:
-        offset, *others = set(offsets[max(verse.first - 1, 0) : verse.last]) or {0}
-        if offset is None or others:
-            return verse._replace(fault=_RENUMBERED)
-        return verse._replace(first=verse.first + offset, last=verse.last + offset)
-
-    return list(map(moved, verses))
+def _renumbered(verse: Verse, numbers: dict[Reference, Reference]) -> Verse | None:
+    """The verse under the source's numbers, if all of its own have some, and those are in a row."""
+    own = [numbers.get((verse.chapter, n)) for n in range(verse.first, verse.last + 1)]
+    chapter, first = own[0] or (0, 0)
+    if own != [(chapter, first + n) for n in range(len(own))]:
+        return None
+    return verse._replace(chapter=chapter, first=first, last=first + len(own) - 1)
 
 
 def _overlapping(
