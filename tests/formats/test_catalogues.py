@@ -426,3 +426,9 @@ def test_real_catalogues_give_pairs_and_are_completed(source, target, language, 
     assert same.translated(lambda segments, _: list(map(Target, segments))) == contents[is_qt]
     completed = shouted(source, contents[0], language, contents[1])
     assert texts(opened(source, contents[0], language, completed)) == []
+
+
+def test_a_key_of_xcodes_is_its_own_source_only_if_it_is_in_words():
+    keys = ["settings.title", "ok_button", "okButton", "Settings", "Open the map.", "iCloud"]
+    content = json.dumps({"sourceLanguage": "en", "strings": {key: {} for key in keys}})
+    assert [unit.text for unit in opened("a.xcstrings", content, "fr").units] == keys[3:]

@@ -230,3 +230,19 @@ def test_real_field_data_gives_what_its_own_library_reads():
     assert list(ours) == [tuple(" ".join(side.split()) for side in pair) for pair in expected]
     with pytest.raises(InputError, match=r"P-Spch \(tr\)"):
         read_corpus(path, source_language="id", target_language="en")
+
+
+def test_a_person_in_a_gloss_is_grammar_and_a_quantity_is_not(tmp_path):
+    glosses = ["1", "1+2", "1.mother", "2.5.metres", "100", "house"]
+    (tmp_path / "a.db").write_text("".join(f"\\lx walai\n\\ge {gloss}\n" for gloss in glosses))
+    pairs = read_corpus(tmp_path / "a.db", source_language="dtp", target_language="en")
+    assert [gloss for _, gloss in pairs] == ["2.5.metres", "100", "house"]
+
+
+def test_translations_in_another_language_are_not_taken_for_english(tmp_path):
+    spanish = [f"La casa de mi abuela tiene {n} ventanas que dan al río." for n in (2, 3, 4)]
+    path = tmp_path / "story.txt"
+    path.write_text("".join(f"\\ref 1\n\\tx Agayo walai.\n\\ft {text}\n" for text in spanish))
+    assert list(read_corpus(path, source_language="dtp", target_language="es").targets) == spanish
+    with pytest.raises(InputError, match="does not show which markers"):
+        read_corpus(path, source_language="dtp", target_language="en")

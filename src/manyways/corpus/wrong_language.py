@@ -8,15 +8,13 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cache
-from importlib import import_module
-from typing import Any
 
 import numpy as np
 import regex
 
 from manyways.corpus.pairs import Corpus
 from manyways.ragged import Integers
+from manyways.text.identification import language_identifier
 from manyways.text.languages import LanguagePair, base_language, best_matches
 from manyways.text.lexicon import words_of
 
@@ -164,13 +162,9 @@ class _ThirdLanguages:
         known = sum(len(word) for word in words if word in self.known)
         if is_list or known > _MOST_KNOWN * sum(map(len, words)):
             return False
-        self.names = self.names or Counter(_identifier().classify(own)[0] for own in self.usual)
-        name, confidence = _identifier().classify(text)
+        self.names = self.names or Counter(
+            language_identifier().classify(own)[0] for own in self.usual
+        )
+        name, confidence = language_identifier().classify(text)
         is_usual = self.names[name] > len(self.usual) / 100 or best_matches(self.tag, [name])
         return confidence > 0.9 and not is_usual
-
-
-@cache
-def _identifier() -> Any:
-    langid = import_module("py3langid.langid")  # It is slow to load, and seldom needed.
-    return langid.LanguageIdentifier.from_model_file(langid.MODEL_FILE, norm_probs=True)

@@ -7,7 +7,13 @@ from functools import lru_cache
 from manyways.errors import InputError, nearest_name
 from manyways.formats.column_kinds import is_identifier, seems_english
 from manyways.formats.elan_tiers import Tier, read_tiers, utterances
-from manyways.formats.fieldwork import is_vernacular_first, sentence_row, speakers, swapped
+from manyways.formats.fieldwork import (
+    is_vernacular_first,
+    may_be_in,
+    sentence_row,
+    speakers,
+    swapped,
+)
 from manyways.formats.lines import TextFile
 from manyways.formats.rows import ReadOptions, Row
 from manyways.progress import log
@@ -43,7 +49,7 @@ def read_pairs(file: TextFile, options: ReadOptions) -> Iterator[Row]:
             pairs, languages, is_swapped = others, languages.reversed(), True
     if not pairs:
         shown = [
-            f"{tier.name} ({label})" if (label := tier.language or tier.locale) else tier.name
+            f"{tier.name} ({label})" if (label := _label(tier)) else tier.name
             for tier in tiers[:_MOST_TIERS_SHOWN]
         ]
         raise InputError(
@@ -58,6 +64,11 @@ def read_pairs(file: TextFile, options: ReadOptions) -> Iterator[Row]:
     spoken = sorted((own for pair in pairs for own in utterances(*pair)), key=lambda u: u.start)
     rows = (sentence_row(own.line, own.text, own.translation, str(file)) for own in spoken)
     return swapped(rows) if is_swapped else rows
+
+
+def _label(tier: Tier) -> str:
+    """A tier's language, or else its keyboard's. That is English unless somebody chose one."""
+    return tier.language or ("" if tier.locale == "en" else tier.locale)
 
 
 def _named(file: TextFile, tiers: list[Tier], name: str) -> list[Tier]:
@@ -137,7 +148,7 @@ def _found(tiers: list[Tier], languages: LanguagePair) -> list[tuple[Tier, Tier]
         if stated[tier]:
             fits = is_in(languages.target, tier) and (is_translation or role in ("", "either"))
         else:
-            fits = is_translation and (is_english or not seems_english(tier.texts))
+            fits = is_translation and may_be_in(languages.target, tier.texts)
         text = _partner(tier, texts) if fits else None
         if text and not _locale_disagrees(text, tier, languages):
             rivals.setdefault(text, []).append(tier)

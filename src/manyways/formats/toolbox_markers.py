@@ -5,8 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from manyways.errors import InputError, nearest_name
-from manyways.formats.column_kinds import seems_english
-from manyways.formats.fieldwork import is_vernacular_first, speakers
+from manyways.formats.fieldwork import is_vernacular_first, may_be_in, speakers
 from manyways.formats.rows import ReadOptions
 from manyways.text.languages import best_matches, known_tag
 
@@ -106,7 +105,7 @@ def _translations(stated: dict[str, str], language: str, fields: list[Field]) ->
         marker
         for marker, label in stated.items()
         if label in ((_UNSTATED,) if is_english else (_NATIONAL, _REGIONAL, _UNSTATED))
-        and (is_english or not seems_english([f.value for f in fields if f.marker == marker]))
+        and may_be_in(language, [field.value for field in fields if field.marker == marker])
     ]
 
 

@@ -22,6 +22,8 @@ from manyways.text.languages import LanguagePair
 from manyways.text.spans import joined
 
 _FIELDS = re.compile(APPLE_PRINTF)
+# A key such as `settings.title` or `okButton`, whose text has yet to be written.
+_IDENTIFIER = re.compile(r"\w\w+(?:[._]\w+)+|[a-z]{2,}(?:[A-Z][a-z\d]+)+", re.ASCII)
 _STRUCTURE = ("variations", "plural", "device", "substitutions")
 # Apple names the script of these languages, although a standard tag leaves the usual one out.
 _APPLE_TAGS = {"zh": "zh-Hans"}
@@ -47,10 +49,11 @@ class _File:
         return is_marked or _text(entry, "extractionState") == "stale"
 
     def strings(self, entry: Node, label: str) -> dict[Path, tuple[str, str]]:
-        """The text and state of each string in a language. The key is the source's default."""
+        """The text and state of each string in a language. A key in words is its own source."""
         node = _localizations(entry).get(label)
         if node is None or not node.children:
-            return {(): (entry.key, "translated")} if label == self.language else {}
+            is_text = label == self.language and not _IDENTIFIER.fullmatch(entry.key)
+            return {(): (entry.key, "translated")} if is_text else {}
         return {
             path[:-1]: (text, state)
             for path, own in node.walk()
