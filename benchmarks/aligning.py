@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 import manyways
@@ -103,6 +104,22 @@ def removed(data: Path, part: str) -> None:
             report(f"{name}, {size:,} sentences", counts)
 
 
+def short(data: Path, part: str) -> None:
+    """How often a few sentences give pairs with their translation, and with unrelated ones."""
+    for size in (3, 5, 10):
+        paired, chance = Counter[bool](), random.Random(0)
+        for name in MAFAND:
+            pairs = bitext(data, name, part)
+            for is_related in (True, False) * 10:
+                start = chance.randrange(len(pairs) // 2 - size)
+                other = start if is_related else start + len(pairs) // 2
+                sides = documents(pairs[start:][:size])[0], documents(pairs[other:][:size])[1]
+                with tempfile.TemporaryDirectory() as folder, suppress(manyways.InputError):
+                    manyways.align_documents(*written(Path(folder), sides), **languages(name))
+                    paired[is_related] += 1
+        print(f"{size} sentences, of 50: {paired[True]} related, {paired[False]} unrelated")
+
+
 def cost(data: Path, _part: str) -> None:
     sides = (lines(data / "wmt-en-de/train" / f"europarl-head.{tag}") for tag in ("en", "de"))
     more = (lines(data / "wmt-en-de/train" / f"europarl-docs.{tag}") for tag in ("en", "de"))
@@ -141,7 +158,13 @@ def shuffled(data: Path, _part: str) -> None:
 
 
 def main() -> None:
-    measures = {"text-berg": text_berg, "removed": removed, "cost": cost, "shuffled": shuffled}
+    measures = {
+        "text-berg": text_berg,
+        "removed": removed,
+        "short": short,
+        "cost": cost,
+        "shuffled": shuffled,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder with alignment, mafand and wmt-en-de")
     parser.add_argument("measures", nargs="+", choices=measures)

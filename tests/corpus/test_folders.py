@@ -183,3 +183,28 @@ def test_an_empty_folder_is_refused_and_no_file_of_a_folder_is_overwritten(mixed
         read_corpus(tmp_path / "empty", **LANGUAGES)
     done = run("corpus", "show", mixed, "--from", "es", "--to", "en", "-o", mixed / "a.tsv")
     assert "would overwrite the input" in done.stderr
+
+
+@pytest.mark.parametrize("ending", [".txt", ".html"])
+def test_short_unrelated_documents_give_no_pairs(tmp_path, ending):
+    spanish = [
+        "Sí.",
+        "La reunión del consejo se aplaza hasta que vuelva la presidenta.",
+        "Gracias.",
+    ]
+    spanish += ["Traigan todos los papeles que les pedimos la semana pasada.", "Adiós."]
+    english = ["Boil the rice in plenty of salted water until it is soft.", "Drain it."]
+    english += ["Fry the onions slowly, and then add them to the rice.", "Stir.", "Serve it hot."]
+    files = {f"es/a{ending}": spanish, f"en/a{ending}": english}
+    fill(tmp_path, {name: page(own) if ending == ".html" else own for name, own in files.items()})
+    with pytest.raises(InputError, match="No sentence of one seems"):
+        read_corpus([tmp_path / "es", tmp_path / "en"], **LANGUAGES)
+
+
+def test_documents_of_unlike_names_must_be_long_enough_to_show_that_they_are_partners(tmp_path):
+    folders = [tmp_path / "es", tmp_path / "en"]
+    fill(tmp_path, {"es/aviso.txt": SPANISH[:2], "en/recipe.txt": ENGLISH[5:7]})
+    with pytest.raises(InputError, match="name the two alike"):
+        read_corpus(folders, **LANGUAGES)
+    fill(tmp_path, {"es/aviso.txt": SPANISH, "en/recipe.txt": ENGLISH})
+    assert list(read_corpus(folders, **LANGUAGES)) == PAIRS[:30]

@@ -11,6 +11,7 @@ from manyways import InputError, align_documents, read_corpus
 from manyways.corpus import lattice
 from manyways.corpus.link_model import Sentence
 from manyways.corpus.sentence_alignment import link_sentences
+from manyways.corpus.subtitle_times import on_one_clock
 from tests.support import PAIRS, SHARED_DATA, needs_real_data, run, write_pairs
 
 LANGUAGES = {"source_language": "es", "target_language": "en"}
@@ -64,11 +65,11 @@ def test_the_chances_of_links_are_those_of_all_paths_counted_one_by_one():
                 yield from ((own * w, [(kind, cell), *r]) for w, r in paths(i + a, j + b, True))
 
     expected, every = np.zeros(scores.shape), list(paths(0, 0, True))
-    every.append((lattice.UNRELATED * lattice.PASSAGE_GOES_ON ** sum(size), []))
+    every.append((0.02 * lattice.PASSAGE_GOES_ON ** sum(size), []))
     for weight, links in every:
         for link in links:
             expected[link] += weight / sum(w for w, _ in every)
-    found = lattice.link_chances(band, shapes, scores, np.log(skip))
+    found = lattice.link_chances(band, shapes, scores, np.log(skip), np.log(0.02))
     assert found == pytest.approx(expected, abs=1e-5)
 
 
@@ -137,6 +138,47 @@ def test_subtitles_are_paired_by_their_times_where_their_words_tell_little(tmp_p
         cues[0].extend([(start, now, spanish)] * bool(spanish))
         cues[1].extend([(rate * start + delay, rate * now + delay, english)] * bool(english))
     assert aligned(write(tmp_path, *map(subtitles, cues), ".srt")) == list(filter(all, pairs))
+
+
+def test_subtitles_without_full_stops_are_not_run_together_and_speakers_lose_their_dashes(tmp_path):
+    english = [
+        "The door is open.",
+        "Go home.",
+        "- Why?\n- It is late.",
+        "I would like...",
+        "...tea.",
+    ]
+    japanese = ["ドアが開いている", "家に帰れ", "―なぜ\n―もう遅い", "私が欲しいのは…", "…お茶"]
+    files = [
+        subtitles(
+            (start + delay, start + delay + 2, text)
+            for start, text in zip((1, 3.4, 7, 9.5, 12), side, strict=True)
+        )
+        for side, delay in ((english, 0), (japanese, 0.2))
+    ]
+    assert aligned(write(tmp_path, *files, ".srt"), source_language="en", target_language="ja") == [
+        ("The door is open.", "ドアが開いている"),
+        ("Go home.", "家に帰れ"),
+        ("Why?", "なぜ"),
+        ("It is late.", "もう遅い"),
+        ("I would like... ...tea.", "私が欲しいのは……お茶"),
+    ]
+
+
+def test_marks_that_are_typed_first_in_right_to_left_subtitles_end_their_lines(tmp_path):
+    sides = ["Watch out!", "Follow me, now."], ["!انتبه", "،اتبعني\n.الآن"]
+    files = [subtitles([(1, 2, first), (5, 7, second)]) for first, second in sides]
+    pairs = aligned(write(tmp_path, *files, ".srt"), source_language="en", target_language="ar")
+    assert [arabic for _, arabic in pairs] == ["انتبه!", "اتبعني، الآن."]
+
+
+def test_a_delay_is_found_from_one_sure_link_and_times_that_fit_by_chance_are_not_used():
+    times = np.cumsum(np.random.default_rng(0).uniform(2, 9, 12))[:, None] + [0, 1]
+    assert on_one_clock(times, times + 20, np.array([[3, 3]])) == pytest.approx(times + 20)
+    dense = [
+        np.cumsum(np.random.default_rng(n).uniform(1, 2, 99))[:, None] + [0, 1] for n in (1, 2)
+    ]
+    assert on_one_clock(*dense, np.zeros((0, 2), int)) is None
 
 
 def test_a_word_list_or_a_model_of_either_direction_helps(tmp_path, translator_folder):

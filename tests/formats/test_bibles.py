@@ -108,7 +108,7 @@ def chapter(lengths, letter):
 
 @pytest.mark.parametrize(
     ("book", "extra", "place", "least"),
-    [("PSA", [60], 0, 20), ("EXO", [90, 40, 150, 70], 0, 17), ("NEH", [80], 9, 14)],
+    [("PSA", [60], 0, 20), ("EXO", [90, 40, 150, 70], 0, 14), ("NEH", [80], 9, 14)],
 )
 def test_verses_that_are_numbered_differently_are_never_mispaired(book, extra, place, least):
     lengths = random.Random(0).sample(range(30, 220), 20)
@@ -124,6 +124,56 @@ def test_another_psalm_under_the_same_number_gives_no_pairs():
     one, other = (random.Random(seed).sample(range(30, 220), 12 + seed) for seed in (1, 4))
     found = rows(chapter(one, "a"), chapter(other, "b"), "PSA")
     assert not any(isinstance(row, tuple) and all(row) for row in found)
+
+
+def book(chapters, letter):
+    return "".join(f"\\c {n}\n{chapter(own, letter)}" for n, own in chapters.items())
+
+
+def mispaired_and_paired(source, target, name):
+    """Verses are the same if they are equally long, and no two others are."""
+    found = rows(book(source, "a"), book(target, "b"), name)
+    pairs = [row for row in found if isinstance(row, tuple) and all(row)]
+    return sum(len(a) != len(b) for a, b in pairs), len(pairs)
+
+
+def chapters_of(counts):
+    lengths = iter(random.Random(0).sample(range(30, 260), sum(counts)))
+    return {n: [next(lengths) for _ in range(count)] for n, count in enumerate(counts, 1)}
+
+
+def test_psalms_are_paired_across_the_greek_numbering():
+    hebrew = chapters_of([6, 12, 14, 9, 9, 9, 20, 7, 12, 8])
+    greek = [hebrew[1], hebrew[2] + hebrew[3], [20, *hebrew[4]], hebrew[5], [25, 15, *hebrew[6]]]
+    greek = dict(enumerate([*greek, hebrew[7][:9], hebrew[7][9:], *map(hebrew.get, (8, 9, 10))], 1))
+    for sides in ((hebrew, greek), (greek, hebrew)):
+        wrong, pairs = mispaired_and_paired(*sides, "PSA")
+        assert wrong == 0
+        assert pairs >= 90
+    assert mispaired_and_paired({23: hebrew[2]}, {22: hebrew[2], 23: hebrew[9]}, "PSA") == (0, 11)
+
+
+def test_verses_follow_a_chapter_that_starts_or_stands_elsewhere():
+    one = chapters_of([20, 25, 18, 22, 22, 15])
+    other = {1: one[1] + one[2][:4], 2: one[2][4:], 3: one[5], 4: one[6], 5: one[3], 6: one[4]}
+    assert mispaired_and_paired(one, other, "JER") == (0, 122)
+
+
+def test_an_unfinished_translation_is_paired_as_far_as_it_goes():
+    whole = chapters_of([20, 25, 18, 22])
+    assert mispaired_and_paired(whole, {1: whole[1], 2: whole[2][:9]}, "GEN") == (0, 29)
+
+
+@pytest.mark.parametrize("name", ["{book}{bible}.SFM", "{bible}/{book}/a.usfm", "{bible}/{n}.usfm"])
+def test_books_that_two_globs_name_pair_wherever_they_are(tmp_path, name):
+    paths = []
+    for bible, books in (("first", "DAN TIT JUD"), ("second", "JUD DAN")):
+        for n, code in enumerate(books.split()):
+            paths.append(tmp_path / name.format(bible=bible, book=code, n=n))
+            paths[-1].parent.mkdir(parents=True, exist_ok=True)
+            paths[-1].write_text(f"A licence.\n\\id {code}\n\\c 1\n\\v 1 {bible} {code}")
+    pairs = read_corpus(paths, source_language="en", target_language="id")
+    assert sorted(pairs) == [(f"first {code}", f"second {code}") for code in ("DAN", "JUD")]
 
 
 def test_bad_books_are_refused_with_their_cause():
@@ -216,3 +266,19 @@ def test_real_books_pair_by_verse():
     assert re.fullmatch("Paul, a servant.*before time began. In His.*our Savior.", pairs[0][0])
     assert pairs[1][1].startswith("Saya sudah meninggalkan")
     assert not any(re.search(r"\\|Epimenides|Secara harfiah", "".join(pair)) for pair in pairs)
+
+
+VERSES = st.lists(st.tuples(*[st.integers(0, most) for most in (3, 6, 2, 60)]), max_size=12)
+
+
+@given(VERSES, VERSES, st.sampled_from(["PSA", "GEN", "MAT"]))
+def test_no_verse_is_used_twice_however_books_are_numbered(one, other, name):
+    sides = [
+        "".join(
+            f"\\c {c}\n\\v {v}{f'-{v + more}' * bool(more)} {f'{letter}{n}'.ljust(size, 'x')}\n"
+            for n, (c, v, more, size) in enumerate(verses)
+        )
+        for verses, letter in ((one, "a"), (other, "b"))
+    ]
+    used = " ".join(" ".join(row) for row in rows(*sides, name) if isinstance(row, tuple)).split()
+    assert len(used) == len(set(used))

@@ -18,6 +18,8 @@ _PLAIN_ENDING = re.compile(r"(\.txt)?(\.gz)?$", re.IGNORECASE)
 _SLIP_WINDOW = 40
 # The share of a corpus's lines that may be empty on one side only.
 _EMPTY_SIDES = 0.05
+# How far the log lengths of lines that translate each other may differ on average.
+_MOST_MISFIT = 0.25
 
 
 def files_of_prefix(prefix: Path) -> list[Path]:
@@ -120,7 +122,10 @@ def are_in_step(source_file: TextFile, target_file: TextFile) -> bool:
     )
     if len(source) != len(target) or _first_slip(source, target):
         return False
-    return bool(((source == 0) != (target == 0)).sum() <= _EMPTY_SIDES * len(source))
+    if ((source == 0) != (target == 0)).sum() > _EMPTY_SIDES * len(source):
+        return False
+    ratios = np.log((source + 5) / (target + 5))[source * target > 0]
+    return bool(len(ratios) and np.abs(ratios - np.median(ratios)).mean() <= _MOST_MISFIT)
 
 
 def ids_misfit(ids: TextFile, text: TextFile) -> InputError:

@@ -1,8 +1,12 @@
 """From two documents to sentence pairs, each with a score, and what is left out and why."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby, pairwise
+from pathlib import Path
 from typing import NamedTuple
+
+import numpy as np
 
 from manyways.corpus.folders import format_in_corpus
 from manyways.corpus.link_model import Links, Sentence
@@ -11,19 +15,22 @@ from manyways.corpus.report import MAX_SIDE_CHARACTERS, FileReport, Findings, su
 from manyways.corpus.sentence_alignment import link_sentences
 from manyways.corpus.wrong_language import WRONG_LANGUAGE, in_wrong_language
 from manyways.errors import InputError
-from manyways.formats.document import Unit
+from manyways.formats.document import Unit, text_of
 from manyways.formats.lines import TextFile
 from manyways.formats.paragraphs import looks_wrapped
 from manyways.formats.table import TEXT, Format, open_document
 from manyways.text.languages import LanguagePair, is_unspaced
 from manyways.text.lexicon import words_of
 from manyways.text.sentences import count_words, has_letters, learn_abbreviations, sentence_spans
+from manyways.text.spans import Code
 
 MIN_SCORE = 0.5
 # With more words than this, a text that is the same on both sides is no mere name.
 _LONGEST_NAME = 4
 # With a sentence on each line, no more of the lines seem to hold several, or are blank.
 _SEVERAL_SENTENCES, _BLANK_LINES = 0.25, 0.1
+# Fewer sentences may fit those of an unrelated document by chance.
+_FEWEST_TO_JUDGE = 8
 
 
 class AlignedPair(NamedTuple):
@@ -91,28 +98,47 @@ def _units(file: TextFile, found: Format, languages: LanguagePair) -> list[Unit]
 
 def _sentences(units: list[Unit], language: str) -> list[list[Sentence]]:
     """The sentences of each unit. Those of a subtitle share its time by their lengths."""
-    texts = [unit.text for unit in units]
-    abbreviations, found = learn_abbreviations(texts), list[list[Sentence]]()
-    for number, (unit, text) in enumerate(zip(units, texts, strict=True)):
-        found.append([])
-        for start, end in sentence_spans(text, language, abbreviations):
-            times = None
-            if unit.times:
-                begins, pace = unit.times[0], (unit.times[1] - unit.times[0]) / len(text)
-                times = begins + pace * start, begins + pace * end
-            found[-1].append(Sentence(text[start:end], number, times))
+    abbreviations, found = learn_abbreviations([unit.text for unit in units]), []
+    for number, unit in enumerate(units):
+        texts = [
+            text[start:end].strip()
+            for text in _turns(unit)
+            for start, end in sentence_spans(text, language, abbreviations)
+        ]
+        times: Iterable[tuple[float, float] | None] = [None] * len(texts)
+        if unit.times:
+            bounds = np.cumsum([0, *map(len, texts)])
+            times = pairwise(np.interp(bounds, (0, bounds[-1]), unit.times).tolist())
+        found.append([Sentence(text, number, own) for text, own in zip(texts, times, strict=True)])
     return found
 
 
+def _turns(unit: Unit) -> list[str]:
+    """A unit's text or, in a subtitle, what each speaker says, without the dash before it."""
+    if not unit.times:
+        return [unit.text]
+    groups = groupby(unit.source, lambda part: isinstance(part, Code) and part.gap == "stop")
+    return [text for is_dash, parts in groups if not is_dash and (text := text_of(list(parts)))]
+
+
 def read_all_documents(
-    files: Sequence[tuple[TextFile, TextFile]], languages: LanguagePair
+    files: Sequence[tuple[TextFile, TextFile]], languages: LanguagePair, guessed: Container[Path]
 ) -> list[tuple[FileReport, Documents | None]]:
-    """A report and the sentences for each pair of files. One that cannot be read stops nothing."""
+    """A report and the sentences for each pair of files. One that cannot be read stops nothing.
+
+    The sources whose paths are among the `guessed` have partners of unlike names.
+    """
     found: list[tuple[FileReport, Documents | None]] = []
     for both in files:
         report = FileReport(f"{both[0]} and {both[1]}", findings=Findings("sentence"))
         try:
-            found.append((report, read_documents(both, languages)))
+            documents = read_documents(both, languages)
+            if both[0].path in guessed and min(map(len, documents)) < _FEWEST_TO_JUDGE:
+                raise InputError(
+                    "Their names differ, and they are too short to show that one translates the "
+                    "other. If it does, name the two alike."
+                )
+            found.append((report, documents))
         except InputError as error:
             report.left_out = str(error)
             found.append((report, None))

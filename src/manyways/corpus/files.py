@@ -3,7 +3,8 @@
 import marshal
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from itertools import chain, groupby
@@ -20,8 +21,8 @@ from manyways.corpus.aligned import (
 )
 from manyways.corpus.document_pairs import aligned_documents, read_all_documents
 from manyways.corpus.file_sets import finish_replacing
-from manyways.corpus.folders import Contents, format_in_corpus, survey
-from manyways.corpus.partners import Partners, in_order
+from manyways.corpus.folders import Contents, format_in_corpus, survey, work_of
+from manyways.corpus.partners import Member, Partners, in_order
 from manyways.corpus.report import FileReport
 from manyways.errors import InputError
 from manyways.formats.lines import TextFile
@@ -111,9 +112,28 @@ def _matched(paths: list[Path], languages: LanguagePair, encoding: str | None) -
     for path in paths:
         folders.setdefault(path.parent, []).append(path)
     if len(folders) > 2:
-        paths = [path.absolute() for path in paths]
-        folders = {Path(commonpath([path.parent for path in paths])): paths}
-    return survey(folders, languages, encoding)
+        absolute = [path.absolute() for path in paths]
+        folders = {Path(commonpath([path.parent for path in absolute])): absolute}
+    contents = survey(folders, languages, encoding)
+    return contents if contents.partners else _matched_in_turn(paths, languages, encoding)
+
+
+def _matched_in_turn(paths: list[Path], languages: LanguagePair, encoding: str | None) -> Contents:
+    """Pair the books of two Bibles whose paths show no language. The first named is the source."""
+    contents, books = Contents(), defaultdict[object, dict[Path, Member]](dict)
+    for path in paths:
+        found = format_in_corpus(file := TextFile(path, encoding), languages)
+        work = work_of(file, found)
+        books[(found, work) if work else path][path] = Member(path.parent, path, found, work)
+    for members in books.values():
+        if len(members) == 2:
+            first, second = members
+            source, target = in_order(first, second, languages)
+            contents.partners.append((members[source], members[target]))
+        else:
+            for path in members:
+                contents.leave_out(path, "It is not clear which file is its translation.")
+    return contents
 
 
 def _parts_of_contents(
@@ -127,13 +147,14 @@ def _parts_of_contents(
         paths = partners[0].path, partners[1].path
         if partners[0].format.two_files:
             part = _by_key(paths, partners[0].format, options, encoding)
-        elif _are_line_aligned(partners, encoding):
+        elif paths[0] not in contents.guessed and _are_line_aligned(partners, encoding):
             part = _by_line(paths, encoding)
         else:
             documents.append(paths)
             continue
         yield from _whole_or_left_out(part.report.name, [part], paths[0] in contents.held_out)
-    for paths, part in zip(documents, _aligned(documents, options, encoding), strict=True):
+    parts = _aligned(documents, options, encoding, contents.guessed)
+    for paths, part in zip(documents, parts, strict=True):
         part.report.is_held_out = paths[0] in contents.held_out
         yield part
     yield from (Part(report, iter(()), may_be_empty=True) for report in contents.left_out)
@@ -166,13 +187,16 @@ def _by_line(paths: tuple[Path, Path], encoding: str | None) -> Part:
 
 
 def _aligned(
-    documents: list[tuple[Path, Path]], options: ReadOptions, encoding: str | None
+    documents: list[tuple[Path, Path]],
+    options: ReadOptions,
+    encoding: str | None,
+    guessed: Container[Path] = (),
 ) -> Iterator[Part]:
     files = [
         (TextFile(source, encoding), TextFile(target, encoding)) for source, target in documents
     ]
     for report, pairs in aligned_documents(
-        read_all_documents(files, options.languages), options.languages
+        read_all_documents(files, options.languages, guessed), options.languages
     ):
         rows = (
             Row(p.line, p.source, p.target, document=report.name) for p in pairs if not p.reason

@@ -29,12 +29,16 @@ _NO_PARTNER = (
 
 @dataclass
 class Contents:
-    """What some folders hold. `held_out` are the test and validation sets among the files."""
+    """What some folders hold. `held_out` are the test and validation sets among the files.
+
+    The `guessed` sources have a partner only since the two are the only ones of their kind.
+    """
 
     alone: list[Path] = field(default_factory=list)
     partners: list[Partners] = field(default_factory=list)
     left_out: list[FileReport] = field(default_factory=list)
     held_out: set[Path] = field(default_factory=set)
+    guessed: set[Path] = field(default_factory=set)
 
     def leave_out(self, path: Path, reason: str) -> None:
         self.left_out.append(FileReport(str(path), left_out=reason))
@@ -79,7 +83,7 @@ def survey(
             except InputError as error:
                 contents.leave_out(path, str(error))
     are_sides = len(roots) == 2 and (are_sides or len(members) > len(contents.alone))
-    found = find_partners(members, languages, list(roots) if are_sides else ())
+    found, contents.guessed = find_partners(members, languages, list(roots) if are_sides else ())
     taken = {member for partners in found for member in partners}
     for source, target in found:
         if filecmp.cmp(source.path, target.path, shallow=False):
@@ -113,6 +117,8 @@ def _sorted_in(
     """The file, if it needs a partner. Any other is put in its place among the contents."""
     if _BACKUP.fullmatch(path.name):
         raise InputError("It is a backup copy.")
+    if path.name == "vref.txt":
+        raise InputError("It is eBible's list of verses.")
     file = TextFile(path, encoding)
     found = format_in_corpus(file, languages)
     if found.name in ("po", "mo") and (label := _other_locale(path, languages)):
@@ -124,8 +130,13 @@ def _sorted_in(
         raise InputError(f"It is {found.title}, which gives no pairs.")
     if found is TEXT and "\x00" in file.head():
         raise InputError("It is not text.")
+    return [Member(root, path, found, work_of(file, found))]
+
+
+def work_of(file: TextFile, found: Format) -> str | None:
+    """Which text a file holds, such as a book of the Bible, if its format states that."""
     states_work = found.two_files and hasattr(found.code, "partner_key")
-    return [Member(root, path, found, found.code.partner_key(file) if states_work else None)]
+    return found.code.partner_key(file) if states_work else None
 
 
 def _other_locale(path: Path, languages: LanguagePair) -> str | None:

@@ -16,8 +16,6 @@ from manyways.ragged import Integers, spans
 
 # The chances that a passage which the other side lacks begins at a sentence, and that it goes on.
 PASSAGE_BEGINS, PASSAGE_GOES_ON = 0.003, 0.95
-# The chance that two documents have nothing in common.
-UNRELATED = 0.02
 IMPOSSIBLE = -1e30
 
 
@@ -67,11 +65,13 @@ class Band:
         return found
 
 
-def link_chances(band: Band, shapes: Integers, scores: np.ndarray, skip: float) -> np.ndarray:
+def link_chances(
+    band: Band, shapes: Integers, scores: np.ndarray, skip: float, unrelated: float
+) -> np.ndarray:
     """The posterior probability of each shape of link that ends at each cell.
 
     `scores` are their log weights, and `skip` is that of a target sentence alone. The first shape
-    is that of a source sentence alone.
+    is that of a source sentence alone. `unrelated` is the log odds that nothing is linked.
     """
     origins = band.origins(shapes)
     forward = _sums_of_paths(band, origins, scores, skip)
@@ -81,7 +81,7 @@ def link_chances(band: Band, shapes: Integers, scores: np.ndarray, skip: float) 
     back = band.reversed()
     backward = _sums_of_paths(back, back.origins(shapes), mirrored[:, -2::-1], skip)[-2::-1]
     sentences = len(band.first) + band.end[-1] - 2
-    total = np.logaddexp(forward[-2], log(UNRELATED) + sentences * log(PASSAGE_GOES_ON))
+    total = np.logaddexp(forward[-2], unrelated + sentences * log(PASSAGE_GOES_ON))
     for own, origin, score in zip(mirrored, origins, scores, strict=True):
         own[:-1] = np.exp(forward[origin] + score + backward - total)
     return mirrored[:, :-1]

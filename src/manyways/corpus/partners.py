@@ -110,8 +110,11 @@ def _check_is_no_third_language(
 
 def find_partners(
     members: Sequence[Member], languages: LanguagePair, sides: Sequence[Path] = ()
-) -> list[Partners]:
-    """Pair the files, by the surest signs first. `sides` may be two folders, one for each."""
+) -> tuple[list[Partners], set[Path]]:
+    """Pair the files, by the surest signs first. `sides` may be two folders, one for each.
+
+    With the partners come the sources among them whose partner is only a guess.
+    """
     found: list[Partners] = []
 
     def match(claims: Callable[[Member], Iterable[_Claim]]) -> None:
@@ -158,13 +161,15 @@ def find_partners(
         if (own := side(member)) is not None and member.work is None:
             kinds[_kind(member)].append((own, member))
     only = {m: own for kind in kinds.values() if len(kind) == 2 for own, m in kind}
+    sure = len(found)
     match(lambda member: [(only[member], 0, _kind(member))] if member in only else [])
-    return sorted(found, key=lambda partners: partners[0].path.parts)
+    guessed = {source.path for source, _ in found[sure:]}
+    return sorted(found, key=lambda partners: partners[0].path.parts), guessed
 
 
 def _kind(member: Member) -> str:
     """What partners share. Documents may be of two formats."""
-    return member.format.name if member.format.two_files else "document"
+    return member.format.name + (member.work or "") if member.format.two_files else "document"
 
 
 def _path_words(member: Member, languages: LanguagePair) -> list[_Word]:

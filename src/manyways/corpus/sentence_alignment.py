@@ -30,6 +30,9 @@ _AFFORDABLE_CELLS = 1_000_000
 _COMPANY, _LEAST_COMPANY = 10, 0.35
 # So should that share of the shorter document be, or else so many sentences.
 _LEAST_LINKS = 25
+# The log odds that two documents have nothing in common. The scores are fitted to the documents
+# that they judge, which flatters each sentence. So the last pass raises the odds, up to a limit.
+_UNRELATED, _FLATTERY, _MOST_UNRELATED = -3.9, 1.3, 6.0
 # The first pass tries only so many of the commonest shapes.
 _FIRST_SHAPES = 5
 
@@ -47,7 +50,7 @@ def link_sentences(
             search.learn(links)
             found = []
             for place in range(len(documents)):
-                found.append(search.links_of(place, links))
+                found.append(search.links_of(place, links, is_last=number == PASSES - 1))
                 show((number + (place + 1) / len(documents)) / PASSES, f"pass {number + 1}")
             links = Links.join(found)
             if number and not (links.chances > _LEARNT).any():  # There is nothing to learn from.
@@ -76,7 +79,7 @@ class _Search:
         for words in self.words:
             words.learn(links.take(links.chances > _LEARNT) if links else Links.join([]))
 
-    def links_of(self, place: int, earlier: Links | None) -> Links:
+    def links_of(self, place: int, earlier: Links | None, is_last: bool) -> Links:
         start, end = self.bounds[place : place + 2]
         shapes, skip = SHAPES if earlier else SHAPES[:_FIRST_SHAPES], np.log(self.model.skip)
         sure = np.zeros((0, 2), np.int64)
@@ -93,9 +96,12 @@ class _Search:
         if clock is not None:
             for score, counts in zip(wordless[1:], shapes[1:], strict=True):
                 score[:] += time_scores((clock, other), (rows, columns), counts)
+        unrelated = _UNRELATED
+        if is_last:
+            unrelated = min(_UNRELATED + _FLATTERY * int(sum(end - start)), _MOST_UNRELATED)
 
         def likely(scores: np.ndarray, least: float) -> tuple[tuple[Integers, Integers], Links]:
-            chances = link_chances(band, shapes, scores, skip)
+            chances = link_chances(band, shapes, scores, skip, unrelated)
             chances[0] = 0
             most = _CANDIDATES_A_SENTENCE * int(sum(end - start))
             if len(over := chances[chances > least]) > most:

@@ -10,6 +10,7 @@ _CUE_SECONDS, _CHANCE_SECONDS = 0.5, 10.0
 # The share of links whose times disagree all the same.
 _UNTIMELY = 0.01
 _NEIGHBOURS = 7
+_WRONG_DELAYS = (-7.3, -4.1, -1.7, 1.7, 4.1, 7.3)
 
 
 def on_one_clock(source: np.ndarray, target: np.ndarray, links: Integers) -> np.ndarray | None:
@@ -28,9 +29,18 @@ def on_one_clock(source: np.ndarray, target: np.ndarray, links: Integers) -> np.
         delays = np.median(sliding_window_view(delays, 2 * _NEIGHBOURS + 1), axis=1)
         if _timely(other - rate * own - delays) > max(0.5, _timely(other - own) + 0.25):
             return rate * source + np.interp(source[:, :1], own, delays)
-    fewer, more = sorted((source[:, 0], np.sort(target[:, 0])), key=len)
-    nearest = more[np.interp(fewer, more, np.arange(len(more))).round().astype(int)]
-    return source if _timely(nearest - fewer) > 0.5 else None
+    # Too few links are sure for that, but each suggests a delay that the times alone can confirm.
+    tried = [0.0, *(other - own)[:_NEIGHBOURS]]
+    shares = [_share_in_time(source + delay, target) for delay in tried]
+    chance = np.mean([_share_in_time(source + delay, target) for delay in _WRONG_DELAYS])
+    best = int(np.argmax(shares)) if max(shares) > shares[0] + 0.25 else 0
+    return source + tried[best] if shares[best] > max(0.5, chance + 0.25) else None
+
+
+def _share_in_time(source: np.ndarray, target: np.ndarray) -> float:
+    """The share of the shorter side's sentences that start when one of the other side does."""
+    fewer, more = sorted((np.sort(source[:, 0]), np.sort(target[:, 0])), key=len)
+    return _timely(more[np.interp(fewer, more, np.arange(len(more))).round().astype(int)] - fewer)
 
 
 def _timely(differences: np.ndarray) -> float:

@@ -4,6 +4,8 @@ import html
 import re
 from collections.abc import Iterator
 
+import regex
+
 from manyways.errors import InputError
 from manyways.formats.cues import SPEAKER, TIME, Cue, seconds, sentence_runs, times_of
 from manyways.formats.document import Document, Limits, Targets, Unit, changed
@@ -14,6 +16,11 @@ from manyways.text.spans import Code, Segment, joined, with_codes
 _TIMING = re.compile(rf"\s*{TIME}\s*-->\s*{TIME}")
 _VTT_TAG = re.compile(r"(<[^\s<>][^<>]*>)")
 _VTT_NAME = re.compile(r"<(/?)([A-Za-z]+)")
+# A right-to-left line, with the marks before and after its words.
+_RIGHT_TO_LEFT = regex.compile(
+    r"([.!،,:…\s-]*+)(\p{bc=AL}.*?|\p{bc=R}.*?)((?<![.!،,:…\s-])[.!،,:…\s-]*+)"
+)
+_END_MARK = re.compile(r"[!،,]|(?<!\.)\.(?!\.)")
 
 
 def _cues(lines: list[str], name: str) -> list[Cue]:
@@ -38,6 +45,19 @@ def _cues(lines: list[str], name: str) -> list[Cue]:
     if not cues and any(map(str.strip, lines)) and not lines[0].startswith("WEBVTT"):
         raise InputError(f"{name} has no cues, so it is not subtitles. Choose another --format.")
     return [cue for cue in cues if cue.texts]
+
+
+def _put_marks_in_order(cues: list[Cue]) -> None:
+    """Undo the custom of typing a right-to-left line's last mark first, for old players."""
+    lines = [
+        (cue, number, found)
+        for cue in cues
+        for number, text in cue.texts.items()
+        if (found := _RIGHT_TO_LEFT.fullmatch(text))
+    ]
+    first, last = (sum(bool(_END_MARK.search(found[n])) for *_, found in lines) for n in (1, 3))
+    for cue, number, found in lines if first > last + 1 else ():
+        cue.texts[number] = found[3][::-1] + found[2] + found[1][::-1]
 
 
 def _segment(lines: list[str], is_vtt: bool) -> Segment:
@@ -74,10 +94,11 @@ def open_document(file: TextFile, languages: LanguagePair, limits: Limits) -> Do
     text = file.text()
     lines, ends = lines_and_ends(text)
     cues, is_vtt = _cues(lines, str(file)), text.startswith("WEBVTT")
+    _put_marks_in_order(cues)
     passages = {}
     for run in sentence_runs(cues):
         numbers = [number for cue in run for number in cue.texts]
-        segment = _segment([lines[number] for number in numbers], is_vtt)
+        segment = _segment([line for cue in run for line in cue.texts.values()], is_vtt)
         passages[Unit(segment, times=times_of(run))] = numbers
 
     def write(targets: Targets) -> bytes:

@@ -11,7 +11,7 @@ from manyways.corpus.document_pairs import (
     aligned_documents,
     read_all_documents,
 )
-from manyways.corpus.folders import format_in_corpus, survey
+from manyways.corpus.folders import Contents, format_in_corpus, survey
 from manyways.corpus.partners import in_order
 from manyways.corpus.reading import CorpusInput, corpus_of, read_options, usable_parts
 from manyways.corpus.report import FileReport, summary
@@ -47,7 +47,7 @@ def align_documents(
         raise InputError(f"A score is a probability, so {min_score} is none. Choose from 0 to 1.")
     options = read_options(source_language, target_language, None)
     languages = options.languages
-    partners, left_out = _partners(Path(source), Path(target), languages, encoding)
+    partners, contents = _partners(Path(source), Path(target), languages, encoding)
     known = None if words is None else corpus_of(usable_parts(words, options, encoding))
     files, found = [], list[tuple[FileReport, list[AlignedPair]]]()
     for paths in partners:
@@ -57,12 +57,12 @@ def align_documents(
             found += _by_key(paths, options, encoding)
         else:
             files.append(both)
-    documents = read_all_documents(files, languages)
+    documents = read_all_documents(files, languages, contents.guessed)
     if model is not None:
         _add_translations(model, [own for _, own in documents if own], languages)
     found += aligned_documents(documents, languages, known, min_score)
     pairs = [pair for _, own in found for pair in own]
-    reports = [*(report for report, _ in found), *left_out]
+    reports = [*(report for report, _ in found), *contents.left_out]
     if all(pair.reason for pair in pairs):
         raise InputError(
             f"No pairs were found in {source} and {target}.\n{summary(reports)}".strip()
@@ -72,8 +72,8 @@ def align_documents(
 
 def _partners(
     source: Path, target: Path, languages: LanguagePair, encoding: str | None
-) -> tuple[list[tuple[Path, Path]], list[FileReport]]:
-    """The files to align, and those that are left out."""
+) -> tuple[list[tuple[Path, Path]], Contents]:
+    """The files to align, and what else their folders hold."""
     for path in (source, target):
         if not (path.is_file() or path.is_dir()):
             raise InputError(f"There is no file or folder {path}. Check the path.")
@@ -82,11 +82,11 @@ def _partners(
     if not source.is_dir():
         if source.samefile(target):
             raise InputError(f"{source} is named twice. Name a document and its translation.")
-        return [in_order(source, target, languages)], []
+        return [in_order(source, target, languages)], Contents()
     contents = survey(dict.fromkeys([source, target]), languages, encoding, are_sides=True)
     for path in contents.alone:
         contents.leave_out(path, "It has pairs already, which `corpus show` reads.")
-    return [(own.path, other.path) for own, other in contents.partners], contents.left_out
+    return [(own.path, other.path) for own, other in contents.partners], contents
 
 
 def _by_key(
