@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from manyways.corpus.pairs import Texts
 from manyways.models.recipe import Recipe
@@ -20,12 +20,13 @@ from manyways.paraphrasing.sparse import KEPT, likeliest, sparsify_
 from manyways.paraphrasing.teacher import LONGEST_REFERENCE, Teacher
 from manyways.ragged import Ragged
 from manyways.training.objective import Targets
+from manyways.training.soft_targets import PieceScorer
 from manyways.translation.runtime import similar_lengths
 
 # Bounds the decoder's cache of keys and values.
 BATCH_PIECES = 8000
-# Small enough for the activations, and the logits, to stay in the CPU's cache.
-_FOLLOWED_PIECES, _POSITIONS_AT_ONCE = 1200, 128
+# Few enough for the activations to stay in the CPU's cache.
+_FOLLOWED_PIECES = 1200
 # Fewer references than this lack too many everyday words.
 FEWEST_TO_KNOW_PIECES = 1000
 
@@ -65,13 +66,9 @@ class PathSampler:
             writable[Ragged.of(teacher.vocabulary.encode(chunk)).tokens] = True
         if writable.sum() < KEPT:
             writable[:] = True
+        self.scorer = PieceScorer(self.network, np.flatnonzero(writable))
         # The pieces that the columns of the logits stand for.
-        self.pieces = torch.from_numpy(np.flatnonzero(writable)).to(device)
-        weight, bias = self.network.output_layer()
-        self.output_layer = (
-            weight.detach()[self.pieces],
-            None if bias is None else bias[self.pieces],
-        )
+        self.pieces = self.scorer.pieces
 
     @torch.no_grad()
     def sample(self, inputs: list[str], references: list[str], seed: int, whole: bool) -> Paths:
@@ -99,11 +96,8 @@ class PathSampler:
         self, sources: Ragged, references: Ragged, generator: torch.Generator, whole: bool
     ) -> Paths:
         """Take each reference as its own path, which needs one pass of the network."""
-        states = self.network(sources, references.shifted(self.vocabularies.target.start))
-        blocks = (
-            nn.functional.linear(block, *self.output_layer).float() / self.settings.temperature
-            for block in states.split(_POSITIONS_AT_ONCE)
-        )
+        logits = self.scorer.along(sources, references.shifted(self.vocabularies.target.start))
+        blocks = (block / self.settings.temperature for block in logits)
         distributions = Targets.join([self._distributions(own, generator, whole) for own in blocks])
         rows = np.arange(len(references)).repeat(self.settings.paths)
         return Paths(references, distributions).take(rows)
@@ -121,7 +115,7 @@ class PathSampler:
         steps: list[tuple[Tensor, Tensor]] = []
         distributions: list[Targets] = []
         while True:
-            logits = nn.functional.linear(decoding.step(last_pieces), *self.output_layer).float()
+            logits = self.scorer.logits(decoding.step(last_pieces))
             pieces = self._choose(logits, prefixes, len(steps), generator)
             steps.append((walkers, pieces))
             distributions.append(self._distributions(logits, generator, whole).take(prefixes))

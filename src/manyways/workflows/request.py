@@ -14,6 +14,7 @@ from manyways.paraphrasing.teacher import Teacher
 from manyways.storage import PathLike
 from manyways.text.languages import LanguagePair, base_language
 from manyways.text.profile import TextProfile
+from manyways.training.soft_targets import SoftTargets
 from manyways.workflows.related import Related
 from manyways.workflows.starting_points import Scratch, StartingPoint
 
@@ -34,6 +35,7 @@ class Request:
     monolingual: Texts | None = None
     back_translator: ModelFolder | None = None
     teacher: Teacher | None = None
+    soft_targets: SoftTargets | None = None
     both_directions: bool = False
     kind: Kind = "translator"
     keeps_pairs: bool = False
