@@ -1,10 +1,13 @@
-"""How many threads to use, and which device."""
+"""How many threads to use, which device, and how memory is allocated."""
 
+import ctypes
 import os
+import platform
 
 from manyways.errors import InputError, nearest_name
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
+_GLIBC_TRIM_THRESHOLD, _GLIBC_TOP_PAD, _GLIBC_MMAP_THRESHOLD = -1, -2, -3
 
 
 def check_device(device: str) -> str:
@@ -28,3 +31,13 @@ def thread_count(requested: int | None) -> int:
 
     allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(allowed or 1, psutil.cpu_count(logical=False) or allowed or 1)
+
+
+def keep_freed_memory() -> None:
+    """Stop glibc handing large blocks back to the system, which each batch would fault in again."""
+    if platform.libc_ver()[0] == "glibc":
+        libc = ctypes.CDLL(None)
+        libc.mallopt(_GLIBC_MMAP_THRESHOLD, 32 << 20)
+        libc.mallopt(_GLIBC_TRIM_THRESHOLD, 1 << 30)
+        # Other threads allocate in heaps of this size, which only so much padding keeps mapped.
+        libc.mallopt(_GLIBC_TOP_PAD, 64 << 20)

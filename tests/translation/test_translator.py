@@ -11,7 +11,7 @@ from manyways import InputError, Translator, score
 from manyways.formats.lines import clean
 from manyways.models.folder import ModelFolder
 from manyways.translation.engine import Engine
-from manyways.translation.runtime import Hypothesis
+from manyways.translation.runtime import DECODE_REPEATS, Hypothesis, RuntimeDecoder
 from tests.support import UNSEEN, train_micro, write_pairs
 
 SOURCES, REFERENCES = (list(side) for side in zip(*UNSEEN, strict=True))
@@ -29,6 +29,18 @@ def folder(translator_folder):
 
 def test_unseen_sentences_come_out_right_and_in_order(translator):
     assert score(REFERENCES, translator.translate(SOURCES)).systems[0].bleu > 85
+
+
+def test_a_repeated_sentence_is_decoded_once_unless_it_is_timed(translator_folder, monkeypatch):
+    decoded, start = [], RuntimeDecoder._start
+    monkeypatch.setattr(
+        RuntimeDecoder, "_start", lambda self, batch: decoded.extend(batch) or start(self, batch)
+    )
+    once = Translator(translator_folder).translate(SOURCES[:3] * 4)
+    assert len(decoded) == 3
+    monkeypatch.setenv(DECODE_REPEATS, "1")
+    assert Translator(translator_folder).translate(SOURCES[:3] * 4) == once
+    assert len(decoded) == 3 + 12
 
 
 def test_blank_lines_and_lines_without_letters_pass_through(translator):

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 import psutil
 
 from manyways.errors import InputError
+from manyways.translation.runtime import DECODE_REPEATS
 
 POLLING_SECONDS = 0.2
 
@@ -33,7 +34,7 @@ class Command:
 
     @contextmanager
     def started(self, **streams: Any) -> Iterator[subprocess.Popen[bytes]]:
-        environment = os.environ | {"OMP_NUM_THREADS": str(self.threads)}
+        environment = os.environ | {"OMP_NUM_THREADS": str(self.threads), DECODE_REPEATS: "1"}
         try:
             with _on_cores(self.threads):
                 process = subprocess.Popen(self.arguments, env=environment, **streams)

@@ -21,6 +21,7 @@ from manyways.text.languages import LanguagePair
 
 # The folder inside a CTranslate2 export that holds what else translating needs.
 IN_AN_EXPORT = "manyways"
+_LARGE_BYTES = 40_000_000
 _FOREIGN_KINDS = {
     kind.suffix: kind for kind in (TokenizerVocabulary, ListedVocabulary, TrimmedVocabulary)
 }
@@ -175,6 +176,11 @@ class ModelFolder:
     @property
     def runtime_bytes(self) -> int:
         return sum(file.stat().st_size for file in self.runtime_files)
+
+    @property
+    def is_large(self) -> bool:
+        """Whether its runtime is well over the size of a student's."""
+        return (self.runtime_folder / "model.bin").stat().st_size >= _LARGE_BYTES
 
     @cached_property
     def fingerprint(self) -> str:

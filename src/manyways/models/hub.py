@@ -70,7 +70,9 @@ def _is_named_by(label: str, tag: str) -> bool:
 def _converted(name: str, languages: LanguagePair, prompt: str | None) -> ModelFolder:
     files = sorted(Path(name).resolve().iterdir()) if Path(name).is_dir() else []
     origin = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files] or name
-    identity = json.dumps([FORMAT_VERSION, origin, str(languages), prompt])
+    # A translator that was converted without a shortlist is converted again.
+    extras = [] if languages.source == languages.target else ["shortlist"]
+    identity = json.dumps([FORMAT_VERSION, origin, str(languages), prompt, *extras])
     path = cache_folder() / "models" / hashlib.sha256(identity.encode()).hexdigest()[:16]
     if not path.exists():
         log.info("Converting %s, once, into %s.", name, path)

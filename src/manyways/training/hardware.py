@@ -10,9 +10,8 @@ from dataclasses import dataclass
 import torch
 
 from manyways.errors import InputError
-from manyways.machine import check_device, thread_count
+from manyways.machine import check_device, keep_freed_memory, thread_count
 
-_GLIBC_TRIM_THRESHOLD, _GLIBC_MMAP_THRESHOLD = -1, -3
 # oneDNN and PyTorch each keep 1,024 bfloat16 kernels, at up to half a megabyte. Few are used twice.
 _KERNEL_CACHES, _KERNELS_KEPT = ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"), 256
 
@@ -66,7 +65,7 @@ class Hardware:
         """Use these threads, and then give the caller back its own and its random state."""
         earlier_threads = torch.get_num_threads()
         torch.set_num_threads(self.threads)
-        _keep_freed_memory()
+        keep_freed_memory()
         for name in _KERNEL_CACHES:
             os.environ.setdefault(name, str(_KERNELS_KEPT))
         try:
@@ -80,11 +79,3 @@ def release_freed_memory() -> None:
     """Hand back the gaps in glibc's heap, which batches of changing sizes keep widening."""
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)
-
-
-def _keep_freed_memory() -> None:
-    """Stop glibc handing large blocks back to the system, which each update would fault in."""
-    if platform.libc_ver()[0] == "glibc":
-        libc = ctypes.CDLL(None)
-        libc.mallopt(_GLIBC_MMAP_THRESHOLD, 32 << 20)
-        libc.mallopt(_GLIBC_TRIM_THRESHOLD, 1 << 30)

@@ -11,7 +11,7 @@ from manyways.corpus.pairs import Corpus
 from manyways.corpus.reading import CorpusInput, read_corpus
 from manyways.models.hub import open_model
 from manyways.progress import counted, progress
-from manyways.scoring.metrics import bleu, chrf, score
+from manyways.scoring.metrics import bleu, chrf, score, sentence_chrfs
 from manyways.scoring.verdicts import (
     CAUTION,
     FIGURES,
@@ -184,12 +184,12 @@ def _scored_sentences(engine: Engine, pairs: Corpus) -> tuple[ScoredSentence, ..
     files = np.full(len(pairs), "", object)
     for name, numbers in pairs.by_file().items():
         files[numbers] = name
-    sentences = []
-    for (source, reference), job, file in zip(pairs, _jobs(engine, pairs), files, strict=True):
-        translation = joined(job.best())
-        own = chrf([reference], [translation])
-        sentences.append(ScoredSentence(source, reference, translation, own, job.warnings, file))
-    return tuple(sentences)
+    done = [(joined(job.best()), job.warnings) for job in _jobs(engine, pairs)]
+    scores = sentence_chrfs(list(pairs.targets), [translation for translation, _ in done])
+    return tuple(
+        ScoredSentence(*pair, translation, own, warnings, file)
+        for pair, (translation, warnings), own, file in zip(pairs, done, scores, files, strict=True)
+    )
 
 
 def _jobs(engine: Engine, pairs: Corpus) -> Iterator[Job]:

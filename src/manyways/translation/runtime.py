@@ -2,27 +2,32 @@
 
 import json
 import math
+import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any, NamedTuple, Protocol
 
 import ctranslate2
 import numpy as np
 
 from manyways.errors import InputError
-from manyways.machine import check_device
+from manyways.machine import check_device, keep_freed_memory
 from manyways.models.folder import ModelFolder
 from manyways.progress import log
 from manyways.translation.prefix_search import Prefix, PrefixSearch
 
 # Source pieces, times the beam.
 BATCH_PIECES = 2048
+# Each step reads all the decoder's weights, which a large model must share among more sentences.
+LARGE_BATCH_PIECES = 4000
 GPU_BATCH_PIECES = 16_384
 # A batch shares one shortlist, and that of a few sentences lacks too much.
 FEWEST_FOR_A_SHORTLIST = 8
+# Set for timings, which must not gain from repeated sentences.
+DECODE_REPEATS = "MANYWAYS_DECODE_REPEATS"
 
 
 class SearchOptions(NamedTuple):
@@ -61,6 +66,7 @@ class Decoder(Protocol):
 def load_runtime(folder: ModelFolder, device: str, workers: int, threads_each: int = 1) -> Any:
     """The model on the GPU if that was asked for and works, and else on the CPU."""
     load = partial(_translator, folder)
+    _tune_process()
     if check_device(device) != "cpu" and ctranslate2.get_cuda_device_count() > 0:
         try:
             half = "float16" in ctranslate2.get_supported_compute_types("cuda")
@@ -82,6 +88,15 @@ def load_runtime(folder: ModelFolder, device: str, workers: int, threads_each: i
         return load(inter_threads=workers, intra_threads=threads_each)
     except (RuntimeError, ValueError) as error:
         raise folder.damaged(error) from None
+
+
+@cache
+def _tune_process() -> None:
+    keep_freed_memory()
+    # CTranslate2's own kernels stop at AVX2 by default, since early AVX-512 lowered the clock.
+    extensions = np.show_config("dicts")["SIMD Extensions"].get("found", ())
+    if {"AVX512_ICL", "AVX512_SPR"} & set(extensions):
+        os.environ.setdefault("CT2_FORCE_CPU_ISA", "AVX512")
 
 
 def _translator(folder: ModelFolder, **options: Any) -> Any:
@@ -118,21 +133,27 @@ def similar_lengths(lengths: Sequence[int], batch_pieces: int) -> Iterator[list[
         yield batch
 
 
+def _batch_pieces(folder: ModelFolder) -> int:
+    if folder.is_large:
+        return LARGE_BATCH_PIECES
+    # With a shortlist, a smaller batch is as fast, and needs less memory.
+    return BATCH_PIECES // 2 if folder.shortlist_file.exists() else BATCH_PIECES
+
+
 class RuntimeDecoder:
     """Beam search or sampling, as `options` for `translate_batch` say."""
 
     def __init__(self, folder: ModelFolder, runtime: Any, beam: int, **options: Any) -> None:
         self.vocabularies, self.runtime, self.beam = folder.vocabularies, runtime, beam
         self.has_shortlist = folder.shortlist_file.exists()
-        # With a shortlist, a smaller batch is as fast, and needs less memory.
-        on_cpu = BATCH_PIECES // 2 if self.has_shortlist else BATCH_PIECES
-        self.batch_pieces = on_cpu if runtime.device == "cpu" else GPU_BATCH_PIECES
+        self.batch_pieces = _batch_pieces(folder) if runtime.device == "cpu" else GPU_BATCH_PIECES
         self.options = {"disable_unk": True, "max_input_length": 0, "length_penalty": 1, **options}
+        self.decodes_repeats = "sampling_topk" in options or bool(os.environ.get(DECODE_REPEATS))
 
     def __call__(self, requests: Sequence[Request]) -> Callable[[], list[list[Hypothesis]]]:
-        alike = defaultdict(list)
-        for index, request in enumerate(requests):
-            alike[request.search].append(index)
+        firsts, alike = self._first_occurrences(requests), defaultdict(list)
+        for index in dict.fromkeys(firsts):
+            alike[requests[index].search].append(index)
         started: dict[int, Any] = {}
         for search, indices in alike.items():
             lengths = [len(requests[index].source) for index in indices]
@@ -142,8 +163,20 @@ class RuntimeDecoder:
             for batch in similar_lengths(lengths, min(most, share)):
                 results = self._start([requests[indices[place]] for place in batch])
                 started.update(zip((indices[place] for place in batch), results, strict=True))
-        return lambda: [
-            self._hypotheses(started.pop(index).result(), request)
+
+        def wait() -> list[list[Hypothesis]]:
+            done = {n: self._hypotheses(started.pop(n).result(), requests[n]) for n in [*started]}
+            return [done[first] for first in firsts]
+
+        return wait
+
+    def _first_occurrences(self, requests: Sequence[Request]) -> list[int]:
+        """For each request, return the first that must have the same answer."""
+        seen: dict[tuple[object, ...], int] = {}
+        return [
+            index
+            if self.decodes_repeats or request.prefix
+            else seen.setdefault((request.search, request.most_pieces, *request.source), index)
             for index, request in enumerate(requests)
         ]
 

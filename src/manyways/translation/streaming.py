@@ -43,7 +43,7 @@ def translate_lines(
         before: list[TranslatorInput] = []
         names = map(str.strip, ids or ())
         follows, scores = _following(source, names, ids), alternatives is not None
-        for lines in _windows(batches, first_alone=is_watched):
+        for lines in _windows(_filled(batches) if total else batches, first_alone=is_watched):
             inputs = [
                 TranslatorInput(segment_of(x), alternatives or 0, scores, next(follows))
                 for x in lines
@@ -70,6 +70,18 @@ def _following(source: TextFile, names: Iterator[str], ids: TextFile | None) -> 
     if ids:
         raise ids_misfit(ids, source)
     yield from repeat(True)
+
+
+def _filled(batches: Iterable[list[str]]) -> Iterator[list[str]]:
+    """Join small batches, for a file, whose next lines need no waiting for."""
+    lines: list[str] = []
+    for batch in batches:
+        lines += batch
+        if len(lines) >= WINDOW_LINES // 2:
+            yield lines
+            lines = []
+    if lines:
+        yield lines
 
 
 def _windows(batches: Iterable[list[str]], first_alone: bool) -> Iterator[list[str]]:

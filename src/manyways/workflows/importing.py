@@ -12,6 +12,7 @@ from manyways.networks.storage import begin_folder, publish_network
 from manyways.scoring.verdicts import CAUTION
 from manyways.storage import PathLike, new_folder, write_file
 from manyways.text.languages import LanguagePair, is_unspaced
+from manyways.translation.shortlist import shortlist_by_probing
 
 # Twice this ratio of this length stays within the 512 positions of the smallest networks.
 _LONGEST_SOURCE, _PIECES_RATIO = 150, 1.5
@@ -58,6 +59,8 @@ def _import(
     origins = {"import": name}
     begin_folder(folder, network, languages, recipe, lengths, request=origins, origins=origins)
     publish_network(network, folder)
+    if languages.source != languages.target:
+        shortlist_by_probing(folder, network.output_layer()[0].detach().numpy())
     card = f"# {name}, from {languages}\n\nImported unchanged. The original's licence holds.\n"
     card += f"\n{CAUTION}\n"
     write_file(folder.card_file, card)

@@ -22,6 +22,8 @@ from manyways.training.guidance import with_guidance
 from manyways.training.hardware import Hardware, release_freed_memory
 from manyways.training.loop import Trainer
 from manyways.training.mixture import Both, drawn
+from manyways.training.soft_targets import WithSoftTargets
+from manyways.translation.shortlist import shortlist_by_references
 from manyways.workflows import back_translation, out_folder, preparation, report, teaching, two_ways
 from manyways.workflows.normalising import normalised_pairs
 from manyways.workflows.plan import Plan
@@ -138,6 +140,9 @@ class Training:
             backward = two_ways.reversed_references(references)
             back = self._taught(backward, None if teacher else self.plan.request.teacher, deadline)
             examples = Both(examples, with_guidance(back, backward, recipe))
+        if soft := self.plan.request.soft_targets:
+            student = self.network.to(self.hardware.device)
+            examples = WithSoftTargets(examples, soft, student, recipe.precision)
         self.examples = examples
         return examples
 
@@ -201,4 +206,9 @@ class Training:
                 write_profile(reverse, self.profile.reversed())
             report.finish(reverse, split.reversed(), *rest)
             folder.add_part(folder.reverse_folder.name)
+        shape, plan = self.network.shape, self.plan
+        has_all_pairs = plan.earlier or not isinstance(plan.start, Continue)
+        if shape.family and has_all_pairs and not shape.knows_target:
+            learnt = [split.training, self.synthetic, *(each.corpus for each in self.related)]
+            shortlist_by_references(folder, [corpus.targets for corpus in learnt if corpus])
         report.finish(folder, split, *rest)
