@@ -106,7 +106,7 @@ def test_a_student_replaces_a_model_only_once_it_is_whole(old, tmp_path, monkeyp
     options |= {"out": old, "overwrite": True}
     before = model_files(old)
     with monkeypatch.context() as patch:
-        interrupt_call(patch, "manyways.distillation.distill.write_shortlist", 1)
+        interrupt_call(patch, "manyways.distillation.distill.shortlist_by_alignment", 1)
         with pytest.raises(KeyboardInterrupt):
             manyways.distill(STORED / "finished", text, **options)
     assert model_files(old) == before

@@ -13,17 +13,31 @@ def distill(
     teacher: Annotated[
         str, Argument(metavar="TEACHER", help="A model folder, or a Hugging Face name or folder.")
     ],
-    text: Annotated[
-        list[str],
-        Argument(metavar="TEXT...", help="Source-language text, a sentence on each line."),
-    ],
-    source_language: options.Source,
-    target_language: options.Target,
     out: options.OutModel,
+    text: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="[TEXT]...",
+            help="Source-language text, a sentence on each line. Without it, the student learns "
+            "from the pairs that TEACHER keeps.",
+        ),
+    ] = None,
+    source_language: options.ModelSource = None,
+    target_language: options.ModelTarget = None,
     valid: Annotated[
         str | None, Option(metavar="CORPUS", help="True pairs to score both models on.")
     ] = None,
     size: Annotated[Literal["small", "tiny"], Option(help="tiny is faster, and worse.")] = "small",
+    steps: Annotated[int, Option(min=1, help="Prune and train this many times in turn.")] = 1,
+    soft_targets: Annotated[
+        float | None,
+        Option(
+            min=0,
+            max=1,
+            metavar="SHARE",
+            help="How much of each target is the teacher's distribution: 0 with TEXT, else 0.8.",
+        ),
+    ] = None,
     init: Annotated[
         str | None,
         Option(metavar="MODEL", help="Cut the student from this model, such as a larger student."),

@@ -1,6 +1,7 @@
 """The table of a teacher and its student."""
 
 import time
+from itertools import product
 
 from manyways.corpus.pairs import Corpus
 from manyways.markdown import markdown_table
@@ -20,21 +21,21 @@ def compared(teacher: ModelFolder, student: ModelFolder, pairs: Corpus, are_true
     sources, references = list(sample.sources), list(sample.targets)
     words = sum(len(source.split()) for source in sources)
     rows = []
-    for name, folder in (("Teacher", teacher), ("Student", student)):
-        translator, began = Translator(folder.path, beam=1, threads=1), time.perf_counter()
+    models = {"Teacher": teacher, "Student": student}
+    for beam, (name, folder) in product(
+        sorted({1, student.manifest.decoding.beam}), models.items()
+    ):
+        translator, began = Translator(folder.path, beam=beam, threads=1), time.process_time()
         translations = translator.translate(sources)
-        speed = words / (time.perf_counter() - began)
+        speed = words / max(time.process_time() - began, 1e-3)
         language = folder.manifest.target_language
         (scores,) = score(references, translations, target_language=language).systems
         size = folder.runtime_bytes / 1e6
-        rows.append(
-            [name, f"{scores.bleu:.1f}", f"{scores.chrf:.1f}", f"{speed:,.0f}", f"{size:.1f}"]
-        )
-    table = markdown_table(["Model", "BLEU", "chrF", "Words a second", "MB"], rows)
+        figures = f"{scores.bleu:.1f}", f"{scores.chrf:.1f}", f"{speed:,.0f}", f"{size:.1f}"
+        rows.append([name, *figures, str(beam)])
+    table = markdown_table(["Model", "BLEU", "chrF", "Words a second", "MB", "Beam"], rows)
     against = "their references"
     if not are_true:
         against = "the teacher's translations, which shows agreement, not quality: add --valid"
-    note = (
-        f"Greedy decoding on one core, of {len(sources):,} held-out sentences. Scores are against"
-    )
+    note = f"Decoding on one core, of {len(sources):,} held-out sentences. Scores are against"
     return "\n".join([table, "", f"{note} {against}."])

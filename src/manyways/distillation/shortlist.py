@@ -8,8 +8,8 @@ import numpy as np
 from manyways.corpus.pairs import Corpus
 from manyways.models.folder import ModelFolder
 from manyways.models.vocabulary import Vocabularies
-from manyways.storage import write_file
 from manyways.text.alignment import Aligner
+from manyways.translation.shortlist import write_shortlist
 from manyways.workflows.preparation import references_of
 
 ALWAYS_ALLOWED = 1000
@@ -20,15 +20,16 @@ MOST_LINKS = 30_000_000
 LEAST_VOCABULARY = 3 * ALWAYS_ALLOWED
 
 
-def write_shortlist(folder: ModelFolder, pairs: Corpus) -> None:
+def shortlist_by_alignment(folder: ModelFolder, pairs: Corpus) -> None:
+    """Give a student the shortlist that the pairs which it learnt from suggest."""
     vocabularies = folder.vocabularies
     if len(vocabularies.target) >= LEAST_VOCABULARY:
         aligner = references_of(pairs, vocabularies, folder.recipe).aligner(MOST_LINKS)
-        write_file(folder.shortlist_file, "".join(_lines(aligner, vocabularies)))
+        write_shortlist(folder, *_allowed(aligner, vocabularies))
 
 
-def _lines(aligner: Aligner, vocabularies: Vocabularies) -> list[str]:
-    """List the allowed pieces for CTranslate2. The line with no source piece is for all batches."""
+def _allowed(aligner: Aligner, vocabularies: Vocabularies) -> tuple[set[int], list[list[int]]]:
+    """Return the pieces that are always allowed, and those that each source piece adds."""
     source, target = vocabularies.source, vocabularies.target
     common = np.argsort(-aligner.frequencies, kind="stable")[:ALWAYS_ALLOWED].tolist()
     always = {*common, *target.lead, *target.placeholders, target.end}
@@ -39,10 +40,4 @@ def _lines(aligner: Aligner, vocabularies: Vocabularies) -> list[str]:
         piece, own = divmod(key, len(source))
         if piece not in always and len(allowed[own]) < FOR_EACH_PIECE:
             allowed[own].append(piece)
-    lines = []
-    for key, numbers in [("", sorted(always)), *zip(source.pieces, allowed, strict=True)]:
-        pieces = [target.pieces[number] for number in dict.fromkeys(numbers)]
-        written = " ".join(piece for piece in pieces if piece.split() == [piece])
-        if written and key.split() in ([], [key]) and not key.isspace():
-            lines.append(f"{key}\t{written}\n")
-    return lines
+    return always, allowed

@@ -6,7 +6,23 @@ from collections.abc import Sequence
 from typing import Self
 
 from manyways.models.foreign_vocabularies import ListedVocabulary, TokenizerVocabulary
-from manyways.models.vocabulary import Vocabulary
+from manyways.models.vocabulary import SentencePieceVocabulary, Vocabulary
+
+
+def trimmed(vocabulary: Vocabulary, kept: Sequence[int]) -> Vocabulary:
+    """Keep only these pieces, which must include the special ones, and any for bytes."""
+    if not isinstance(vocabulary, SentencePieceVocabulary):
+        return TrimmedVocabulary.of(vocabulary, kept)
+    from sentencepiece.sentencepiece_model_pb2 import ModelProto  # noqa: PLC0415 (slow)
+
+    whole = ModelProto.FromString(vocabulary.stored)
+    model = ModelProto(
+        pieces=[whole.pieces[number] for number in kept],
+        trainer_spec=whole.trainer_spec,
+        normalizer_spec=whole.normalizer_spec,
+    )
+    lead = [kept.index(piece) for piece in vocabulary.lead]
+    return SentencePieceVocabulary(model.SerializeToString()).with_prefix(vocabulary.prompt, lead)
 
 
 class TrimmedVocabulary(Vocabulary):
@@ -26,7 +42,6 @@ class TrimmedVocabulary(Vocabulary):
 
     @classmethod
     def of(cls, vocabulary: Vocabulary, kept: Sequence[int]) -> Self:
-        """Keep only these pieces, which must include the special ones."""
         new = {old: number for number, old in enumerate(kept)}
         whole = vocabulary
         if isinstance(vocabulary, TrimmedVocabulary):
@@ -39,8 +54,8 @@ class TrimmedVocabulary(Vocabulary):
         }
         unknown = None if vocabulary.unknown is None else new[vocabulary.unknown]
         stored = zlib.compress(json.dumps(content).encode(), 9)
-        trimmed = cls(stored, len(kept), new[vocabulary.start], new[vocabulary.end], unknown)
-        return trimmed.with_prefix(vocabulary.prompt, [new[piece] for piece in vocabulary.lead])
+        fewer = cls(stored, len(kept), new[vocabulary.start], new[vocabulary.end], unknown)
+        return fewer.with_prefix(vocabulary.prompt, [new[piece] for piece in vocabulary.lead])
 
     def _tokenize(self, texts: list[str]) -> list[list[int]]:
         respelt = self._respelt

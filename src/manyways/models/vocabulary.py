@@ -22,10 +22,11 @@ RESERVED_PIECES = (
     *(f"<tag{number}>" for number in range(15)),
 )
 PLACEHOLDER_PIECES = RESERVED_PIECES[1 : 1 + len(PLACEHOLDERS)]
+BYTE_PIECES = tuple(f"<0x{byte:02X}>" for byte in range(256))
 # Glottal stops and tone marks, which belong to words though Unicode gives them no script.
 _OF_NO_SCRIPT = regex.compile(r"[\u02b9-\u02ff\ua700-\ua721\ua788-\ua78a⁰¹²³⁴⁵⁶⁷⁸⁹]")
 _PLACEHOLDER = regex.compile(f"([{PLACEHOLDERS}])")
-_SPECIAL_AND_BYTE_PIECES = 3 + len(RESERVED_PIECES) + 256
+_SPECIAL_AND_BYTE_PIECES = 3 + len(RESERVED_PIECES) + len(BYTE_PIECES)
 SMALLEST_VOCABULARY = _SPECIAL_AND_BYTE_PIECES + 100
 
 

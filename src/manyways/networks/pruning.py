@@ -57,9 +57,9 @@ def pruned(
     if shape == old:
         return network
     stacks = {name: _Stack(old.norm == "pre", width) for name in STACKS}
-    grams: dict[nn.Module, Tensor] = {}
+    grams: dict[nn.Module, Tensor] | None = {} if heads < old.heads else None
     _run(network, batch, {b.last: partial(stacks[b.stack].note, grams, b) for b in branches})
-    kept = _best_heads(network, branches, grams, heads) if heads < old.heads else {}
+    kept = _best_heads(network, branches, grams, heads) if grams else {}
     _run(network, batch, {b.last: partial(stacks[b.stack].refit, kept, b) for b in branches})
     for branch in branches:
         inputs = kept.get(branch.last)
@@ -99,11 +99,12 @@ class _Stack:
         self.total = self.added = torch.zeros(())
 
     def note(
-        self, grams: dict[nn.Module, Tensor], branch: Branch, inputs: Tensor, output: Tensor
+        self, grams: dict[nn.Module, Tensor] | None, branch: Branch, inputs: Tensor, output: Tensor
     ) -> Tensor:
+        """Record the branch's output, and fill any `grams` for choosing heads."""
         self.total = (self.total if self.adds_up else 0) + output
         self.wanted.append(self.total)
-        if isinstance(branch.module, Attention):
+        if grams is not None and isinstance(branch.module, Attention):
             grams[branch.last] = _gram(inputs * self._weights(self.total))[0]
         return output
 

@@ -1,15 +1,17 @@
 """A network made of another's weights: with fewer layers, or with other pieces."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from manyways.models.language_tags import tags_of
 from manyways.models.shape import Shape
-from manyways.models.trimmed_vocabulary import TrimmedVocabulary
-from manyways.models.vocabulary import Vocabularies
+from manyways.models.trimmed_vocabulary import trimmed
+from manyways.models.vocabulary import SentencePieceVocabulary, Vocabularies
 from manyways.networks.transformer import Transformer
 
 _LAYER = re.compile(r"(encoder|decoder)\.(\d+)(\..*)")
@@ -33,15 +35,27 @@ def with_layers(
 
 
 def with_pieces(network: Transformer, source: Sequence[int], target: Sequence[int]) -> Transformer:
-    """Keep only these pieces. Sides that share their embeddings need the same ones."""
+    """Keep only these pieces, in order. Sides that share their embeddings need the same ones."""
     old = network.vocabularies
-    new = TrimmedVocabulary.of(old.source, source), TrimmedVocabulary.of(old.target, target)
+    new, inherited = trimmed(old.source, source), None
+    if isinstance(new, SentencePieceVocabulary) and network.shape.inherited_pieces:
+        inherited = bisect_left(source, network.shape.inherited_pieces)
     return _with_rows(
         network,
-        network.shape.replace(inherited_pieces=None),
-        Vocabularies(*new),
+        network.shape.replace(inherited_pieces=inherited),
+        Vocabularies(new, new if old.joint and source == target else trimmed(old.target, target)),
         lambda rows, is_source: rows[source if is_source else target],
     )
+
+
+def with_one_input_table(network: Transformer, is_source_piece: np.ndarray) -> Transformer:
+    """Tie a joint vocabulary's two input tables. Each piece keeps the row of the side named."""
+    weights, from_source = network.weights(), torch.from_numpy(is_source_piece).to(network.device)
+    weights["target_embeddings.weight"] = torch.where(
+        from_source[:, None], network.source_embeddings.weight, network.target_embeddings.weight
+    )
+    shape = network.shape.replace(tied_embeddings="inputs")
+    return type(network).with_weights(shape, network.vocabularies, weights)
 
 
 def with_new_pieces(network: Transformer, new: Vocabularies, seed: int) -> Transformer:
