@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import re
+import shlex
 import stat
 import zipfile
 
@@ -17,6 +18,8 @@ from manyways.text.languages import LanguagePair
 from manyways.workbench import material
 from manyways.workbench.documents import EditedDocument
 from manyways.workbench.files import free_name
+from manyways.workbench.held_out import HeldOut
+from manyways.workbench.versions import Version
 from manyways.workbench.words import CATALOGUE, PAGE, RefusalError
 from manyways.workbench.words import ENGLISH as WORDS
 from manyways.workbench.workspace import Workspace
@@ -169,6 +172,15 @@ def test_drafts_follow_the_glossary_and_the_pairs(trained):
     assert found["terms"][0]["target"] == "Zyxwv"
     assert "busca" in found["matches"][0]["source"]
     assert [row["number"] for row in api.get("/suggestions")["rows"]] == [1]
+
+
+def test_a_large_model_comes_with_the_command_that_distils_it(trained, monkeypatch):
+    path, api = trained
+    assert api.get()["versions"][0]["distill"] is None
+    monkeypatch.setattr("manyways.models.kept_pairs._FEWEST_TO_DISTIL", 0)
+    monkeypatch.setattr("manyways.models.folder._LARGE_BYTES", 0)
+    version = Version(path / "versions" / "1", HeldOut(path / "test", LANGUAGES), 1)
+    assert shlex.split(version.distill_command)[:3] == ["manyways", "distill", str(version.model)]
 
 
 def test_the_exported_model_translates_and_holds_no_pairs(trained, tmp_path):

@@ -13,9 +13,11 @@ from pydantic import BaseModel
 from manyways.formats.output import tsv_bytes
 from manyways.models.folder import ModelFolder
 from manyways.models.manifest import Sample
+from manyways.models.vocabulary import SentencePieceVocabulary
 from manyways.storage import OWNER_ONLY, check_format_version, private_folder, write_file
 
 FORMAT_VERSION = 2
+_FEWEST_TO_DISTIL = 2000
 Pair = tuple[str, str]
 
 
@@ -44,6 +46,22 @@ def has_pairs(folder: ModelFolder) -> bool:
     except OSError:
         return False
     return True
+
+
+def is_worth_distilling(folder: ModelFolder) -> bool:
+    """Whether this is a large translator with our vocabulary, and enough pairs to recover on.
+
+    A fine-tuned Hugging Face model knows far more than its few pairs could teach a student.
+    """
+    outcome, languages = folder.manifest.outcome, folder.languages
+    return (
+        outcome is not None
+        and outcome.training_pairs >= _FEWEST_TO_DISTIL
+        and languages.source != languages.target
+        and folder.manifest.source_vocabulary.file.endswith(SentencePieceVocabulary.suffix)
+        and folder.is_large
+        and has_pairs(folder)
+    )
 
 
 def read_pairs(

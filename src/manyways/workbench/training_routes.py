@@ -35,7 +35,7 @@ def summary(version: Version) -> Reply:
     reply = version.record | {"number": version.number, "state": state}
     if state == "ready":
         scores = {key: version.evaluation[key] for key in ("bleu", "chrf", "chrf_margin", "band")}
-        return reply | scores
+        return reply | scores | {"distill": version.distill_command}
     error = version.error if state == "failed" else None
     return reply | version.progress.read() | {"samples": version.samples, "error": error}
 

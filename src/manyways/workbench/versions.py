@@ -1,5 +1,6 @@
 """A version of a project's model: the child process that trains it, and its scores."""
 
+import shlex
 import shutil
 import subprocess
 import sys
@@ -15,6 +16,7 @@ import psutil
 
 from manyways.errors import InputError
 from manyways.models.folder import ModelFolder
+from manyways.models.kept_pairs import is_worth_distilling
 from manyways.progress import log
 from manyways.server.running import without_options
 from manyways.storage import flush_folder, new_folder
@@ -96,6 +98,15 @@ class Version:
     @cached_property
     def evaluation(self) -> dict[str, Any]:
         return read_record(self._evaluation_file, "chrf", "sentences")
+
+    @cached_property
+    def distill_command(self) -> str | None:
+        """The command that makes a small copy of the finished model, if that is worth it."""
+        arguments = ["manyways", "distill", str(self.model.absolute()), "--out", "small-model"]
+        quoted = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
+        with suppress(InputError, OSError):
+            return quoted(arguments) if is_worth_distilling(ModelFolder(self.model)) else None
+        return None
 
     @cached_property
     def learnt(self) -> frozenset[tuple[str, str]]:

@@ -8,7 +8,7 @@ from manyways.corpus.pairs import Corpus
 from manyways.errors import InputError
 from manyways.markdown import markdown_code, markdown_text
 from manyways.models.folder import ModelFolder
-from manyways.models.kept_pairs import read_samples, write_pairs
+from manyways.models.kept_pairs import is_worth_distilling, read_samples, write_pairs
 from manyways.models.manifest import Change, Outcome, Sample
 from manyways.models.text_profile import profile_of
 from manyways.progress import counted, duration
@@ -136,6 +136,12 @@ def _notes(folder: ModelFolder) -> Iterator[str]:
     if other := folder.other_direction:
         scores = f"BLEU {outcome_of(other).bleu:.1f}, chrF {outcome_of(other).chrf:.1f}"
         yield f"Add --from {other.languages.source} for the other direction: {scores}."
+    if is_worth_distilling(folder):
+        yield (
+            f"It takes {folder.runtime_bytes / 1e6:.0f} MB. For a phone, a slow computer or a lot "
+            "of text, this makes a much smaller and faster copy, at some cost in quality: "
+            f"manyways distill {folder} --out SMALL"
+        )
     if folder.pairs_folder.is_dir():
         yield (
             f"{folder.pairs_folder} keeps your text for retraining. To "
@@ -165,14 +171,15 @@ def _model_card(folder: ModelFolder, outcome: Outcome) -> str:
             f"The licences of these sources may bind it:\n\n{origins}\n\n"
             "Run it with `manyways summaries write FOLDER DATA`.\n"
         )
-    is_paraphraser, is_student = _is_paraphraser(folder), "teacher" in manifest.origins
+    is_paraphraser = _is_paraphraser(folder)
+    copies_a_teacher = {"teacher", "text"} <= manifest.origins.keys()
     title = (
         f"Paraphraser for {target}" if is_paraphraser else f"Translator from {source} to {target}"
     )
     paragraphs = (
         f"# {title}",
         f"Made with {manifest.written_by}. {_training_in_words(outcome)}",
-        *(student_verdict(outcome) if is_student else verdict(outcome, is_paraphraser)),
+        *(student_verdict(outcome) if copies_a_teacher else verdict(outcome, is_paraphraser)),
         "These scores hold for text like the training data; expect less on other text. "
         "The licences of these sources may bind the model:",
         origins,

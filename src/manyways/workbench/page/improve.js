@@ -2,7 +2,7 @@
 
 import { chart } from "./chart.js";
 import { sentenceList } from "./editor.js";
-import { box, button, card, emptyState, fill, heading, labelled, latest, link, make, problem, quiet, waiting } from "./parts.js";
+import { box, button, card, emptyState, fill, heading, labelled, latest, link, make, problem, quiet, reported, waiting } from "./parts.js";
 import { isBusy, keptCurrent, runCards } from "./training.js";
 import { nameOf } from "./versions.js";
 import { has, number, t } from "./words.js";
@@ -52,13 +52,15 @@ function growth({ versions }) {
   return card(t("growth"), quiet(t(ready.length > 1 ? "growth_note" : "growth_later")), ready.length > 0 && chart(points, said.join(" "), t("tab_pairs")));
 }
 
-function exports({ api, workspace }, { in_use, pairs }) {
+function exports({ api, workspace }, { in_use, pairs, versions }) {
+  const command = versions.find((version) => version.number === in_use)?.distill;
   const format = make("select", {}, workspace.export_formats.map((name) => new Option(has(`export_${name}`) ? t(`export_${name}`) : name, name)));
   const pairsAs = (ending) => button(t(`export_${ending}`), () => api.download("/pairs/export", { format: ending }), "", { disabled: !pairs });
   return card(t("export"),
     make("h3", {}, t("export_model")),
     in_use ? [quiet(t("export_model_note", { number: in_use })), labelled(t("export_for"), format),
       box("actions", button(t("export_model_button"), () => api.download(`/versions/${in_use}/export`, { format: format.value })))] : quiet(t("error_no_model")),
+    command && [quiet(t("export_smaller")), make("p", {}, reported(command, "code"))],
     make("h3", {}, t("export_pairs")), box("actions", pairsAs("xlsx"), pairsAs("tsv")));
 }
 
