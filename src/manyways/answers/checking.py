@@ -9,9 +9,10 @@ from difflib import get_close_matches
 from functools import partial
 from typing import Any
 
+from manyways.answers.dictionary import Dictionary
 from manyways.answers.grading import Grade, Wording, grade
 from manyways.answers.sheets import format_for, write_table
-from manyways.answers.spelling import Dictionary, Spelling
+from manyways.answers.spelling import Spelling
 from manyways.errors import InputError
 from manyways.formats.answer_sets import (
     MOST_PIPED_BYTES,
@@ -77,7 +78,9 @@ class AnswerChecker:
         own_words = dict.fromkeys(word for each in self._wordings.values() for word in each.words)
         listed = None
         if words:
-            listed = Dictionary({w for line in self._files[0] for w in self._wording(line).words})
+            listed = Dictionary.of(
+                {w for line in self._files[0] for w in self._wording(line).words}
+            )
         self._spelling = Spelling(own_words, self._language, listed)
 
     def _wording(self, text: str) -> Wording:

@@ -12,7 +12,8 @@ import regex
 from rapidfuzz import process
 from rapidfuzz.distance import OSA, Indel
 
-from manyways.answers.spelling import Spelling, without_accents
+from manyways.answers.dictionary import without_accents
+from manyways.answers.spelling import Spelling
 from manyways.answers.tokens import is_question
 from manyways.text.languages import base_language
 from manyways.text.sentences import UNSPACED

@@ -3,91 +3,27 @@
 A slip must not hide another meaning, so every doubt counts against it.
 """
 
-import threading
-import unicodedata
-from collections.abc import Collection, Iterable, Mapping
-from functools import cached_property, lru_cache
+from collections.abc import Collection
+from functools import cached_property
 
 import regex
 from rapidfuzz.distance import OSA
 
+from manyways.answers.dictionary import (
+    Dictionary,
+    detected_dictionary,
+    dictionary_of,
+    without_accents,
+)
 from manyways.text.languages import base_language
 
 # In other scripts, one character or mark is a syllable, a vowel or an affix.
 _ALPHABET = r"\p{Latin}\p{Greek}\p{Cyrillic}\p{Armenian}\p{Georgian}"
 _IS_ALPHABETIC = regex.compile(rf"[{_ALPHABET}\p{{Inherited}}']+").fullmatch
-_ACCENTS = regex.compile("[\u0300-\u036f]+")
-_PLAIN_LETTERS = {"ł": "l", "ø": "o", "đ": "d", "ı": "i", "ß": "ss", "œ": "oe", "æ": "ae"}
-_SIMPLEMMA_CODES = {"no": "nb", "hr": "hbs", "sr": "hbs", "bs": "hbs", "fil": "tl"}
 _SHORTEST_WITH_A_TYPO = 4
 # Without a dictionary, only a word this long is unlikely to have a near neighbour.
 _SHORTEST_UNLISTED = 6
-# A beginning or ending of three letters that this share of all words has may be an affix.
-_AFFIX_SHARE = 1e-4
-_LEAST_COVERAGE, _LANGUAGES_TRIED, _WORDS_TO_JUDGE_BY = 0.8, 3, 300
-_LOADING = threading.Lock()
-
-
-def without_accents(text: str) -> str:
-    text = _ACCENTS.sub("", unicodedata.normalize("NFD", text))
-    for letter, plain in _PLAIN_LETTERS.items():
-        text = text.replace(letter, plain)
-    return text
-
-
-class Dictionary:
-    """The word forms of a language, as one text, which takes a tenth of a set's memory."""
-
-    def __init__(self, words: Iterable[str], lemmas: Mapping[str, str] | None = None) -> None:
-        self._text, self._lemmas = "\n".join(["", *words, ""]).lower(), lemmas
-        self._size = self._text.count("\n")
-
-    @cached_property
-    def _plain_text(self) -> str:
-        return without_accents(self._text)
-
-    def __contains__(self, word: str) -> bool:
-        return f"\n{word}\n" in self._text
-
-    def has_beside(self, word: str, meant: str) -> bool:
-        """Whether it has this word, and not just as a lax spelling of the one that was meant."""
-        if self._lemmas is not None and without_accents(meant) == word:
-            return word in self and self._lemmas.get(word) != meant
-        return word in self
-
-    def has_with_any_accents(self, plain: str) -> bool:
-        return f"\n{plain}\n" in self._plain_text
-
-    def has_affix(self, letters: str) -> bool:
-        """Whether many words have these letters, whose line end marks the edge of a word."""
-        return self._plain_text.count(letters) > _AFFIX_SHARE * self._size
-
-
-def _dictionary_of(language: str) -> Dictionary | None:
-    with _LOADING:  # A server's threads would each load their own.
-        return _loaded(language)
-
-
-@lru_cache(maxsize=4)
-def _loaded(language: str) -> Dictionary | None:
-    from simplemma.strategies.dictionaries import StreamDictionaryFactory  # noqa: PLC0415 (slow)
-
-    try:
-        lemmas = StreamDictionaryFactory().get_dictionary(_SIMPLEMMA_CODES.get(language, language))
-    except ValueError:
-        return None
-    return Dictionary(lemmas, lemmas)
-
-
-def _detected_dictionary(words: list[str]) -> Dictionary | None:
-    """The dictionary of the language that these words seem to be in, if it has most of them."""
-    import py3langid  # noqa: PLC0415 (slow)
-
-    for language, _ in py3langid.rank(" ".join(words))[:_LANGUAGES_TRIED]:
-        found = _dictionary_of(language)
-        if found and sum(word in found for word in words) >= _LEAST_COVERAGE * len(words):
-            return found
-    return None
+_WORDS_TO_DETECT_BY = 300
 
 
 class Spelling:
@@ -107,9 +43,9 @@ class Spelling:
     @cached_property
     def dictionary(self) -> Dictionary | None:
         if self._listed or self._language:
-            return self._listed or _dictionary_of(base_language(self._language or ""))
+            return self._listed or dictionary_of(base_language(self._language or ""))
         words = filter(str.isalpha, self._words)
-        return _detected_dictionary(list(words)[:_WORDS_TO_JUDGE_BY])
+        return detected_dictionary(list(words)[:_WORDS_TO_DETECT_BY])
 
     def difference(self, typed: str, meant: str) -> str:
         """Name the difference of two words: `accent`, `typo`, `another word` or `word`."""
@@ -149,9 +85,9 @@ def _is_typo(typed: str, meant: str, dictionary: Dictionary) -> bool:
     """Whether an unlisted word, one letter away, is not just a form that the dictionary lacks."""
     if len(meant) < _SHORTEST_WITH_A_TYPO - _is_swap(typed, meant):
         return False
-    if typed[-2:] != meant[-2:] and dictionary.has_affix(f"{typed[-3:]}\n"):
+    if typed[-2:] != meant[-2:] and dictionary.has_ending_of(typed):
         return False
-    return typed[0] == meant[0] or not dictionary.has_affix(f"\n{typed[:3]}")
+    return typed[0] == meant[0] or not dictionary.has_beginning_of(typed)
 
 
 def _is_safe_in_any_language(typed: str, meant: str) -> bool:
