@@ -28,6 +28,12 @@ def is_identifier(column: list[str]) -> bool:
     return sum(map(is_code, column)) > 0.7 * len(column)
 
 
+def is_numbers(column: list[str]) -> bool:
+    """Whether several cells have digits and none has a letter, as with row numbers or dates."""
+    has_digits = (any(map(str.isdigit, cell)) for cell in column)
+    return sum(has_digits) > 1 and not any(map(str.isalpha, "".join(column)))
+
+
 def _is_boilerplate(column: list[str]) -> bool:
     """Whether cells start alike or have few values, as a licence, a label or an origin does."""
     filled = list(filter(None, column))

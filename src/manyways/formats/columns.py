@@ -9,6 +9,7 @@ from manyways.formats.column_kinds import (
     column_of,
     commonest_width,
     is_identifier,
+    is_numbers,
     is_word_list,
     seems_english,
     text_columns,
@@ -240,6 +241,12 @@ class ColumnFinder:
                 + self._advice("Add a header row of languages")
             )
         source, target = columns
+        numbered = [n for n in columns if is_numbers(column_of(cells[1:], n))]
+        if len(numbered) == 1 and self.options.use == "corpus":
+            raise InputError(
+                f"In {self.file}, column {numbered[0] + 1} holds numbers and no sentences. "
+                + self._advice("Add a column of translations and a header row of languages")
+            )
         seems = [seems_english(column_of(cells, index)) for index in columns]
         should = [self.options.languages.source == "en", self.options.languages.target == "en"]
         if should[0] != should[1] and seems == should[::-1]:
