@@ -175,3 +175,16 @@ def test_marks_are_paired_as_in_the_source(translator_folder, line, written, exp
 )
 def test_a_heading_gains_no_full_stop(line, written, wanted):
     assert engine_with(lambda _: [(0, word) for word in written.split()]).texts([line]) == [wanted]
+
+
+def test_a_model_without_placeholders_keeps_its_beam_for_a_second_translation(monkeypatch):
+    monkeypatch.setattr("manyways.translation.engine._LONG_PIECES", 0)
+    folder, searches = ModelFolder.open(UNTAUGHT), []
+    answer = [Hypothesis(folder.vocabularies.target.encode(["house 417"])[0][:-1])]
+
+    def decoder(requests):
+        searches.extend(request.search for request in requests)
+        return lambda: [answer] * len(requests)
+
+    Engine(folder, decoder).texts(["La casa de la calle."])
+    assert [search.greedy for search in searches] == [False, False]

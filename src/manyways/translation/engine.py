@@ -124,6 +124,8 @@ class Search(NamedTuple):
     def request(self) -> Request:
         masked, asked = self.masked, self.asked
         needs_beam = asked.alternatives or masked.terms or len(masked.pieces) <= _LONG_PIECES
+        # Without its beam, a model that was not taught placeholders can lose the whole sentence.
+        needs_beam = needs_beam or (masked.forced and not masked.model.knows_placeholders)
         search = SearchOptions(
             nbest=asked.alternatives + 1,
             scores=asked.scores,

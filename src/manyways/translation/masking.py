@@ -228,7 +228,7 @@ class MaskedSentence:
         )
 
     def _finished(self, text: str, loses_brackets: bool) -> str:
-        """With the source's brackets and capitals, typed as the training targets were."""
+        """Give the text the source's brackets and capitals, and the targets' typography."""
         target = self.model.profile.target
         if loses_brackets or self.core != self.masked or len(self.brackets) % 2:
             shown = target.typography.shown

@@ -46,7 +46,10 @@ class Typing(Place):
 
 
 class Confirmation(Place):
-    """Without `text` it takes a confirmation back. `seen` is the one that the page showed."""
+    """A sentence's confirmed translation, which is taken back if there is no `text`.
+
+    `seen` is the one that the page showed.
+    """
 
     text: Text | None
     seen: str | None

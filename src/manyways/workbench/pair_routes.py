@@ -36,7 +36,7 @@ class PairFields(BaseModel):
 
 
 class Change(BaseModel):
-    """Without `old` it adds a pair, and without `new` it removes one."""
+    """A change to a pair. Without `old` it adds one, and without `new` it removes one."""
 
     file: str | None = None
     old: PairFields | None = None
