@@ -14,6 +14,7 @@ TABLES = {
     "long": [["English", "Portuguese"], *LONG],
     "long, by roles": [["Prompt (English)", "Accepted answer"], *LONG],
     "long, answers first": [["Translation", "Source"], *(row[::-1] for row in LONG)],
+    "long, languages reversed": [["Portuguese", "English"], *(row[::-1] for row in LONG)],
     "long, no header": LONG,
     "long, numbered rows": [["No.", "en", "pt"], *([str(n), *r] for n, r in enumerate(LONG, 1))],
     "long, with ids": [
@@ -27,6 +28,11 @@ TABLES = {
     "long, with notes": [
         ["Lesson", "English", "Portuguese", "Comment"],
         *(["Things at home", *row, f"Check {row[1]}"] for row in LONG),
+    ],
+    "long, with verdicts": [
+        ["Prompt", "Answer", "Correct?"],
+        *([*row, "TRUE"] for row in LONG),
+        [PROMPTS[0], "Eu fecho a porta.", "FALSE"],
     ],
     "long, scattered": [["English", "Portuguese"], LONG[0], *LONG[2:], LONG[1]],
     "wide": [["English", "Answer 1", "Answer 2", "Answer 3"], *WIDE],

@@ -9,6 +9,7 @@ from manyways.errors import InputError
 from manyways.formats.column_kinds import column_of, is_identifier, is_word_list
 from manyways.formats.columns import HEADER_WITHIN_ROWS
 from manyways.text.languages import LanguagePair, best_matches, is_surely_a_language, known_tag
+from manyways.text.typography import PLAIN
 
 Rows = list[list[str]]
 
@@ -33,6 +34,12 @@ _EXACT_ROLES = {
     "keep": regex.compile(r"(?:keep|accept|approved?|ok)\d*"),
     "confidence": regex.compile("confidence"),
 }
+_YES = "yes y 1 true keep ok accept accepted good ✓ ✔ ☑ ✅ + sim si sí sì oui ja da tak"
+_NO = "no n 0 false drop reject rejected delete wrong bad ✗ ✘ ❌ - não nao non nein nee nej nie"
+MARKS = dict.fromkeys(f"{_YES} verdadeiro verdadero vero vrai wahr waar".split(), True)
+MARKS |= dict.fromkeys(f"{_NO} falso faux falsch onwaar".split(), False)
+# These head answers, unless their cells only say yes or no.
+_JUDGEMENT = regex.compile(r"(?:is)?(?:correct|accepted|acceptable|right|valid)")
 _NUMBERED = regex.compile(r"(\p{L}+)[ _#]*\d+")
 ADVICE = "Head one column `prompt`, and the answers' `answer`, or `answer 1`, `answer 2` and so on."
 
@@ -116,6 +123,11 @@ def find_columns(name: str, rows: Rows, languages: LanguagePair | None) -> Answe
     )
 
 
+def mark_of(cell: str) -> str:
+    """A reviewer's mark, as `MARKS` spells it."""
+    return PLAIN.normalise(cell).lower().strip(" .!\ufe0f")
+
+
 def _is_a_note(name: str) -> bool:
     return bool(regex.search("(?i)note|comment|hint|lesson|unit|level|topic|tag|categor", name))
 
@@ -141,13 +153,16 @@ def _roles(names: list[str], body: Rows, languages: LanguagePair | None) -> dict
     for column, name in enumerate(names):
         plain = regex.sub(r"[\W_]", "", name.lower())
         role = next((role for role, own in _EXACT_ROLES.items() if own.fullmatch(plain)), None)
+        if _JUDGEMENT.fullmatch(plain):
+            marks = set(map(mark_of, column_of(body, column))) - {""}
+            role = "keep" if marks and marks <= {*MARKS, "x"} else None
         if role and not (role == "id" and _names_a_language(name, names, column_of(body, column))):
             roles[role].append(column)
             continue
         labels[column], kinds[column] = _label(name), _kind(name)
         if numbered := _NUMBERED.fullmatch(name):
             stems[numbered[1]].append(column)
-    sources, targets = _language_columns(labels, kinds, languages)
+    sources, targets = _language_columns(labels, kinds, body, languages)
     bare = [column for column in kinds if not labels[column]]
     prompts = [*sources, *(n for kind in ("prompt", "text") for n in bare if kinds[n] == kind)]
     # `Exercise` may head the exercises' numbers.
@@ -173,9 +188,9 @@ def _names_a_language(name: str, names: list[str], cells: list[str]) -> bool:
 
 
 def _language_columns(
-    labels: list[str], kinds: dict[int, str], languages: LanguagePair | None
+    labels: list[str], kinds: dict[int, str], body: Rows, languages: LanguagePair | None
 ) -> tuple[list[int], list[int]]:
-    """The columns of the prompts' language and of the answers'. By default, that is their order."""
+    """The columns of the prompts' language and of the answers'."""
     if languages:
         sources, targets = (
             [n for n in best_matches(tag, labels) if _is_a_name(labels[n], tag)]
@@ -189,8 +204,13 @@ def _language_columns(
         if is_surely_a_language(label):
             found[known_tag(label)].append(column)
     groups = sorted(found.values(), key=lambda own: len(own) > 1 or kinds[own[0]] == "answer")
+    if len(groups) == 2:
+        # Prompts repeat for each of their answers.
+        first, second = (len(set(column_of(body, own[0]))) for own in groups)
+        is_reversed = len(groups[1]) == 1 and 1 < second < 0.8 * first
+        return groups[is_reversed][:1], groups[not is_reversed]
     if len(groups) != 1:
-        return (groups[0][:1], groups[1]) if len(groups) == 2 else ([], [])
+        return [], []
     (own,) = groups
     follows_prompts = any(
         kinds[n] in ("prompt", "text") and not labels[n] for n in kinds if n < own[0]

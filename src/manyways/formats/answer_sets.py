@@ -10,7 +10,14 @@ from typing import NamedTuple
 
 from manyways.errors import InputError
 from manyways.formats import staple
-from manyways.formats.answer_columns import ADVICE, AnswerColumns, find_columns, find_header
+from manyways.formats.answer_columns import (
+    ADVICE,
+    MARKS,
+    AnswerColumns,
+    find_columns,
+    find_header,
+    mark_of,
+)
 from manyways.formats.column_kinds import CELL_ERROR
 from manyways.formats.columns import HEADER_WITHIN_ROWS, SAMPLE_ROWS, Cells
 from manyways.formats.delimited import read_cells, unused_delimiter
@@ -25,10 +32,6 @@ from manyways.text.typography import PLAIN
 MOST_PIPED_BYTES = 1 << 28
 # A spreadsheet runs a CSV cell that starts so as a formula, unless an apostrophe comes first.
 FORMULA = re.compile(r"'*[=+\-@]")
-_YES = "yes y 1 true keep ok accept accepted good ✓ ✔ ☑ ✅ + sim si sí sì oui ja da tak"
-_NO = "no n 0 false drop reject rejected delete wrong bad ✗ ✘ ❌ - não nao non nein nee nej nie"
-_MARKS = dict.fromkeys(f"{_YES} verdadeiro verdadero vero vrai wahr waar".split(), True)
-_MARKS |= dict.fromkeys(f"{_NO} falso faux falsch onwaar".split(), False)
 _NUMBER = re.compile(r"(\d*[.,]?\d+(?:[eE][-+]?\d+)?) ?(%?)")
 
 
@@ -211,14 +214,15 @@ def _rows(name: str, rows: list[Cells], languages: LanguagePair | None) -> Itera
     table = [(number, [*map(clean, row), *[""] * (width - len(row))]) for number, row in rows]
     header = table[columns.header][1] if columns.header >= 0 else None
     body = [(number, row) for number, row in table[columns.header + 1 :] if row != header]
-    _describe(name, columns)
+    _describe(name, columns, table)
     marks, prompts = _Marks(name, columns, body), dict[str, str]()
     name_of_set = prompt = ""
     for number, row in body:
         own_id, own = ("" if n is None else row[n] for n in (columns.id, columns.prompt))
         # A prompt is often written only in its first row, or in a merged cell.
         if own or own_id or columns.prompt is None:
-            name_of_set, prompt = own_id, own or prompts.get(own_id, prompt)
+            is_row_number = own_id.isdigit() and len(columns.answers) == 1
+            name_of_set, prompt = own_id, own or prompts.get(own_id, prompt * is_row_number)
             prompts |= {own_id: prompt} if own_id else {}
         if errors := [row[n] for n in columns.answers if CELL_ERROR.fullmatch(row[n])]:
             log.warning("%s, line %d: left out %s, a spreadsheet's error.", name, number, errors[0])
@@ -230,16 +234,20 @@ def _rows(name: str, rows: list[Cells], languages: LanguagePair | None) -> Itera
         ]
         if columns.prompt is not None and not (prompt or name_of_set) and answers:
             raise InputError(f"{name}, line {number}: this answer has no prompt. Write it there.")
-        if answers or own or own_id:
+        if answers or own or (own_id and columns.prompt is None):
             yield WrittenSet(name, number, name_of_set, prompt, answers, notes, columns.language)
 
 
-def _describe(name: str, columns: AnswerColumns) -> None:
+def _describe(name: str, columns: AnswerColumns, rows: list[Cells]) -> None:
     """Say how a table is read, where that is not plain from its header."""
     if columns.header < 0 and columns.prompt is not None and len(columns.answers) > 1:
         numbers = ", ".join(str(column + 1) for column in columns.answers)
         log.info("%s has no header, so columns %s are read as answers.", name, numbers)
-    if others := [title for title in columns.notes.values() if title != "status"]:
+    if any(sum(map(bool, row)) > 1 for _, row in rows[: max(columns.header, 0)]):
+        log.info(
+            "%s: left out the rows above the header in line %d.", name, rows[columns.header][0]
+        )
+    if others := [each for each in columns.notes.values() if each != "status" or not columns.keeps]:
         log.info("%s: these columns are not read as answers: %s.", name, ", ".join(others))
 
 
@@ -249,10 +257,10 @@ class _Marks:
     def __init__(self, name: str, columns: AnswerColumns, body: list[Cells]) -> None:
         self.name, self.columns = name, columns
         suggested = (row for _, row in body if self._is_suggestion(row))
-        typed = {_mark(row[column]) for row in suggested for column in columns.keeps}
-        self.has_yes = any(_MARKS.get(mark) for mark in typed)
+        typed = {mark_of(row[column]) for row in suggested for column in columns.keeps}
+        self.has_yes = any(MARKS.get(mark) for mark in typed)
         # Beside another sign for yes, an x may as well cross an answer out.
-        self.marks = _MARKS | ({} if self.has_yes else {"x": True})
+        self.marks = MARKS | ({} if self.has_yes else {"x": True})
         self.has_yes |= "x" in typed
 
     def _is_suggestion(self, row: list[str]) -> bool:
@@ -265,7 +273,7 @@ class _Marks:
         weight = self._weight(line, row[weights[place]]) if weights else None
         if not keeps:
             return weight, True
-        if not (mark := _mark(row[keeps[place]])):
+        if not (mark := mark_of(row[keeps[place]])):
             is_ours = self.columns.confidence is not None
             return weight, None if (self._is_suggestion(row) if is_ours else self.has_yes) else True
         if mark not in self.marks:
@@ -285,7 +293,3 @@ class _Marks:
                 "0, such as 0.25, or nothing."
             )
         return number / 100 if found[2] else number
-
-
-def _mark(cell: str) -> str:
-    return PLAIN.normalise(cell).lower().strip(" .!\ufe0f")
