@@ -21,7 +21,6 @@ ROWS = {
     "`--paraphrase-only`": ("default", True, {"paraphrase_only": True}),
     "From the prompt alone": ("default", True, {}),
     "From both, trained with `--no-weights`": ("no-weights", True, GIVEN),
-    "The same, `--no-filter` too": ("no-weights", False, GIVEN),
     "From both, trained with `--bitext`": ("bitext", True, GIVEN),
     "From the prompt alone, trained with `--bitext`": ("bitext", True, {}),
     "The same, with `--no-filter`": ("bitext", False, {}),

@@ -60,6 +60,14 @@ def test_a_set_is_ranked_weighs_one_and_keeps_the_given_translation(answer_model
     assert all(0 < confidence <= 1 for confidence in confidences)
 
 
+def test_several_processes_give_the_sets_of_one(answer_model, tmp_path):
+    given = write_sets(tmp_path / "given", NEW_SETS, weights=False, most=1)
+    for threads in (1, 2):
+        generator = AnswerGenerator(answer_model, threads=threads)
+        generator.generate_file(given, tmp_path / str(threads), paraphrase_only=True)
+    assert (tmp_path / "1").read_bytes() == (tmp_path / "2").read_bytes()
+
+
 def test_a_plain_translator_and_a_paraphraser_list_by_probability(
     translator_folder, paraphraser_folder
 ):
@@ -187,4 +195,5 @@ def test_a_part_of_each_format_version_still_rewords(stored, tmp_path):
     folder = ModelFolder(shutil.copytree(UNTAUGHT, tmp_path / "model"))
     shutil.copytree(stored, folder.path / "answers")
     folder.add_part("answers")
-    assert f1(folder.path, tmp_path, paraphrase_only=True) > f1(None, tmp_path) + 5
+    for start in ("paraphrase_only", "given"):
+        assert f1(folder.path, tmp_path, **{start: True}) > f1(None, tmp_path) + 5

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from manyways.answers.classifier import Predictions
-from manyways.answers.pool import kept_answers
+from manyways.answers.pool import Pool, kept_answers
 from manyways.answers.rules import Evidence, chosen_rules, proposed_edits
 from manyways.answers.sets import GoldSet
 from manyways.answers.tokens import Detokenizer, tokenize
@@ -50,3 +50,10 @@ def test_every_edit_of_any_text_can_be_written(text):
 def test_a_lower_coverage_keeps_more_and_a_hopeless_answer_never():
     predictions = Predictions(np.log([0.9, 0.6, 0.3, 0.001]), np.log([0.4, 0.2, 0.2, 0.2]))
     assert [len(kept_answers(predictions, coverage)) for coverage in (50, 1, 0.1)] == [1, 2, 3]
+
+
+def test_the_generator_strikes_a_rewrite_that_it_finds_unlikely():
+    searched = Predictions(np.log([1, 0.8, 0.8]), np.log([0.4, 0.3, 0.3]))
+    pool = Pool(["a", "b", "c"], searched, np.array([-2.0, -30.0, -3.0]))
+    assert sorted(kept_answers(pool.predictions(0), 1)) == [0, 1, 2]
+    assert sorted(kept_answers(pool.predictions(0.12), 1)) == [0, 2]

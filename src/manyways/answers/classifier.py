@@ -1,4 +1,4 @@
-"""The edit network and the filter: each predicts whether an answer is right, and its weight."""
+"""The edit network, which predicts whether an edit gives a right answer, and its weight."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

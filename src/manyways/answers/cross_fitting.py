@@ -1,15 +1,13 @@
-"""Training the rewriter and the filter, and tuning how many answers to keep.
+"""Training the rewriter.
 
 A prompt's features come from counts that leave out its fold, so it is as new as a user's will be.
 """
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple, get_args
 
 import numpy as np
 
-from manyways.answers.classifier import Predictions
 from manyways.answers.classifier_training import Examples, train_classifier
 from manyways.answers.edit_features import (
     FOLDS,
@@ -19,29 +17,14 @@ from manyways.answers.edit_features import (
     outcomes,
 )
 from manyways.answers.generator import Generator
-from manyways.answers.pool import N_BEST, Pool, PoolBuilder, Setting, kept_answers
-from manyways.answers.scoring import figures, overlap
 from manyways.answers.search import Rewriter
-from manyways.answers.sets import GoldSet, weighted_draw
-from manyways.answers.stored import AnswerPart, Tuning
-from manyways.answers.tokens import capitals_in, form_of, tokenize
+from manyways.answers.sets import GoldSet
+from manyways.answers.stored import AnswerPart
+from manyways.answers.tokens import capitals_in
+from manyways.answers.tuning import tune
 from manyways.errors import InputError
-from manyways.progress import progress
 
 MOST_PROMPTS = 1500
-COVERAGES = tuple(np.geomspace(0.1, 10, 21).round(3).tolist())
-
-
-class _LabelledPool(NamedTuple):
-    number: int
-    gold: GoldSet
-    pool: Pool
-    forms: list[str]
-
-    def examples(self) -> Examples:
-        weights = np.array([self.gold.forms.get(form, 0.0) for form in self.forms])
-        shares = (weights + 1e-9) / (weights.sum() + 1e-9)
-        return Examples(self.pool.features, weights > 0, np.log(shares))
 
 
 def train_part(
@@ -64,21 +47,14 @@ def train_part(
             "No rewrite of one set holds in another, so there is nothing to learn. Give more "
             "prompts, each with several answers."
         )
-    edit_classifier, pools = train_classifier(examples, seed), []
+    classifier = train_classifier(examples, seed)
     del examples
-    generated = generator.n_best([gold.prompt for gold in sets[:held_out]], N_BEST)
-    with progress("Making candidates for the filter") as show:
-        for number, gold in used:
-            rewriter, is_new = Rewriter(folds[number % FOLDS], edit_classifier), number < held_out
-            builder = PoolBuilder(rewriter, generator if is_new else None, {})
-            for pool in _training_pools(gold, builder, generated[number] if is_new else [], random):
-                forms = [form_of(tokenize(text)) for text in pool.texts]
-                pools.append(_LabelledPool(number, gold, pool, forms))
-            show(number / len(used), f"{number:,} prompts")
+    searches = [Rewriter(fold, classifier).search for fold in folds]
+    generator_chance, tunings = tune(sets[:held_out], searches, generator, seed)
     return AnswerPart(
-        rewriter=Rewriter(counts.statistics(), edit_classifier),
-        filter=train_classifier([labelled.examples() for labelled in pools], seed),
-        tunings=_tunings(pools, held_out, seed),
+        rewriter=Rewriter(counts.statistics(), classifier),
+        generator_chance=generator_chance,
+        tunings=tunings,
         spellings=_usual_capitals(sets),
         lower_case=generator.lower_case,
     )
@@ -92,43 +68,6 @@ def _edit_examples(
         edits, features = statistics.edits_with_features(dict.fromkeys(some, 1.0), prompt)
         if edits:
             yield Examples(features, *outcomes(edits, gold))
-
-
-def _training_pools(
-    gold: GoldSet, builder: PoolBuilder, generated: list[str], random: np.random.Generator
-) -> Iterator[Pool]:
-    """A pool for each way to start. Translators give common answers, so weights are squared."""
-    given = weighted_draw(gold.answers, 1, 2, random)
-    if generated:
-        yield builder.pool(gold.prompt, [], generated)
-        yield builder.pool(None, given, [])
-    prompt = gold.prompt if generated or random.random() < 0.5 else None
-    yield builder.pool(prompt, given, generated)
-
-
-def _tunings(pools: list[_LabelledPool], held_out: int, seed: int) -> list[Tuning]:
-    """The best coverage for each way to start, by filters that never saw the prompt at hand."""
-    folds = ([p for p in pools if p.number >= held_out or p.number % 2 != odd] for odd in (0, 1))
-    filters = [train_classifier([each.examples() for each in fold], seed) for fold in folds]
-    tunings = []
-    for setting in get_args(Setting):
-        own = [each for each in pools if each.number < held_out and each.pool.setting == setting]
-        filtered = [each.pool.filtered(filters[each.number % 2]) for each in own]
-        unfiltered = [each.pool.unfiltered for each in own]
-        for is_filtered, predictions in ((True, filtered), (False, unfiltered)):
-            scores = [_mean_f1(own, predictions, coverage) for coverage in COVERAGES]
-            # The curve is flat and noisy, so its neighbours have a say in each point.
-            best = int(np.convolve(np.pad(scores, 2, "edge"), [1, 2, 3, 2, 1], "valid").argmax())
-            tunings.append(Tuning(setting, is_filtered, COVERAGES[best], scores[best]))
-    return tunings
-
-
-def _mean_f1(pools: list[_LabelledPool], predictions: list[Predictions], coverage: float) -> float:
-    total = 0.0
-    for labelled, prediction in zip(pools, predictions, strict=True):
-        kept = {labelled.forms[number] for number in kept_answers(prediction, coverage)}
-        total += figures(overlap(labelled.gold.forms, kept))["weighted_f1"]
-    return total / len(pools)
 
 
 def _usual_capitals(sets: Sequence[GoldSet]) -> dict[str, str]:

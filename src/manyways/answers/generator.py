@@ -29,7 +29,7 @@ class Generator:
         return [[review.translation, *review.alternatives] for review in reviews]
 
     def log_probabilities(self, prompt: str, answers: Sequence[str]) -> np.ndarray:
-        """For each answer, the sum, the mean and the least of its pieces' log-probabilities."""
+        """The natural logarithm of each answer's probability."""
         source, target, profile = self.sides.source, self.sides.target, self.engine.model.profile
         (shown,) = source.encode([profile.source.normalise(self._cased(prompt))])
         written = target.encode([profile.target.normalise(self._cased(each)) for each in answers])
@@ -39,5 +39,4 @@ class Generator:
             max_batch_size=BATCH_PIECES // 4,
             batch_type="tokens",
         )
-        scores = [result.log_probs[len(target.lead) :] or [0.0] for result in results]
-        return np.array([(sum(each), sum(each) / len(each), min(each)) for each in scores])
+        return np.array([sum(result.log_probs[len(target.lead) :]) for result in results])

@@ -46,6 +46,9 @@ class NgramCounts:
         self.features = lru_cache(1 << 16)(self._features)
         self._pair = lru_cache(1 << 16)(self._measure_pair)
 
+    def __reduce__(self) -> tuple[type, tuple[Mapping[str, int]]]:
+        return NgramCounts, (self.counts,)
+
     @classmethod
     def counted(cls, ngrams: Iterable[set[str]]) -> "NgramCounts":
         counts: Counter[str] = Counter()

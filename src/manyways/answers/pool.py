@@ -1,4 +1,4 @@
-"""The candidates for one prompt, their features for the filter, and how many to keep."""
+"""The candidates for one prompt, their chances, and how many to keep."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -7,36 +7,34 @@ from typing import Literal
 
 import numpy as np
 
-from manyways.answers.classifier import Classifier, Predictions
+from manyways.answers.classifier import Predictions
 from manyways.answers.generator import Generator
-from manyways.answers.ngrams import NgramCounts
-from manyways.answers.search import Candidate, Rewriter
+from manyways.answers.search import Search
 from manyways.answers.tokens import Detokenizer, tokenize
 
 Setting = Literal["prompt", "translation", "both"]
 
 N_BEST = 12
-_TRUST_IN_THE_FILTER = 0.6
-# Beside a given translation, the generator's own start with this much less chance.
-_LOG_DISTRUST = math.log(0.04)
-_SCORED_BY_THE_GENERATOR = 50
+_SCORED_BY_THE_GENERATOR = 48
 _LEAST_LOG_PROBABILITY = -60.0
+
+
+def setting_of(prompt: str | None, given: Sequence[str]) -> Setting:
+    return "prompt" if not given else "both" if prompt else "translation"
 
 
 @dataclass(frozen=True)
 class Pool:
-    """Candidates, with any given translation first. `unfiltered` is the search's own estimate."""
+    """Candidates, with the search's estimates, and the generator's log-probabilities or zeros."""
 
-    setting: Setting
     texts: list[str]
-    features: np.ndarray
-    unfiltered: Predictions
+    searched: Predictions
+    log_probabilities: np.ndarray
 
-    def filtered(self, classifier: Classifier) -> Predictions:
-        """The filter's estimate mixed with the search's, as it has learnt from few prompts."""
-        trust = _TRUST_IN_THE_FILTER
-        pairs = zip(classifier(self.features), self.unfiltered, strict=True)
-        return _normalised(*(trust * own + (1 - trust) * searched for own, searched in pairs))
+    def predictions(self, generator_weight: float) -> Predictions:
+        """The search's estimates, times the generator's relative probabilities to this power."""
+        relative = generator_weight * (self.log_probabilities - self.log_probabilities.max())
+        return _normalised(*(each + relative for each in self.searched))
 
 
 def by_probability(log_probabilities: np.ndarray) -> Predictions:
@@ -72,74 +70,38 @@ def _normalised(log_chance: np.ndarray, log_weight: np.ndarray) -> Predictions:
 
 @dataclass(frozen=True)
 class PoolBuilder:
-    """Makes pools. There is no `generator` for a prompt that it was trained on."""
+    """Makes pools. Beside a given answer, the generator's best starts with `generator_chance`."""
 
-    rewriter: Rewriter
-    generator: Generator | None
+    search: Search
+    generator: Generator
+    generator_chance: float
     spellings: Mapping[str, str]
 
-    def pool(self, prompt: str | None, given: Sequence[str], generated: Sequence[str]) -> Pool:
-        chances = dict.fromkeys(given, 0.0)
-        if self.generator and prompt is not None and generated:
-            predictions = by_probability(self.generator.log_probabilities(prompt, generated)[:, 0])
-            distrust = _LOG_DISTRUST if given else 0.0
-            for number in np.argsort(-predictions.log_chance, kind="stable"):
-                chances.setdefault(generated[number], distrust + predictions.log_chance[number])
+    def pool(
+        self, prompt: str | None, given: Sequence[str], generated: Sequence[str], is_scored: bool
+    ) -> Pool:
+        """Rewrite the given and the generated translations. The generator may score the results."""
+        chances, scores = dict.fromkeys(given, 0.0), dict[str, float]()
+        if prompt and generated:
+            own = self.generator.log_probabilities(prompt, generated)
+            scores = dict(zip(generated, own.tolist(), strict=True))
+            log_chances = by_probability(own).log_chance
+            log_chances += math.log(self.generator_chance) if given else 0.0
+            for number in np.argsort(-log_chances, kind="stable"):
+                chances.setdefault(generated[number], log_chances[number])
         detokenizers = {
             tokenize(text): Detokenizer(text, self.spellings) for text in reversed(chances)
         }
         starts = {words: chances[detokenizer.text] for words, detokenizer in detokenizers.items()}
-        ranked = dict(sorted(starts.items(), key=lambda start: -start[1]))
-        candidates = self.rewriter.search(ranked, prompt)
+        candidates = self.search(dict(sorted(starts.items(), key=lambda start: -start[1])), prompt)
         texts = [detokenizers[each.origin].detokenize(each.words) for each in candidates]
-        setting: Setting = "prompt" if not given else "both" if prompt else "translation"
-        log_chance = np.array([each.log_chance for each in candidates])
-        unfiltered = _normalised(log_chance, np.array([each.log_weight for each in candidates]))
-        columns = [
-            _search_features(candidates, unfiltered),
-            _wording_features(candidates, self.rewriter.statistics.ngrams),
-            self._generator_features(prompt, texts),
-            np.tile([setting == "prompt", setting == "translation"], (len(texts), 1)),
-        ]
-        return Pool(setting, texts, np.column_stack(columns).astype(np.float32), unfiltered)
-
-    def _generator_features(self, prompt: str | None, texts: list[str]) -> np.ndarray:
-        features = np.zeros((len(texts), 10))
-        if self.generator and prompt is not None:
-            scored = texts[:_SCORED_BY_THE_GENERATOR]
-            scores = self.generator.log_probabilities(prompt, scored).clip(
-                min=_LEAST_LOG_PROBABILITY
-            )
-            columns = [scores, scores - scores[0], scores - scores.max(0), np.ones(len(scored))]
-            features[: len(scored)] = np.column_stack(columns)
-        return features
-
-
-def _search_features(candidates: list[Candidate], predictions: Predictions) -> np.ndarray:
-    own = [
-        (
-            *(each.log_weight, each.edits, each.weakest_edit, each.is_edited, each.edits == 0),
-            *(math.log1p(each.routes), each.route_chances, each.parent_chances),
-            (each.route_chances + 0.01) / (each.parent_chances + 0.1),
-            each.origin == candidates[0].words,
-        )
-        for each in candidates
-    ]
-    chances = np.exp(predictions.log_chance)
-    ranks = np.log1p(np.arange(len(chances)))
-    expected_count = np.full(len(chances), np.log(chances.sum()))
-    return np.column_stack([own, *predictions, chances, ranks, expected_count])
-
-
-def _wording_features(candidates: list[Candidate], ngrams: NgramCounts) -> np.ndarray:
-    """How each candidate's words and n-gram counts differ from those of its origin."""
-    rows = []
-    for each in candidates:
-        words, origin = set(each.words), set(each.origin)
-        repeats = len(each.words) - len(words) - (len(each.origin) - len(origin))
-        letters = sum(map(len, each.words)) / sum(map(len, each.origin))
-        sizes = (len(words - origin), len(origin - words), math.log(len(each.origin)))
-        rows.append((*sizes, len(each.words) - len(each.origin), repeats, math.log(letters)))
-    own = np.array([ngrams.features(each.words) for each in candidates])
-    origins = np.array([ngrams.features(each.origin) for each in candidates])
-    return np.column_stack([rows, own - origins])
+        searched = _normalised(*np.array([(c.log_chance, c.log_weight) for c in candidates]).T)
+        if not (prompt and is_scored):
+            return Pool(texts, searched, np.zeros(len(texts)))
+        scored = texts[: max(len(given) - 1, 0) + _SCORED_BY_THE_GENERATOR]
+        if new := [text for text in scored if text not in scores]:
+            scores |= zip(new, self.generator.log_probabilities(prompt, new).tolist(), strict=True)
+        known = np.array([scores[text] for text in scored]).clip(min=_LEAST_LOG_PROBABILITY)
+        # The rest are the search's least promising, so they get a poor score.
+        rest = np.full(len(texts) - len(scored), np.quantile(known, 0.25))
+        return Pool(texts, searched, np.concatenate([known, rest]))

@@ -2,7 +2,7 @@
 
 import heapq
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from manyways.answers.classifier import Classifier
@@ -19,17 +19,12 @@ _LEAST_CHANCE, _LEAST_CHANCE_TO_EDIT = math.log(0.004), math.log(0.05)
 
 @dataclass
 class Candidate:
-    """A sentence, scored by its likeliest chain of edits from `origin`, with sums over all."""
+    """A sentence, scored by its likeliest chain of edits from `origin`."""
 
     words: Words
     origin: Words
     log_chance: float
     log_weight: float
-    edits: int = 0
-    weakest_edit: float = 0.0
-    routes: int = 0
-    route_chances: float = 0.0
-    parent_chances: float = 0.0
     is_edited: bool = False
 
     @property
@@ -37,8 +32,13 @@ class Candidate:
         return self.log_chance + self.log_weight / 3
 
 
+Search = Callable[[Mapping[Words, float], str | None], list[Candidate]]
+
+
 @dataclass(frozen=True)
 class Rewriter:
+    """Proposes edits by the statistics' rules, and judges them with the edit network."""
+
     statistics: EditStatistics
     classifier: Classifier
 
@@ -69,22 +69,16 @@ class Rewriter:
         edits, features = self.statistics.edits_with_features(chances, prompt)
         if not edits:
             return
-        predictions, done = self.classifier(features), set()
+        predictions = self.classifier(features)
         for number in (-predictions.log_chance).argsort(kind="stable").tolist():
             (words, edit), log_chance = edits[number], float(predictions.log_chance[number])
             parent, result = by_words[words], edit.applied(words)
             total = parent.log_chance + log_chance
-            if (words, result) in done or result == words or total < _LEAST_CHANCE:
+            if result == words or total < _LEAST_CHANCE:
                 continue
-            done.add((words, result))
             child = found.setdefault(
                 form_of(result), Candidate(result, parent.origin, -math.inf, 0)
             )
             if total > child.log_chance:
                 child.origin, child.log_chance = parent.origin, total
                 child.log_weight = parent.log_weight + float(predictions.log_weight[number])
-                child.edits = parent.edits + 1
-                child.weakest_edit = min(parent.weakest_edit, log_chance)
-            child.routes += 1
-            child.route_chances += math.exp(total)
-            child.parent_chances += math.exp(parent.log_chance)

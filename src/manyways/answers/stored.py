@@ -4,6 +4,7 @@ import gzip
 import json
 import zlib
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from pydantic.dataclasses import dataclass as checked_dataclass
@@ -20,18 +21,19 @@ from manyways.models.folder import ModelFolder
 from manyways.storage import OWNER_ONLY, check_format_version, remove, write_file
 
 ROLE = "answers"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _SETTINGS, _COUNTS, _ARRAYS = "answers.json", "counts.json.gz", "arrays.safetensors"
 
 
 @checked_dataclass
 class Tuning:
-    """The coverage that did best on the held-out prompts, and its score there."""
+    """The settings that did best on the held-out prompts, and their score there."""
 
     setting: Setting
     filtered: bool
     coverage: float
     weighted_macro_f1: float
+    generator_weight: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class AnswerPart:
     """What a model holds beside its generator. With `lower_case`, that never saw a capital."""
 
     rewriter: Rewriter
-    filter: Classifier
+    generator_chance: float
     tunings: list[Tuning]
     spellings: dict[str, str]
     lower_case: bool
@@ -51,9 +53,7 @@ class AnswerPart:
         path, statistics = folder.path / ROLE, self.rewriter.statistics
         remove(path)
         path.mkdir()
-        arrays: dict[str, np.ndarray] = {}
-        for name, classifier in (("edits", self.rewriter.classifier), ("filter", self.filter)):
-            arrays |= {f"{name}/{key}": array for key, array in classifier.weights.items()}
+        arrays = {f"edits/{key}": own for key, own in self.rewriter.classifier.weights.items()}
         for name, edit_counts in (("groups", statistics.groups), ("cues", statistics.cues)):
             sums = edit_counts.sums.clip(-6e4, 6e4).astype(np.float16)
             arrays |= {f"{name}/keys": edit_counts.keys, f"{name}/sums": sums}
@@ -63,8 +63,8 @@ class AnswerPart:
         packed = gzip.compress(text.encode(), compresslevel=6, mtime=0)
         write_file(path / _COUNTS, packed, OWNER_ONLY)  # Its n-grams nearly spell the answers.
         settings = {"format_version": FORMAT_VERSION, "lower_case": self.lower_case}
-        tunings = list(map(vars, self.tunings))
-        write_file(path / _SETTINGS, json.dumps(settings | {"tunings": tunings}, indent=2) + "\n")
+        tuned = {"generator_chance": self.generator_chance, "tunings": [*map(vars, self.tunings)]}
+        write_file(path / _SETTINGS, json.dumps({**settings, **tuned}, indent=2) + "\n")
         folder.add_part(ROLE)
 
     @classmethod
@@ -73,6 +73,8 @@ class AnswerPart:
         try:
             settings = json.loads((path / _SETTINGS).read_bytes())
             check_format_version(folder, settings["format_version"], FORMAT_VERSION)
+            if settings["format_version"] == 1:
+                settings = _from_version_1(settings)
             counts = json.loads(gzip.decompress((path / _COUNTS).read_bytes()))
             arrays: dict[str, dict[str, np.ndarray]] = {}
             for name, array in load((path / _ARRAYS).read_bytes()).items():
@@ -85,10 +87,17 @@ class AnswerPart:
             statistics = EditStatistics(counts["rules"], groups, cues, NgramCounts(counts["usage"]))
             return cls(
                 rewriter=Rewriter(statistics, Classifier(arrays["edits"])),
-                filter=Classifier(arrays["filter"]),
+                generator_chance=settings["generator_chance"],
                 tunings=[Tuning(**tuning) for tuning in settings["tunings"]],
                 spellings=counts["spellings"],
                 lower_case=settings["lower_case"],
             )
         except (OSError, EOFError, ValueError, KeyError, TypeError, zlib.error, SafetensorError):
             raise folder.damaged(f"its folder {ROLE} cannot be read") from None
+
+
+def _from_version_1(settings: dict[str, Any]) -> dict[str, Any]:
+    """That version filtered with a second network, so only its unfiltered cuts still hold."""
+    cuts = [tuning for tuning in settings["tunings"] if not tuning["filtered"]]
+    tunings = [*cuts, *(tuning | {"filtered": True} for tuning in cuts)]
+    return settings | {"tunings": tunings, "generator_chance": 0.04}

@@ -1,4 +1,4 @@
-"""`manyways.train_answers`: from weighted sets to a generator, a rewriter and a filter."""
+"""`manyways.train_answers`: from weighted sets to a generator and a rewriter."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace

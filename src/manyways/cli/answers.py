@@ -63,7 +63,9 @@ def generate(
     count: Annotated[
         int | None, Option(min=1, help="Keep this many answers, not the tuned number.")
     ] = None,
-    filtered: Annotated[bool, Option("--filter/--no-filter", help="Use the filter.")] = True,
+    filtered: Annotated[
+        bool, Option("--filter/--no-filter", help="Let the generator judge each candidate.")
+    ] = True,
     source_language: options.ModelSource = None,
     target_language: options.ModelTarget = None,
     prompt: options.Prompt = None,
