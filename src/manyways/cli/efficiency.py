@@ -17,7 +17,7 @@ def distill(
     text: Annotated[
         list[str] | None,
         Argument(
-            metavar="[TEXT]...",
+            metavar="[TEXT...]",
             help="Source-language text, a sentence on each line. Without it, the student learns "
             "from the pairs that TEACHER keeps.",
         ),
