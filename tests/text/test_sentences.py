@@ -13,6 +13,7 @@ def sentences(text, language, abbreviations=()):
     [
         ("en", ['He said, "I am tired.', "I want to sleep.", 'Please go home."', "I went."]),
         ("en", ['"Go!" he said.', "(Yes.", "No.)", "So am I.", "Dr. Li came at 5 p.m. today."]),
+        ("en", ["The low is -8°C.", "Expect rain from C. Smith."]),
         ("km", ["ទឹកត្រជាក់។", "ទ្វារបើក។", "មកទីនេះ។"]),
         ("hy", ["Ես տանն եմ:", "Դու որտե՞ղ ես:", "Արի այստեղ։"]),
         ("hi", ["मैं घर हूँ |", "तुम कहाँ हो|", "ठीक है।"]),

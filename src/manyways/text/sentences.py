@@ -118,6 +118,8 @@ def _ends(found: regex.Match[str], language: str, abbreviations: Container[str])
         return True
     preceding = _LAST_WORD.match(text, 0, found.start())
     word = preceding[0] if preceding else ""
+    if text.endswith(("°", "º"), 0, found.start() - len(word)):  # The C of 8°C is no initial.
+        return not goes_on
     if word in abbreviations or _CONSONANTS.fullmatch(word):
         return False
     # It has lists of abbreviations, and rules for initials and ordinals, for many languages.
