@@ -27,7 +27,14 @@ def copy_to_share(folder: ModelFolder, path: Path) -> None:
         if own == folder.reverse_folder:
             copy_to_share(ModelFolder.open(own), path / own.name)
         elif own.exists() and own.name != private:
-            (shutil.copytree if own.is_dir() else shutil.copy)(own, path / own.name)
+            (_copy_part if own.is_dir() else shutil.copy)(own, path / own.name)
+    if "planner" in parts:
+        log.warning("The copy keeps the wordings of your texts, without their names and values.")
+
+
+def _copy_part(part: Path, path: Path) -> None:
+    # A writer of summaries quotes there the sentences that it did not learn from.
+    shutil.copytree(part, path, ignore=shutil.ignore_patterns("rejected.txt"))
 
 
 def copy_description(folder: ModelFolder, path: Path, parts: dict[str, str] | None = None) -> None:
