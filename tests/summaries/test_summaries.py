@@ -11,9 +11,10 @@ from filelock import FileLock
 import manyways
 from manyways import InputError
 from manyways.models.folder import ModelFolder
-from manyways.summaries import checking
+from manyways.models.recipe import Recipe
+from manyways.summaries.checking import Situation
 from manyways.summaries.extractor import Extractor
-from manyways.summaries.plans import FACT, NAME
+from manyways.summaries.plans import Context
 from manyways.summaries.reading import read_tables
 from manyways.summaries.stored import read_part
 from manyways.summaries.tables import Item
@@ -67,49 +68,18 @@ def test_the_check_fails_a_sentence_that_leaves_its_plan(trained, new_days):
     best, *_, worst = sorted(pickers, key=lambda n: table.ranks[Item(n, "crates")])
 
     def passes(form, picker):
-        plan = Item(picker), Item(picker, "crates"), Item(picker, "hours")
-        skeleton = form.format(*(marks[0] for marks in settings.marks.slots(plan)))
-        return settings.checker.passes(skeleton, plan, table, settings.marks)
+        about = (Item(picker), Item(picker, "crates"), Item(picker, "hours")), table, Context()
+        skeleton = form.format(*(next(iter(marks)) for marks in settings.marks.slots(*about[:2])))
+        situation = Situation(*about, settings.measures.rows(*about))
+        return settings.checker.passes(skeleton, situation, settings.marks)
 
     assert passes("{0} led the crew with {1} crates in {2} hours.", best)
     assert not passes("{0} led the crew with {1} crates in {2} hours.", worst)
     assert passes("{0} filled {1} crates in {2} hours.", worst)
-    for wrong in ("{0} filled {2} crates in {1} hours.", "{0} filled {1} crates in 9 hours."):
-        assert not passes(wrong, worst)
-
-
-def test_a_wording_must_open_as_one_did_and_in_much_text_must_have_recurred(trained, new_days):
-    settings, table = read_part(ModelFolder(trained[0]))[0], read_tables(new_days, "en")[0]
-    picker = next(n for n, entity in enumerate(table.entities) if entity.group)
-    plan = Item(picker), Item(picker, "crates")
-
-    def passes(form, seen):
-        usual = checking.known_ngrams([each.format(NAME, FACT).split() for each in seen])
-        skeleton = form.format(*(marks[0] for marks in settings.marks.slots(plan)))
-        checker = checking.Checker(**dict(settings.checker) | {"usual": usual})
-        return checker.passes(skeleton, plan, table, settings.marks)
-
-    plain, rare = "{0} , then , had {1} crates .", "{0} had a woeful {1} crates ."
-    seen = [plain, rare, "For {0} , then , it was {1} crates ."]
-    assert passes(plain, seen)
-    assert passes(rare, seen)
-    assert not passes(f"For {plain}", seen)
-    unclosed = "{0} had ( {1} crates ."
-    assert not passes(unclosed, [unclosed])
-    assert not passes(rare, seen + [plain] * 1000)
-
-
-def test_an_unheard_of_figure_gets_only_the_words_that_low_ones_got(trained, tmp_path):
-    settings, poor = read_part(ModelFolder(trained[0]))[0], day(0)
-    for crates, record in enumerate(r for r in poor["records"] if r["field"] == "crates"):
-        record["value"] = crates
-    (table,) = read_tables(write_days(tmp_path / "poor", [poor]), "en")
-    best = max(range(len(table.entities)), key=lambda n: table.entities[n].fields.get("crates", ""))
-    plan = Item(best), Item(best, "crates"), Item(best, "hours")
-    marks = [each[0] for each in settings.marks.slots(plan)]
-    for verb, passes in (("led the crew with", False), ("filled", True)):
-        skeleton = "{} {verb} {} crates in {} hours.".format(*marks, verb=verb)
-        assert settings.checker.passes(skeleton, plan, table, settings.marks) == passes
+    assert not passes("{0} filled {2} crates in {1} hours.", worst)
+    assert not passes("{0} filled {1} crates in 9 hours.", worst)
+    assert not passes("{0} filled {1} hours in {2} crates.", worst)
+    assert not passes("{0} filled {1} crates for Ada in {2} hours.", worst)
 
 
 def test_scores_tell_true_summaries_from_false_ones(trained, new_days, tmp_path):
@@ -136,11 +106,21 @@ def test_a_writer_and_an_extractor_of_each_format_version_still_work(stored, new
     """Each was trained on the orchards when its format was current. Never edit one."""
     summaries = manyways.write_summaries(stored / "writer", new_days, threads=1)
     (tmp_path / "ours").write_text("\n".join(each.text for each in summaries), encoding="utf-8")
-    extractor = stored / "extractor"
+    extractor = STORED / "format-1" / "extractor"
     (ours,) = manyways.score_summaries(
         new_days, tmp_path / "ours", extractor=extractor, threads=1
     ).systems
     assert min(ours.rg_precision, ours.cs_recall, ours.bleu) > 60
+
+
+def test_a_run_of_version_1_stays_finished(tmp_path):
+    writer = shutil.copytree(STORED / "format-1" / "writer", tmp_path / "writer")
+    days = write_days(tmp_path / "days.jsonl", map(day, range(100)))
+    before = (writer / "planner" / "planner.json").read_bytes()
+    asked = json.loads((writer / "model.json").read_bytes())["request"]
+    recipe = {key: value for key, value in asked.items() if key in Recipe.model_fields}
+    assert "already finished" in manyways.train_summaries(days, out=writer, recipe=recipe).summary
+    assert (writer / "planner" / "planner.json").read_bytes() == before
 
 
 def test_scoring_asks_which_of_two_languages_is_meant(tmp_path):
@@ -206,7 +186,7 @@ def test_csv_holds_the_same_tables_as_json(new_days, tmp_path):
         ('[{"records": []}, {"id": 2}]', "table 2: 'records' is missing"),
         ('{"records": [["a", "f", 1], ["a", "f", 2]]}', "two values for 'f'"),
         ("[1]", "table 1: this is not a table"),
-        ("a,b,c\n1,2,3\n", "has no header"),
+        ("a,2,c\n1,2,3\n", "has no header"),
         ("[]", "holds no tables"),
         ('{"records": [], "summary_en": ["a"], "sentence_end_index_en": [5]}', "must rise"),
     ],

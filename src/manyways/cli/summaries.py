@@ -9,13 +9,16 @@ from typer import Argument, BadParameter, Option
 
 import manyways
 from manyways.cli import options
+from manyways.errors import InputError
 from manyways.formats.lines import TextFile
-from manyways.formats.output import line_writer
+from manyways.formats.output import output_stream, write_lines
+from manyways.formats.recognition import ending_of
+from manyways.progress import counted
 
 if TYPE_CHECKING:
     from manyways.summaries.results import Summary
 
-_TABLES = "Records as CSV or JSON, or RotoWire's games."
+_TABLES = "CSV or xlsx with a row for each table, records, or RotoWire's games."
 Data = Annotated[str, Argument(metavar="DATA", help=_TABLES)]
 TrainingData = Annotated[list[str], Argument(metavar="DATA...", help=f"{_TABLES} With summaries.")]
 Language = Annotated[str, Option("--language", "--to", help="Of the summaries.")]
@@ -37,6 +40,12 @@ def train(
         list[str] | None,
         Option(metavar="WORD", help="Never write this, as no table bears it out. May be repeated."),
     ] = None,
+    parent: Annotated[
+        str | None,
+        Option(
+            metavar="MODEL|none", help="The generator's pretrained start. By default it is chosen."
+        ),
+    ] = None,
     epochs: options.Epochs = None,
     minutes: Annotated[float | None, Option(help="A time budget for the generator.")] = None,
     seed: options.Seed = None,
@@ -52,11 +61,14 @@ def train(
 
 
 def _print(summaries: Iterable["Summary"], form: str, output: str | None, data: str) -> None:
-    from manyways.summaries.results import lines_of  # noqa: PLC0415 (keeps --help quick)
+    from manyways.summaries.results import lines_of, write_workbook  # noqa: PLC0415 (slow)
 
-    with line_writer(output, TextFile.named(data)) as write:
-        for line in lines_of(summaries, form):
-            write([line])
+    with output_stream(output, TextFile.named(data)) as stream:
+        if ending_of(output) == ".xlsx":
+            write_workbook(stream, summaries)
+        else:
+            for line in lines_of(summaries, form):
+                write_lines(stream, [line])
 
 
 def write(
@@ -71,11 +83,20 @@ def write(
     threads: options.Threads = None,
     encoding: options.Encoding = None,
 ) -> None:
-    """Write a summary of each table."""
+    """Write a summary of each table. One that is blank, or lacks a usual fact, has a warning."""
     summaries = manyways.write_summaries(
         model, data, words=words, seed=seed, threads=threads, encoding=encoding
     )
-    _print(summaries, form, output, data)
+    blank = []
+
+    def noted(summary: "Summary") -> "Summary":
+        blank.extend([] if summary.sentences else [summary.id])
+        return summary
+
+    _print(map(noted, summaries), form, output, data)
+    if blank:
+        tables = counted(len(blank), "table")
+        raise InputError(f"There is no text for {tables}, such as {blank[0]}. See the warnings.")
 
 
 def translate(

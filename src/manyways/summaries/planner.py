@@ -12,35 +12,46 @@ from pydantic import BaseModel
 from torch import Tensor, nn
 
 from manyways.progress import progress
-from manyways.summaries.plans import MOST_ITEMS, MOST_NAMES, Plan
-from manyways.summaries.tables import Item, Table, number_in
+from manyways.summaries.facts import trait_values
+from manyways.summaries.plans import MOST_ITEMS, MOST_NAMES, Context, Plan
+from manyways.summaries.tables import Item, Table
 from manyways.training.one_cycle import train_one_cycle
 
 WIDTH = 48
 EPOCHS, FEWEST_UPDATES, MOST_TABLES = 8, 800, 2000
 TEMPERATURE = 0.2
+# In nats. At so low a temperature, sentences would end sooner than the examples' do.
+END_PENALTY = 1.4
 MOST_EMPTY_PLANS = 4
 _FEATURES, _RELATIONS = 9, 10
+_LEAST_SPREAD = 1e-3
 
 
 class Fields(BaseModel):
-    """The mean and spread of each field. Only those that summaries have `told` are planned."""
+    """The mean and spread of each field. Only those that summaries have `told` are planned.
+
+    `traits` gives the values of each field that has only a few.
+    """
 
     scales: dict[str, tuple[float, float]]
     told: list[str]
+    traits: dict[str, list[str]] = {}
+    end_penalty: float = 0.0
 
     @classmethod
     def of(cls, tables: Sequence[Table], plans: Sequence[Sequence[Plan]]) -> "Fields":
         columns: dict[str, list[float]] = {}
-        for entity in (entity for table in tables for entity in table.entities):
-            for field, value in {f"{entity.kind} name": "", **entity.fields}.items():
-                columns.setdefault(field, []).append(number_in(value) or 0.0)
+        for table in tables:
+            for own, entity in enumerate(table.entities):
+                for field in (f"{entity.kind} name", *entity.fields):
+                    columns.setdefault(field, []).append(table.numbers.get(Item(own, field), 0.0))
         scales = {
-            key: (float(np.mean(each)), float(np.std(each)) + 1e-3)
+            key: (float(np.mean(each)), float(np.std(each)) + _LEAST_SPREAD)
             for key, each in sorted(columns.items())
         }
         told = {item.field for summary in plans for plan in summary for item in plan}
-        return cls(scales=scales, told=sorted(told))
+        traits = trait_values(tables)
+        return cls(scales=scales, told=sorted(told), traits=traits, end_penalty=END_PENALTY)
 
 
 class Choices:
@@ -48,7 +59,7 @@ class Choices:
 
     def __init__(self, table: Table, fields: Fields) -> None:
         numbers, rows = {field: n for n, field in enumerate(fields.scales)}, []
-        self.items: list[Item] = []
+        self.table, self.items = table, list[Item]()
         for own, entity in enumerate(table.entities):
             for field in ("", *entity.fields):
                 if (key := field or f"{entity.kind} name") in numbers:
@@ -67,8 +78,10 @@ class Choices:
 
 def _features(table: Table, item: Item, fields: Fields) -> list[float]:
     value = table.value(item) if item.field else ""
-    if (number := number_in(value)) is None:
-        return [1, *[0] * (_FEATURES - 2), value.lower() in ("yes", "true")]
+    number = table.numbers.get(item)
+    if number is None or (number and fields.scales[item.field] == (0, _LEAST_SPREAD)):
+        traits = [value == each for each in fields.traits.get(item.field, ())]
+        return [1, *traits, *[0] * (_FEATURES - 2 - len(traits)), value.lower() in ("yes", "true")]
     (mean, spread), (in_group, in_all) = fields.scales[item.field], table.ranks[item]
     size = max(-4, min((number - mean) / spread, 4))
     ranks = 1 / (1 + in_group), 1 / (1 + in_all), min(in_all, 16) / 8
@@ -83,10 +96,15 @@ class PlanState:
         self.said = np.zeros(choices.end, bool)
         self.named, self.told = np.zeros((2, len(choices.entity_groups)), bool)
         self.sentence: list[int] = []
+        self.context = Context()
+
+    @property
+    def plan(self) -> Plan:
+        return tuple(self.choices.items[number] for number in self.sentence)
 
     def take(self, choice: int) -> None:
         if choice == self.choices.end:
-            self.sentence = []
+            self.context, self.sentence = self.context.after(self.plan, self.choices.table), []
             return
         self.said[choice], self.last = True, choice
         self.sentence.append(choice)
@@ -108,12 +126,13 @@ class PlanState:
         return np.column_stack(columns)
 
     def allowed(self) -> np.ndarray:
-        """A mask of the choices. A fact comes once, after its name, and a member only once."""
+        """Mask the choices. A fact comes once, when its entity is clear, and a member only once."""
         own, here = self.choices, self._in_sentence(self.choices.entities)
         names = int(own.is_name[self.sentence].sum())
-        facts = ~own.is_name & ~self.said & own.can_be_told & (here | ~own.has_name)
+        is_clear = here | np.isin(own.entities, self.context.understood(own.table))
+        facts = ~own.is_name & ~self.said & own.can_be_told & (is_clear | ~own.has_name)
         items = facts | (own.is_name & own.has_name & ~here & (names < MOST_NAMES))
-        is_done = self.told[own.entities] & (own.groups != own.entities) & ~here
+        is_done = self.told[own.entities] & (own.groups != own.entities) & ~is_clear
         items &= ~is_done
         items &= len(self.sentence) < MOST_ITEMS
         return np.append(items, len(self.sentence) > names or not items.any())
@@ -180,13 +199,13 @@ class Planner(nn.Module):
         while empty_plans < MOST_EMPTY_PLANS:
             output, hidden = self.memory(items[choice][None], hidden)
             relations = torch.from_numpy(state.relations())[None]
-            scores = self._scores(output, items, relations)[0].numpy() / TEMPERATURE
-            noisy = scores + random.gumbel(size=len(scores))
+            scores = self._scores(output, items, relations)[0].numpy()
+            scores[choices.end] -= self.fields.end_penalty
+            noisy = scores / TEMPERATURE + random.gumbel(size=len(scores))
             choice = int(np.where(state.allowed(), noisy, -np.inf).argmax())
             if choice == choices.end:
-                plan = tuple(choices.items[number] for number in state.sentence)
-                if any(item.field for item in plan):
-                    yield plan
+                if any(item.field for item in state.plan):
+                    yield state.plan
                 else:
                     empty_plans += 1
             state.take(choice)

@@ -81,7 +81,7 @@ def score_summaries(
     tag = language_tag(language or (reader.settings.language if reader else "en"))
     if reader and reader.settings.language != tag:
         raise InputError(f"{extractor} reads {reader.settings.language}. Train one for {tag}.")
-    tables = read_tables(data, tag, encoding)
+    tables = read_tables(data, tag, encoding, needs_text=True)
     if not (language or reader) and len(labels := sorted(tables[0].summaries.keys() - {""})) > 1:
         raise InputError(f"The summaries are in {' and '.join(labels)}. Choose with --language.")
     require_summaries(tables, tag)

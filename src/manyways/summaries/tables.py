@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from manyways.corpus.pairs import stable_hash
+from manyways.summaries.values import amount_in
 
 _NUMBER = re.compile(r"[-+]?\d{1,15}(\.\d+)?")
 
@@ -50,7 +51,7 @@ class Cell(NamedTuple):
 class Table:
     """Entities, and the sentences about them by language, or under "" where none is named.
 
-    Tables with the same `occasion` describe the same event.
+    Tables with the same `occasion` describe the same event. `language` is that of its numbers.
     """
 
     id: str
@@ -58,6 +59,7 @@ class Table:
     summaries: dict[str, list[str]] = field(default_factory=dict)
     occasion: str = ""
     is_game: bool = False
+    language: str = "en"
 
     def summary(self, language: str) -> list[str]:
         return self.summaries.get(language) or self.summaries.get("", [])
@@ -82,16 +84,40 @@ class Table:
         ]
 
     @cached_property
+    def named(self) -> list[int]:
+        """The entities that have a name."""
+        return [number for number, entity in enumerate(self.entities) if entity.name]
+
+    @cached_property
+    def numbers(self) -> dict[Item, float]:
+        """The number in each cell that holds one."""
+        return {
+            Item(own, name): amount.number
+            for own, entity in enumerate(self.entities)
+            for name, value in entity.fields.items()
+            if (amount := amount_in(value, self.language))
+        }
+
+    @cached_property
+    def columns(self) -> dict[str, dict[int, float]]:
+        """For each field, the number that each entity has in it."""
+        columns: dict[str, dict[int, float]] = {}
+        for (own, name), number in self.numbers.items():
+            columns.setdefault(name, {})[own] = number
+        return columns
+
+    def peers(self, item: Item) -> dict[int, float]:
+        """Return the numbers that the other entities of its group have in this field."""
+        group, column = self.entities[item.entity].group, self.columns.get(item.field, {})
+        others = (n for n in column if n != item.entity and self.entities[n].group == group)
+        return {other: column[other] for other in others}
+
+    @cached_property
     def ranks(self) -> dict[Item, tuple[int, int]]:
         """For each number, how many of its field are higher: among its peers, and in all."""
-        columns: dict[str, list[tuple[int, float]]] = {}
-        for own, entity in enumerate(self.entities):
-            for name, value in entity.fields.items():
-                if (number := number_in(value)) is not None:
-                    columns.setdefault(name, []).append((own, number))
         ranks = {}
-        for name, column in columns.items():
-            for own, number in column:
-                higher = [self.entities[other].group for other, each in column if each > number]
+        for name, column in self.columns.items():
+            for own, number in column.items():
+                higher = [self.entities[n].group for n, each in column.items() if each > number]
                 ranks[Item(own, name)] = higher.count(self.entities[own].group), len(higher)
         return ranks

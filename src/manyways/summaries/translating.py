@@ -11,7 +11,8 @@ from manyways.summaries.alignment import cells_by_value
 from manyways.summaries.reading import read_tables, require_summaries
 from manyways.summaries.results import Summary, SummarySentence
 from manyways.summaries.tables import Item, Table
-from manyways.summaries.words import Sentence, name_keys, spelt_out
+from manyways.summaries.values import spelt_out
+from manyways.summaries.words import Sentence, name_keys
 from manyways.text.languages import LanguagePair
 from manyways.translation.engine import Engine, TranslatorInput, segment_of
 from manyways.translation.glossary import Glossary
@@ -36,7 +37,7 @@ def translate_summaries(
     """Translate each table's summary as a document, sentence for sentence, with any translator."""
     folder = open_model(model, source_language, target_language, prompt)
     languages = folder.languages
-    tables = read_tables(data, languages.source, encoding)
+    tables = read_tables(data, languages.source, encoding, needs_text=True)
     require_summaries(tables, languages.source)
     engine = open_engine(folder, None, beam, threads, "cpu")
     return _translated(engine, tables, languages, use_table)

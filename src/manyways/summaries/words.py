@@ -5,18 +5,18 @@ from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 import regex
-from num2words import num2words
 
 from manyways.summaries.tables import Table, number_in
+from manyways.summaries.values import amount_in, spelt_out
 from manyways.text.languages import base_language
 from manyways.text.sentences import UNSPACED, sentence_spans
 
 _TOKEN = regex.compile(
     rf"(?<![^\s(])-\d+(?:\.\d+)?|\d+(?:[.,:]\d+)+|[{UNSPACED}]|(?:(?![{UNSPACED}])\w)+|\S"
 )
+_TOKEN_OR_UNIT = regex.compile(rf"(?!3P[Tt])\d+(?=\p{{L}})(?!(?:st|nd|rd|th)\b)|{_TOKEN.pattern}")
 _LOOSE_END = regex.compile(r"(?<= [.!?]) ")
 _NOT_LETTERS = regex.compile(r"\W+")
-_GROUPED_DIGITS = regex.compile(r"\d{1,3}(,\d{3})+(\.\d+)?")
 _THREE_POINTS = regex.compile(r"(three|3|drei)\W*(pointer|point(?!s)|pt|punkt(?!e\b)|punkte-)")
 _IN_NAMES = frozenset(".-'’")
 _MOST_TOKENS = 8
@@ -46,14 +46,11 @@ def sentences_of(text: str, language: str) -> list[str]:
 def key_of(text: str) -> str:
     """A key that is equal for `J.R. Smith` and `JR Smith`, and for `7` and `7.0`."""
     number = number_in(text)
-    return _NOT_LETTERS.sub("", text) if number is None else f"{number:.15g}"
+    return _NOT_LETTERS.sub("", text) if number is None else number_key(number)
 
 
-def spelt_out(number: int, language: str) -> str | None:
-    try:
-        return num2words(number, lang=base_language(language))
-    except NotImplementedError:
-        return None
+def number_key(number: float) -> str:
+    return f"{number:.15g}"
 
 
 @cache
@@ -82,8 +79,10 @@ def name_keys(table: Table) -> dict[str, tuple[int, int]]:
 
 
 class Sentence:
-    def __init__(self, text: str, language: str) -> None:
-        found = list(_TOKEN.finditer(text))
+    """A sentence's tokens. With `splits_units`, `12mm` is two."""
+
+    def __init__(self, text: str, language: str, splits_units: bool = False) -> None:
+        found = list((_TOKEN_OR_UNIT if splits_units else _TOKEN).finditer(text))
         self.text, self.language = text, language
         self.tokens, self.places = [each[0] for each in found], [each.span() for each in found]
 
@@ -130,18 +129,18 @@ class Sentence:
         words = number_words(self.language)
         spans = [Span(a, b, words[key]) for a, b, key in self.matches(words, lower=True)]
         for place, token in enumerate(self.tokens):
-            if token[-1].isdigit() and number_in(plain := self._plain(token)) is not None:
-                spans.append(Span(place, place + 1, key_of(plain)))
-        return sorted(
-            span
-            for span in spans
-            if not _THREE_POINTS.match(self.text[self.places[span.first][0] :][:16].lower())
-        )
+            if token[-1].isdigit() and (amount := amount_in(token, self.language)):
+                spans.append(Span(place, place + 1, number_key(amount.number)))
+        return sorted(filter(self._is_a_value, spans))
 
-    def _plain(self, digits: str) -> str:
-        if base_language(self.language) != "en" and "," in digits:
-            return digits.replace(".", "").replace(",", ".")
-        return digits.replace(",", "") if _GROUPED_DIGITS.fullmatch(digits) else digits
+    @cached_property
+    def figures(self) -> list[Span]:
+        """The tokens with a digit, which include times and codes."""
+        spans = (Span(n, n + 1, token) for n, token in enumerate(self.tokens))
+        return [s for s in spans if any(map(str.isdigit, s.key)) and self._is_a_value(s)]
+
+    def _is_a_value(self, span: Span) -> bool:
+        return not _THREE_POINTS.match(self.text[self.places[span.first][0] :][:16].lower())
 
 
 def outside(spans: Iterable[Span], taken: Iterable[Span]) -> list[Span]:
