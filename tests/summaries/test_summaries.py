@@ -104,7 +104,10 @@ def test_scores_tell_true_summaries_from_false_ones(trained, new_days, tmp_path)
 @pytest.mark.parametrize("stored", sorted(STORED.iterdir()), ids=lambda path: path.name)
 def test_a_writer_and_an_extractor_of_each_format_version_still_work(stored, new_days, tmp_path):
     """Each was trained on the orchards when its format was current. Never edit one."""
-    summaries = manyways.write_summaries(stored / "writer", new_days, threads=1)
+    summaries = list(manyways.write_summaries(stored / "writer", new_days, threads=1))
+    for summary, table in zip(summaries, NEW_DAYS, strict=True):
+        best = max(each["value"] for each in table["records"] if each["field"] == "crates")
+        assert f" {best} crates" in summary.text
     (tmp_path / "ours").write_text("\n".join(each.text for each in summaries), encoding="utf-8")
     extractor = STORED / "format-1" / "extractor"
     (ours,) = manyways.score_summaries(

@@ -35,6 +35,7 @@ class Settings(BaseModel):
 
     format_version: int = FORMAT_VERSION
     words: int
+    beam: int = 4
     fields: Fields
     measures: Measures
     marks: Marks
@@ -78,5 +79,8 @@ def read_part(folder: ModelFolder) -> tuple[Settings, Planner]:
 
 
 def _from_version_1(stored: dict[str, Any]) -> dict[str, Any]:
-    """Move the traits out of the marks, and the habits of spelling out of the checker."""
-    return stored | {"measures": stored["marks"], "filler": stored["checker"]}
+    """Move the traits out of the marks, and the habits of spelling out of the checker.
+
+    With no patterns to fall back on, such a writer needs the wider beam that it had.
+    """
+    return stored | {"beam": 6, "measures": stored["marks"], "filler": stored["checker"]}

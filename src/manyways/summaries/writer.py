@@ -20,7 +20,7 @@ from manyways.text.sentences import count_words
 from manyways.training.hardware import Hardware
 from manyways.translation.runtime import Request, RuntimeDecoder, SearchOptions, load_runtime
 
-BEAM, SENTENCES_AT_ONCE, MOST_REWRITES, MOST_ORDERS, MOST_TRIES = 4, 6, 3, 12, 200
+SENTENCES_AT_ONCE, MOST_REWRITES, MOST_ORDERS, MOST_TRIES = 6, 3, 12, 200
 _MOST_PIECES, _MOST_REMEMBERED = 120, 100_000
 
 
@@ -77,7 +77,8 @@ class Writer:
     def __init__(self, folder: ModelFolder, threads: int | None) -> None:
         self.settings, self.planner = read_part(folder)
         runtime = load_runtime(folder, "cpu", workers=thread_count(threads))
-        self.decoder, self.sides = RuntimeDecoder(folder, runtime, BEAM), folder.vocabularies
+        self.decoder = RuntimeDecoder(folder, runtime, self.settings.beam)
+        self.sides = folder.vocabularies
         self.by_shape = {(each.items, each.kinds): each for each in self.settings.patterns}
         self.by_fields = defaultdict[tuple[str, ...], list[Pattern]](list)
         for pattern in self.settings.patterns:
@@ -206,7 +207,7 @@ class Writer:
         sources = [self.settings.marks.source(situation.rows) for situation in situations]
         new = [source for source in dict.fromkeys(sources) if source not in self.generated]
         requests = [
-            Request(each, _MOST_PIECES, SearchOptions(BEAM))
+            Request(each, _MOST_PIECES, SearchOptions(self.settings.beam))
             for each in self.sides.source.encode(new)
         ]
         for source, beam in zip(new, self.decoder(requests)(), strict=True):
