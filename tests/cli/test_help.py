@@ -31,7 +31,7 @@ def test_help_explains_every_option_without_pythons_types(words, command):
 
 def test_help_names_values_choices_and_defaults():
     text = " ".join(help_of("serve").split())
-    assert "serve MODEL... [OPTIONS]" in text
+    assert "serve [MODEL...] [OPTIONS]" in text
     assert "--port N 0 takes any free port. Default: 5000." in text
     assert "One of: auto, cpu, cuda, mps. Default: cpu." in text
     assert "--json Print JSON." in " ".join(help_of("score").split())
