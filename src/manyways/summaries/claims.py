@@ -62,6 +62,9 @@ def usages(words: Sequence[str], rows: Sequence[Row], kind: str) -> Iterator[Usa
         own = {fact: bearing for fact, bearing in row.facts.items() if " than " not in fact}
         if before[1:2] in (["a"], ["an"]):  # An adjective, as in "a stellar 55 percent".
             own |= dict.fromkeys(own.keys() & {"high", "low"}, Bearing.DECISIVE)
+        elif before[1:2] == ["the"] and words[place] == NAME:  # As in "the visiting Hawks".
+            traits = [fact for fact in own if own[fact] == Bearing.DISTINCTIVE]
+            own |= dict.fromkeys(traits, Bearing.DECISIVE)
         group = f"{kind} {'value' if words[place] == FACT else 'name'}"
         yield Usage(group, phrases | {f">{word}" for word in after[:1]}, own, {}, row.slot)
 
