@@ -89,7 +89,7 @@ def test_an_interrupted_run_ends_in_the_same_weights(
 ):
     options = OPTIONS | {"parent": translator_folder, "epochs": 8, "out": tmp_path}
     with monkeypatch.context() as patch:
-        interrupt_call(patch, "manyways.training.optimiser.Optimiser.step", 50)
+        interrupt_call(patch, "manyways.training.optimiser.Optimiser.step", 65)
         with pytest.raises(KeyboardInterrupt):
             manyways.train(child.with_name("pairs.tsv"), **options)
     assert ModelFolder(tmp_path).checkpoint_folder.exists()

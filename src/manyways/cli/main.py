@@ -34,6 +34,9 @@ class _Commands(Group):
         try:
             super().invoke(ctx)
             sys.stdout.flush()
+            # This spares a slow collection at the exit. After a failure that must happen, since
+            # only it stops a runtime whose threads are still decoding.
+            atexit.register(gc.freeze)
         except InputError as error:
             _fail(str(error))
         except BrokenPipeError:
@@ -123,8 +126,6 @@ def main() -> None:
     if "OMP_WAIT_POLICY" not in os.environ:
         os.environ.setdefault("GOMP_SPINCOUNT", "2000")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    # Searching the libraries' objects for garbage, as they load and again at the exit, would take
-    # a third of a short command's time.
+    # Searching the libraries' objects for garbage as they load would slow a short command.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    atexit.register(gc.freeze)
     app(prog_name="manyways")
