@@ -59,6 +59,13 @@ def test_the_pronoun_follows_the_sentence_before(model, context, least, most):
     assert least <= share_right(lines[1::3], 1) <= most
 
 
+def test_a_beam_does_not_end_before_the_sentence_that_the_model_is_sure_of(model):
+    sources = [document[0][0] for document in NEW]
+    greedy = Translator(model, beam=1, context=0, threads=1).translate(sources)
+    searched = Translator(model, context=0, threads=1).translate(sources)
+    assert share_right(searched, 0) >= share_right(greedy, 0) - 0.02
+
+
 def test_context_crosses_windows_and_ids_mark_documents(model, tmp_path, monkeypatch):
     monkeypatch.setattr(files, "WINDOW_LINES", 15)
     (tmp_path / "in").write_text("\n".join(filter(None, LINES)))

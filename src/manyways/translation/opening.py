@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from manyways.errors import InputError
 from manyways.machine import thread_count
 from manyways.models.folder import ModelFolder
+from manyways.models.vocabulary import SentencePieceVocabulary
 from manyways.progress import counted
 from manyways.storage import PathLike
 from manyways.translation.context import JoiningDecoder
@@ -12,6 +13,9 @@ from manyways.translation.engine import Engine
 from manyways.translation.glossary import Glossary
 from manyways.translation.runtime import Decoder, RuntimeDecoder, load_runtime
 
+# A search ends when this many beams' worth of hypotheses have. Where our models are sure, their
+# smoothed labels fill one beam with garbled ones that end before the right one does.
+PATIENCE = 2
 MAX_BEAM = 64
 
 
@@ -44,7 +48,12 @@ def open_engine(
         decoder = HierarchicalDecoder(folder, beam, context, cores)
     else:
         runtime = load_runtime(folder, device, workers=cores)
-        decoder = RuntimeDecoder(folder, runtime, beam, length_penalty=settings.length_penalty)
+        is_ours = isinstance(folder.vocabularies.target, SentencePieceVocabulary)
+        options = {
+            "length_penalty": settings.length_penalty,
+            "patience": PATIENCE if is_ours else 1,
+        }
+        decoder = RuntimeDecoder(folder, runtime, beam, **options)
         if context:
             decoder = JoiningDecoder(decoder, folder.vocabularies.source, context)
     engine = Engine(folder, decoder, context=context)
