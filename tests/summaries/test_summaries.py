@@ -20,6 +20,8 @@ from manyways.summaries.stored import read_part
 from manyways.summaries.tables import Item
 from manyways.summaries.translating import _translated
 from manyways.text.languages import LanguagePair
+from manyways.training.checkpoints import Checkpoints
+from manyways.workflows import stages
 from tests.decoders import cipher, engine_with
 from tests.summaries.orchards import day, write_days
 from tests.support import MICRO, SHARED_DATA, interrupt_call, needs_real_data, run
@@ -116,14 +118,40 @@ def test_a_writer_and_an_extractor_of_each_format_version_still_work(stored, new
     assert min(ours.rg_precision, ours.cs_recall, ours.bleu) > 60
 
 
-def test_a_run_of_version_1_stays_finished(tmp_path):
-    writer = shutil.copytree(STORED / "format-1" / "writer", tmp_path / "writer")
-    days = write_days(tmp_path / "days.jsonl", map(day, range(100)))
-    before = (writer / "planner" / "planner.json").read_bytes()
+def train_again(writer):
+    days = write_days(writer.parent / "days.jsonl", map(day, range(100)))
     asked = json.loads((writer / "model.json").read_bytes())["request"]
     recipe = {key: value for key, value in asked.items() if key in Recipe.model_fields}
-    assert "already finished" in manyways.train_summaries(days, out=writer, recipe=recipe).summary
+    return manyways.train_summaries(days, out=writer, recipe=recipe, threads=1)
+
+
+def test_a_run_of_version_1_stays_finished(tmp_path):
+    writer = shutil.copytree(STORED / "format-1" / "writer", tmp_path / "writer")
+    before = (writer / "planner" / "planner.json").read_bytes()
+    assert "already finished" in train_again(writer).summary
     assert (writer / "planner" / "planner.json").read_bytes() == before
+
+
+def test_an_unfinished_run_of_version_1_goes_on_from_its_checkpoint(
+    tmp_path, monkeypatch, new_days
+):
+    writer = shutil.copytree(STORED / "format-1" / "unfinished", tmp_path / "writer")
+    learnt = Checkpoints(ModelFolder(writer).checkpoint_folder).weights()
+    first, trainer = [], stages.Trainer
+
+    def watched(network, *rest):
+        first.append({name: weight.clone() for name, weight in network.weights().items()})
+        return trainer(network, *rest)
+
+    monkeypatch.setattr(stages, "Trainer", watched)
+    with monkeypatch.context() as patch:
+        interrupt_call(patch, "manyways.summaries.train.train_planner", 1)
+        with pytest.raises(KeyboardInterrupt):
+            train_again(writer)
+    train_again(writer)
+    (begun_with,) = first
+    assert all(begun_with[name][: len(weight)].equal(weight) for name, weight in learnt.items())
+    assert all(each.text for each in manyways.write_summaries(writer, new_days, threads=1))
 
 
 def test_scoring_asks_which_of_two_languages_is_meant(tmp_path):

@@ -45,7 +45,7 @@ def with_start(
     sentences = len(request.corpus)
     if parent is None and sentences >= _ENOUGH_WITHOUT_A_PARENT:
         log.info("Training from scratch, which does as well with so many sentences, and is faster.")
-    else:
+    elif request.start == Scratch():
         request = with_parent(request, parent, hardware, begun)
     if isinstance(request.start, Scratch):
         epochs = max(8, min(round(_SENTENCES_FROM_SCRATCH / sentences), 40))

@@ -1,7 +1,6 @@
 """`manyways.train_summaries`: from tables and their summaries to a planner and a generator."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -25,6 +24,7 @@ from manyways.training.hardware import Hardware
 from manyways.workflows import out_folder
 from manyways.workflows.request import file_names
 from manyways.workflows.runner import Runner
+from manyways.workflows.starting_points import Scratch, Unfinished
 
 FEWEST_SENTENCES = 15
 _HELD_OUT_EVERY, _MOST_HELD_OUT = 10, 30
@@ -69,16 +69,19 @@ def train_summaries(
         tables = training_tables(data, tag, exclude, encoding)
         identity = {"training data": fingerprint_of(tables, tag), "--language": tag, "seed": 1}
         identity |= {"--avoid": sorted(avoid)} | settings
-        if not overwrite and _has_version_1_run(folder, identity):
+        start = Scratch()
+        if not overwrite and out_folder.request_of(folder) == identity:  # As version 1 put it.
             if ROLE in folder.manifest.parts:
                 return SummaryTrainingResult(folder.path, f"This run is already finished.\n{use}")
-            log.info("An earlier release began this run with other plans, so it starts again.")
+            if parent is None and out_folder.has_work(folder):
+                log.info("An earlier release began this run. Its weights go on, with new plans.")
+                start = Unfinished(folder)
             runner = replace(runner, overwrite=True)
         readings, rankings = read_summaries(tables, tag, avoid)
         training, held_out = _split(readings)
         learner = Learner(training, held_out, rankings)
         request = generator_request(learner.pairs(training), learner.pairs(held_out), tag, settings)
-        request = replace(request, origins={"tables": file_names(corpus_names(data))})
+        request = replace(request, start=start, origins={"tables": file_names(corpus_names(data))})
         request = with_start(request, parent, runner.hardware, None if runner.overwrite else folder)
         identity |= request.start.identity() | {"planner": FORMAT_VERSION}
         request = replace(request, stated_identity=identity)
@@ -94,12 +97,6 @@ def train_summaries(
     return SummaryTrainingResult(
         folder.path, f"{report(folder, training, held_out, summaries)}\n{use}"
     )
-
-
-def _has_version_1_run(folder: ModelFolder, identity: dict[str, Any]) -> bool:
-    with suppress(InputError):
-        return ModelFolder(folder.path).manifest.request == identity
-    return False
 
 
 def _split(readings: list[Reading]) -> tuple[list[Reading], list[Reading]]:

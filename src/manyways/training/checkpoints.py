@@ -39,6 +39,10 @@ class Checkpoints:
         check_format_version(self.state_file, stored["format_version"], FORMAT_VERSION)
         return RunState.model_validate(stored["state"])
 
+    def weights(self) -> dict[str, Tensor] | None:
+        """Return the latest weights that are trained, if any were saved."""
+        return None if self.read_state() is None else read_tensors(self.state_file, _WEIGHT)[0]
+
     def restore(self, optimiser: Optimiser) -> None:
         optimiser.network.set_weights(read_tensors(self.state_file, _WEIGHT)[0])
         optimiser.set_moments(read_tensors(self.state_file, _MOMENT)[0])

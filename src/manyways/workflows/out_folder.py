@@ -50,7 +50,7 @@ def check_apart(folder: ModelFolder, models: Mapping[str, PathLike | None]) -> N
 def is_in_the_way(folder: ModelFolder, identity: Mapping[str, Any], part: str | None) -> bool:
     """Whether --overwrite has work to replace: another run's, or this one's if that is finished."""
     if not holds_run(folder, identity, overwrite=True):
-        return _has_work(folder)
+        return has_work(folder)
     lacks_part = part is not None and part not in folder.manifest.parts
     return folder.manifest.outcome is not None and not lacks_part
 
@@ -87,9 +87,18 @@ def _link(source: PathLike, name: PathLike) -> None:
     partial.unlink(missing_ok=True)  # A rename does nothing if both names are of one file.
 
 
-def _has_work(folder: ModelFolder) -> bool:
+def has_work(folder: ModelFolder) -> bool:
+    """Whether a run has stored anything that it learnt."""
     trained = (folder.weights_file, folder.runtime_folder, folder.checkpoint_folder)
     return any(path.exists() for path in trained)
+
+
+def request_of(folder: ModelFolder) -> Mapping[str, Any]:
+    """Return what a run in this folder was asked to do, with the fingerprints of its data."""
+    for path in (folder.path, folder.start_folder):  # A run with context begins in the second.
+        with suppress(InputError):
+            return ModelFolder(path).manifest.request
+    return {}
 
 
 def holds_run(folder: ModelFolder, identity: Mapping[str, Any], overwrite: bool) -> bool:
@@ -100,7 +109,7 @@ def holds_run(folder: ModelFolder, identity: Mapping[str, Any], overwrite: bool)
             return holds_run(folder, identity, overwrite=False)
         except InputError:
             return False
-    if not _has_work(folder):
+    if not has_work(folder):
         return False
     # A recipe can no longer hold this key, and its run must still go on.
     earlier = {k: v for k, v in folder.manifest.request.items() if k != "source_paraphrases"}

@@ -24,6 +24,7 @@ from manyways.paraphrasing.teacher import Teacher
 from manyways.progress import counted, log
 from manyways.storage import PathLike
 from manyways.text.languages import LanguagePair
+from manyways.training.checkpoints import Checkpoints
 from manyways.workflows.preparation import PAIRS_FOR_STATISTICS, new_network
 from manyways.workflows.related import Related
 
@@ -67,6 +68,22 @@ class Scratch:
         if stored := needs.stored:
             return Transformer(Shape.of_recipe(needs.recipe, stored.joint), stored)
         return new_network(needs.pairs_to_spell(), needs.recipe, needs.teacher)
+
+
+@dataclass(frozen=True)
+class Unfinished(Scratch):
+    """What a run from scratch had learnt, for a new run on examples of another form."""
+
+    model: ModelFolder
+
+    def network(self, needs: Needs) -> Transformer:
+        model, sides = self.model, self.model.vocabularies
+        if weights := Checkpoints(model.checkpoint_folder).weights():
+            network = Transformer(Shape.of_recipe(model.recipe, sides.joint), sides)
+            network.set_weights(weights)
+        else:
+            network = load_network(model)
+        return _extended(model, network, needs)
 
 
 @dataclass(frozen=True)

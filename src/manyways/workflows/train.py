@@ -150,7 +150,7 @@ def train(
             reverse = open_model(
                 back_translator, target_language, source_language, prompts.get("back-translator")
             )
-        begun = {} if overwrite else _request_of(folder)
+        begun = {} if overwrite else out_folder.request_of(folder)
         begun_on = begun.get("training data")
         pairs = read(corpus, begun_on, weights=weights)
         validation = read(valid, begun.get("validation data")) if _is_given(valid) else None
@@ -183,14 +183,6 @@ def train(
         result = processes.on_main(lambda: _result(ModelFolder(out)))
         emit("finished", **asdict(result) | {"model": str(result.model)})
         return result
-
-
-def _request_of(folder: ModelFolder) -> Mapping[str, Any]:
-    """Return what a run in this folder was asked to do, with the fingerprints of its data."""
-    try:
-        return ModelFolder(folder.path).manifest.request
-    except InputError:
-        return {}
 
 
 def _is_given(corpus: CorpusInput | None) -> TypeGuard[CorpusInput]:
