@@ -19,12 +19,15 @@ from manyways.translation.runtime import BATCH_PIECES, Hypothesis, Request, simi
 class HierarchicalDecoder:
     """A sentence needs the translations before it, so all documents advance in step."""
 
-    def __init__(self, folder: ModelFolder, beam: int, context: int, threads: int) -> None:
+    def __init__(
+        self, folder: ModelFolder, beam: int, patience: int, context: int, threads: int
+    ) -> None:
         network = load_network(folder)
         if not isinstance(network, HierarchicalTransformer):
             raise folder.damaged("it has no hierarchical attention")
         self.network, self.sides = network.eval(), folder.vocabularies
         self.beam, self.context, self.threads = beam, context, threads
+        self.patience = patience
         self.length_penalty, self.lock = folder.manifest.decoding.length_penalty, threading.Lock()
 
     def __call__(self, requests: Sequence[Request]) -> Callable[[], list[list[Hypothesis]]]:
@@ -79,8 +82,8 @@ class HierarchicalDecoder:
                 if (score := float(best[row, rank])) > -math.inf:
                     ended[owners[row]].append((score, written[rows[row, rank], 1:].tolist()))
             scores, kept = best.masked_fill(pieces == target.end, -math.inf).topk(beam)
-            going = torch.tensor([len(ended[owner]) < beam for owner in owners.tolist()])
-            going &= ~is_full
+            counts = torch.tensor([len(ended[owner]) for owner in owners.tolist()])
+            going = (counts < beam * (self.patience if beam > 1 else 1)) & ~is_full
             rows, pieces = (each.gather(1, kept)[going].flatten() for each in (rows, pieces))
             owners, scores, memory = owners[going], scores[going], memory.of_rows(going)
             written = torch.cat([written[rows], pieces[:, None]], 1)

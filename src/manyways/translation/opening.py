@@ -40,19 +40,17 @@ def open_engine(
             f"{folder} reads at most {counted(settings.context, 'earlier sentence')}. Lower "
             f"--context, or train it further with --init and --context {context}."
         )
+    is_ours = isinstance(folder.vocabularies.target, SentencePieceVocabulary)
+    patience = PATIENCE if is_ours else 1
     decoder: Decoder
     if context and settings.context_method == "hierarchical":
         # The runtime cannot run this attention. pyproject.toml names the import as an exception.
         from manyways.networks.hierarchical_decoding import HierarchicalDecoder  # noqa: PLC0415
 
-        decoder = HierarchicalDecoder(folder, beam, context, cores)
+        decoder = HierarchicalDecoder(folder, beam, patience, context, cores)
     else:
         runtime = load_runtime(folder, device, workers=cores)
-        is_ours = isinstance(folder.vocabularies.target, SentencePieceVocabulary)
-        options = {
-            "length_penalty": settings.length_penalty,
-            "patience": PATIENCE if is_ours else 1,
-        }
+        options = {"length_penalty": settings.length_penalty, "patience": patience}
         decoder = RuntimeDecoder(folder, runtime, beam, **options)
         if context:
             decoder = JoiningDecoder(decoder, folder.vocabularies.source, context)
