@@ -123,7 +123,8 @@ def choose_recipe(request: Request, hardware: Hardware, is_correcting: bool = Fa
         defaults = _for_the_work(work, earlier.size) | alignments | FINE_TUNING | shape
         return _resolve(work, defaults | (_for_corrections(work, earlier) if is_correcting else {}))
     if _has_a_parent(request):
-        return _resolve(work, _from_a_parent(work, is_correcting))
+        # Its checkpoint takes as long to write as several updates, so it validates less often.
+        return _resolve(work, _from_a_parent(work, is_correcting), fewest_updates=60)
     is_paraphraser = request.languages.source == request.languages.target
     # Twice the nominal speed, so that a fast machine has enough to read.
     pieces = math.ceil(2 * work.affordable_pieces("pretrained"))
@@ -179,7 +180,7 @@ def _for_corrections(work: Workload, earlier: Recipe) -> Settings:
     }
 
 
-def _resolve(work: Workload, defaults: Settings) -> Recipe:
+def _resolve(work: Workload, defaults: Settings, fewest_updates: int = 20) -> Recipe:
     settings = {
         "precision": "bfloat16" if work.hardware.has_bfloat16 else "float32",
         "smrt_paths": 6 if work.pieces < 1e6 else 2,
@@ -193,9 +194,7 @@ def _resolve(work: Workload, defaults: Settings) -> Recipe:
     settings |= work.settings
     if "validate_every" not in settings:
         updates_in_epoch = work.pieces / make_recipe(settings).batch_tokens
-        # A parent's checkpoint takes as long to write as several updates.
-        fewest = 60 if settings.get("freeze_decoder") else 20
-        settings["validate_every"] = math.ceil(_clamp(updates_in_epoch, fewest, 200))
+        settings["validate_every"] = math.ceil(_clamp(updates_in_epoch, fewest_updates, 200))
     return make_recipe(settings)
 
 
