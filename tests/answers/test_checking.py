@@ -163,6 +163,14 @@ def test_an_unknown_exercise_is_named_and_the_sets_are_never_overwritten(course,
         AnswerChecker(course).check_file(learner, course)
 
 
+@pytest.mark.parametrize("text", ["", "prompt,answer\n"])
+def test_a_learners_file_without_answers_is_refused(course, tmp_path, text):
+    (tmp_path / "class.csv").write_text(text)
+    with pytest.raises(InputError, match="holds no answers"):
+        AnswerChecker(course).check_file(tmp_path / "class.csv", tmp_path / "graded.csv")
+    assert not (tmp_path / "graded.csv").exists()
+
+
 def test_the_command_detects_the_language_and_explains_a_slip(course):
     done = run("answers", "check", course, "--prompt", WINDOW, "--json", stdin=b"Abro a janla\n")
     assert json.loads(done.stdout) == {

@@ -47,6 +47,24 @@ def test_a_row_is_the_table_that_its_cells_would_list(read, text):
     assert read(text, needs_text=True) == read(LONG)
 
 
+TOWNS = "town,high,rain\n{}Ashby,3,1\nCalder,4,2\n{}"
+
+
+@pytest.mark.parametrize(
+    ("first", "last"),
+    [(",°C,mm\n", ""), ("---,---,---\n", "```\n"), ("", "Total,,3\n"), ("", ",3.5,3\n")],
+)
+def test_units_totals_and_rules_are_no_tables(read, first, last):
+    assert read(TOWNS.format(first, last)) == read(TOWNS.format("", ""))
+
+
+@pytest.mark.parametrize(
+    ("first", "last"), [("Foxley,n/a,n/a\n", ""), ("", "Foxley,7,3\n"), ("", "Total,9,3\n")]
+)
+def test_a_row_that_only_resembles_those_is_a_table(read, first, last):
+    assert len(read(TOWNS.format(first, last))) == 3
+
+
 def test_a_workbook_has_the_tables_of_its_like_sheets(tmp_path, caplog):
     rows = list(map(match, range(1, 5)))
     workbook = openpyxl.load_workbook(write_rows(tmp_path / "all.xlsx", rows[:3]))

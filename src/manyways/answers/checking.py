@@ -131,6 +131,8 @@ class AnswerChecker:
         kind = format_for(name, format, FORMATS)
         with output_stream(name, file, *self._files) as stream:
             graded = list(self._graded(file.rereadable(MOST_PIPED_BYTES), prompt))
+            if not graded:
+                raise InputError(f"{file} holds no answers. Write each beside its prompt.")
             if kind in ("xlsx", "csv"):
                 write_table(stream, kind, _COLUMNS, map(_row, graded))
             else:

@@ -11,6 +11,7 @@ from manyways.errors import InputError
 from manyways.formats.columns import Cells
 from manyways.formats.lines import clean
 from manyways.progress import log
+from manyways.summaries.margins import BLANKS, are_totals, are_units
 from manyways.summaries.values import amount_in
 from manyways.text.languages import known_tag
 from manyways.text.sentences import count_words
@@ -24,7 +25,6 @@ _WORD = regex.compile(r"\p{Lu}+(?!\p{Ll})|\p{Lu}?[^\W\d_\p{Lu}]+|\d+|[%\p{Sc}]")
 HEADER_WITHIN_ROWS, _FEWEST_WORDS = 10, 5
 _WHOLE = regex.compile(r"-?\d+\.0")
 _JOINERS = "\u200c\u200d"
-_BLANKS = ("", "-", "–", "—")
 
 Record = dict[str, Any]
 Row = tuple[int, dict[str, str]]
@@ -59,16 +59,26 @@ class Sheet:
                     f"{name}, line {line}: more cells than columns. Name the column, or quote a "
                     "value that holds the separator."
                 )
-            if header_key(own[0]) != self.header[0] or list(map(header_key, own)) != self.header:
+            is_header = all(a == header_key(b) for a, b in zip(self.header, own, strict=False))
+            if not is_header and any(map(header_key, own)):  # A row of bare marks is a rule.
                 named = zip(self.header, map(clean, own), strict=False)
                 self.rows.append((line, {key: cell for key, cell in named if key}))
+        if not self.has_a_row_for_each_cell:
+            self._drop_margins()
+
+    def _drop_margins(self) -> None:
+        for place, kind, test in ((-1, "totals", are_totals), (0, "units", are_units)):
+            others = [row for _, row in self.rows]
+            if others and test(others.pop(place), others):
+                line, _ = self.rows.pop(place)
+                log.info("%s, line %d: left out as a row of %s.", self.name, line, kind)
 
     @property
     def has_a_row_for_each_cell(self) -> bool:
         return set(COLUMNS) <= set(self.header)
 
     def _column(self, key: str) -> list[str]:
-        return [cell for _, row in self.rows if (cell := row.get(key, "")) not in _BLANKS]
+        return [cell for _, row in self.rows if (cell := row.get(key, "")) not in BLANKS]
 
     def _has_names(self, key: str) -> bool:
         return key in self.header and not any(amount_in(cell, "en") for cell in self._column(key))
@@ -87,7 +97,7 @@ class Sheet:
             new: Record = {"records": []} | ({"id": row["id"]} if row.get("id") else {})
             _, table = tables.setdefault(row["id"] if are_entities else line, (f"line {line}", new))
             table |= {field: row[key] for key, field in texts.items() if row.get(key)}
-            cells = {key: row[key] for key in fields if row.get(key, "") not in _BLANKS}
+            cells = {key: row[key] for key in fields if row.get(key, "") not in BLANKS}
             table["records"] += _records(cells, sides, name)
         return iter(tables.values())
 
