@@ -140,6 +140,22 @@ def test_the_automatic_teacher_offers_other_words_along_the_reference():
     assert {"▁big", "▁large"} <= set(offered)
 
 
+def test_the_automatic_teacher_leaves_nothing_out_and_changes_no_name_or_figure():
+    load_or_skip("google/flan-t5-small")
+    teacher = automatic_teacher(LanguagePair("lg", "en"))
+    references = Texts.of(["Yesterday the old mayor of London paid 300 workers.", "Go."])
+    bank = open_bank(teacher, references, Recipe(**ALONG_THE_REFERENCE), Hardware.choose("cpu", 1))
+    _, paths = bank.draw(np.arange(1), np.random.default_rng(0))
+    names = teacher.vocabulary.pieces
+    own = [names[piece] for piece in paths.tokens.tokens]
+    rows = zip(paths.distributions.pieces, paths.distributions.mass, strict=True)
+    offered = [{names[piece] for piece in pieces[mass > 0]} for pieces, mass in rows]
+    for place, piece in enumerate(own):
+        assert offered[place] & set(own[place:]) == {piece}
+    alone = [piece for piece, choices in zip(own, offered, strict=True) if len(choices) == 1]
+    assert alone == ["▁London", "▁300", ".", "</s>"]
+
+
 def test_auto_teaches_english_and_none_is_no_teacher(small_corpus, tmp_path):
     with pytest.raises(InputError, match="only English"):
         train_micro(small_corpus, tmp_path / "fr", target_language="fr", paraphraser="auto")

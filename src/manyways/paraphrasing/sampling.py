@@ -15,6 +15,7 @@ from manyways.corpus.pairs import Texts
 from manyways.models.recipe import Recipe
 from manyways.networks.decoding import CachedDecoding
 from manyways.networks.storage import load_network
+from manyways.paraphrasing.alternatives import Alternatives
 from manyways.paraphrasing.paths import Paths
 from manyways.paraphrasing.sparse import KEPT, likeliest, sparsify_
 from manyways.paraphrasing.teacher import LONGEST_REFERENCE, Teacher
@@ -69,6 +70,7 @@ class PathSampler:
         self.scorer = PieceScorer(self.network, np.flatnonzero(writable))
         # The pieces that the columns of the logits stand for.
         self.pieces = self.scorer.pieces
+        self.alternatives = Alternatives(teacher.vocabulary, np.flatnonzero(writable))
 
     @torch.no_grad()
     def sample(self, inputs: list[str], references: list[str], seed: int, whole: bool) -> Paths:
@@ -97,7 +99,8 @@ class PathSampler:
     ) -> Paths:
         """Take each reference as its own path, which needs one pass of the network."""
         logits = self.scorer.along(sources, references.shifted(self.vocabularies.target.start))
-        blocks = (block / self.settings.temperature for block in logits)
+        allowed = self.alternatives.restricted(logits, references)
+        blocks = (block / self.settings.temperature for block in allowed)
         distributions = Targets.join([self._distributions(own, generator, whole) for own in blocks])
         rows = np.arange(len(references)).repeat(self.settings.paths)
         return Paths(references, distributions).take(rows)
