@@ -11,7 +11,7 @@ from manyways.text.languages import LanguagePair
 from manyways.training.hardware import Hardware
 from manyways.workflows.plan import make_plan, reverse_request
 from manyways.workflows.request import Request
-from manyways.workflows.starting_points import Continue, Transfer
+from manyways.workflows.starting_points import Continue, Parent, Scratch, Transfer
 from tests.support import PAIRS
 
 LANGUAGES, CORPUS = LanguagePair("es", "en"), Corpus.of(PAIRS[:1500])
@@ -53,7 +53,9 @@ def test_each_method_adds_its_stages_in_order_with_shares_of_the_time(taught, re
 def test_context_is_learnt_after_single_sentences_unless_a_model_knows_those(translator_folder):
     documents = CORPUS.in_documents([number % 5 > 0 for number in range(len(CORPUS))])
     request = replace(PLAIN, corpus=documents, settings={"context": 1})
-    assert [stage.name for stage in plan(request).stages] == ["sentence model", "context model"]
+    for start in (Scratch(), Parent("owner/model")):
+        stages = plan(request, start=start).stages
+        assert [stage.name for stage in stages] == ["sentence model", "context model"]
     start = Continue(ModelFolder(translator_folder))
     assert shares(plan(request, start=start)) == [("training", 1)]
 

@@ -1,6 +1,5 @@
 """Whether a run starts from a pretrained parent, and from which."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 import regex
@@ -16,6 +15,7 @@ from manyways.storage import PathLike
 from manyways.text.languages import base_language, english_name
 from manyways.training.hardware import Hardware
 from manyways.workflows.defaults import workload
+from manyways.workflows.out_folder import request_of
 from manyways.workflows.request import Request, model_name
 from manyways.workflows.starting_points import Parent, Scratch
 
@@ -38,10 +38,9 @@ def with_parent(
     """
     if str(named) == NO_PARENT or not isinstance(request.start, Scratch):
         return request
-    if named is None and begun:
-        with suppress(InputError):
-            has_ours = begun.manifest.request.get("--parent") == DEFAULT_PARENT
-            return _starting_from(request, DEFAULT_PARENT) if has_ours else request
+    if named is None and begun and (asked := request_of(begun)):
+        has_ours = asked.get("--parent") == DEFAULT_PARENT
+        return _starting_from(request, DEFAULT_PARENT) if has_ours else request
     if named is not None:
         return _starting_from(request, named)
     if SHAPE_KEYS & request.settings.keys():
@@ -90,8 +89,6 @@ def _reason_against(request: Request, hardware: Hardware) -> str | None:
     work = workload(request, hardware)
     if request.languages.source == request.languages.target:
         return "this is a paraphraser"
-    if request.settings.get("context"):
-        return "context has been measured only that way"
     if not (_known(request) or _has_latin_letters(request.corpus)):
         return f"{DEFAULT_PARENT} knows neither language, and only the Latin script"
     if work.pieces > (_MOST_PIECES if _known(request) else _MOST_UNKNOWN_PIECES):

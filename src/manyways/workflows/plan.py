@@ -72,7 +72,7 @@ def make_plan(request: Request, hardware: Hardware, stored: Recipe | None = None
     start, earlier = request.start, earlier_pairs(request)
     is_correcting = earlier is not None and earlier.is_corrected
     recipe = stored or choose_recipe(request, hardware, is_correcting)
-    if recipe.context and isinstance(start, Scratch):
+    if recipe.context and isinstance(start, Scratch | Parent):
         return Plan(request, recipe, (Stage("sentence model", 0.6), Stage("context model", 0.4)))
     shares_teachers = recipe.share_teacher_vocabulary and request.target_teacher is not None
     is_two_way = (
@@ -94,8 +94,6 @@ def make_plan(request: Request, hardware: Hardware, stored: Recipe | None = None
         and not has_pairs(start.model)
     ):
         notices.append("The earlier model's pairs are another user's, so it may forget them.")
-    if isinstance(start, Parent) and request.teacher and request.teacher.keeps_to_reference:
-        notices.append("From a parent, --paraphraser auto has scored no better than no teacher.")
     if plan.has("reverse model") and start.reversed() == Scratch() != start:
         notices.append("The model of the other direction starts from scratch: --init has none.")
     return replace(plan, notices=tuple(notices))
