@@ -22,7 +22,7 @@ MOST_NEW_PIECES = 4000
 LEAST_SHARE = 0.02
 # A vocabulary with byte pieces leaves the rarest letters of its own text to them.
 _LEFT_TO_BYTES = 0.002
-_WORDS_FOR_A_PIECE = 20
+WORDS_FOR_A_PIECE = 20
 
 
 def extended_vocabularies(
@@ -87,7 +87,7 @@ def _new_pieces(
         return {}
     scores = {}
     if not are_stray:
-        size = sum(len(text.split()) for text in lacking) // _WORDS_FOR_A_PIECE
+        size = sum(len(text.split()) for text in lacking) // WORDS_FOR_A_PIECE
         learnt = learn_vocabulary(lacking, 400 + min(size, MOST_NEW_PIECES))
         scores = {
             each.piece: each.score

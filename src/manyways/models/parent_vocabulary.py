@@ -10,6 +10,7 @@ import numpy as np
 import regex
 from sentencepiece import sentencepiece_model_pb2 as proto
 
+from manyways.models.extension import WORDS_FOR_A_PIECE
 from manyways.models.sentencepiece_form import as_sentencepiece
 from manyways.models.vocabulary import (
     SMALLEST_VOCABULARY,
@@ -27,7 +28,6 @@ _WORD_OR_NUMBER = regex.compile(r"[\p{L}\p{M}]+|\d+")
 # A language is known if the parent has whole words for this share of its letters. flan-t5-small
 # has about 0.8 of English and 0.5 of French, and under 0.2 of languages that it has not seen.
 _LEAST_KNOWN_SHARE = 0.33
-_WORDS_FOR_A_PIECE = 20
 # In nats. The main corpus's words are cut by its own pieces where they can be.
 _RELATED_PENALTY = 1.0
 
@@ -93,7 +93,7 @@ def child_vocabulary(
 def _learnt(pairs: Pairs, sides: Sequence[int], most: int) -> tuple[proto.ModelProto, Scores]:
     """Learn up to `most` pieces. Their model also gives the special pieces and the settings."""
     own_words = [_uncopied(pair[side], pair[1 - side]) for side in sides for pair in pairs]
-    count = min(most, sum(len(text.split()) for text in own_words) // _WORDS_FOR_A_PIECE)
+    count = min(most, sum(len(text.split()) for text in own_words) // WORDS_FOR_A_PIECE)
     letters = {letter for pair in pairs for text in pair for letter in text} - {" "}
     learnt = learn_vocabulary([*own_words, *sorted(letters)], SMALLEST_VOCABULARY + count)
     model = proto.ModelProto.FromString(learnt.stored)
