@@ -10,7 +10,7 @@ from manyways.models.folder import ModelFolder
 from manyways.models.recipe import Recipe
 from manyways.training.mixture import Both, drawn
 from manyways.workflows import machine_translations
-from manyways.workflows.monolingual_choice import most_useful_first
+from manyways.workflows.monolingual_choice import most_useful
 from manyways.workflows.preparation import references_of
 from tests.support import PAIRS, PHRASES, UNSEEN, interrupt_call, train_micro, write_pairs
 
@@ -124,5 +124,8 @@ def test_sentences_near_the_domain_come_first_with_the_words_that_it_lacks():
     references = Texts.of(f"The nurse gave patient {n} the medicine." for n in range(20))
     near = [f"The nurse gave the patient {thing}." for thing in ("a vaccine", "his vaccine")]
     far = [f"A striker scored goal {n} in a match." for n in range(17)]
-    ordered = list(most_useful_first(Texts.of([*far, "A vaccine match.", *near]), references))
-    assert (set(ordered[:2]), ordered[2], ordered[3:]) == (set(near), "A vaccine match.", far)
+    old = [f"The nurse gave the patient medicine {n}." for n in range(15)]
+    chosen = list(most_useful(Texts.of([*far, *old, *near]), references, 3))
+    assert set(chosen[:2]) == set(near)
+    assert chosen[2] in old
+    assert len(most_useful(Texts.of(["1", "2", "3"]), references, 2)) == 2

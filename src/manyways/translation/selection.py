@@ -68,7 +68,7 @@ def select_sentences(
     new = _first_copies(sentences, known + held_out, side)
     if len(new) < n:
         log.info("The text has only %s without a translation.", counted(len(new), "sentence"))
-    return [sentences[number] for number in _by_worth(sentences, new, known, side, n)]
+    return [sentences[number] for number in by_worth(sentences, new, known, side, n)]
 
 
 def _read_sentences(
@@ -96,10 +96,13 @@ def _words(sentence: str, side: Side) -> list[str]:
     return [word for word in words_of(text.casefold()) if not word.isdigit()]
 
 
-def _by_worth(
+def by_worth(
     sentences: Sequence[str], candidates: Sequence[int], known: Iterable[str], side: Side, n: int
 ) -> Iterator[int]:
-    """Choose greedily. Worth only falls, so a sentence is weighed again only when it leads."""
+    """Yield the numbers of the `n` candidates that bring most of the words that `known` lacks.
+
+    The choice is greedy. Worth only falls, so a sentence is weighed again only when it leads.
+    """
     numbers: dict[str, int] = {}
     contents, costs = [], []
     for words in (_words(sentence, side) for sentence in sentences):
@@ -107,6 +110,7 @@ def _by_worth(
         contents.append(np.array(own, np.int32))
         costs.append(len(words) + OVERHEAD_WORDS)
     if not numbers:
+        yield from candidates[:n]
         return
     seen = Counter(word for text in known for word in set(_words(text, side)))
     knows = side.lexicon.knows if side.lexicon else seen.__contains__

@@ -23,7 +23,7 @@ from manyways.workflows.machine_translations import (
     forget_translations,
     new_sentences,
 )
-from manyways.workflows.monolingual_choice import most_useful_first
+from manyways.workflows.monolingual_choice import most_useful
 from manyways.workflows.report import outcome_of
 from manyways.workflows.request import Request
 
@@ -45,9 +45,10 @@ def chosen_sentences(
         )
     if repeats := len(request.monolingual) - len(new):
         log.info("Left out of --mono: %s, repeated or in the corpus.", counted(repeats, "sentence"))
+    wanted = min(len(new), recipe.monolingual_ratio * corpus.epoch_size)
     if recipe.choose_monolingual:
-        new = most_useful_first(new, corpus.targets)
-    return new.take(np.arange(min(len(new), recipe.monolingual_ratio * corpus.epoch_size)))
+        return most_useful(new, corpus.targets, wanted)
+    return new.take(np.arange(wanted))
 
 
 def chosen_paraphrases(

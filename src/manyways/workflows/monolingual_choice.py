@@ -1,13 +1,15 @@
 """Which monolingual sentences are worth back-translating, when there is no time for all."""
 
 from collections import defaultdict
-from itertools import chain, count
+from itertools import chain, count, islice
 
 import numpy as np
 import regex
 
 from manyways.corpus.pairs import Texts
 from manyways.ragged import Ragged
+from manyways.text.profile import Side
+from manyways.translation.selection import by_worth
 
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
 _MOST_CANDIDATES = 500_000
@@ -15,9 +17,23 @@ _MOST_REFERENCES = 100_000
 # A sentence counts as this many words longer, or a short one would win by a single word.
 _PRIOR_WORDS = 8
 _NEAR_SHARE = 0.1
+# Candidates for each sentence that is wanted.
+_MOST_TO_CHOOSE_FROM = 10
 
 
-def most_useful_first(sentences: Texts, references: Texts) -> Texts:
+def most_useful(sentences: Texts, references: Texts, wanted: int) -> Texts:
+    """Choose, from the half nearest the domain, those that bring most new words, the best first.
+
+    The nearest alone mostly repeat the references' words, and bring fewer than random sentences do.
+    """
+    size = min(max(len(sentences) // 2, wanted), _MOST_TO_CHOOSE_FROM * wanted, len(sentences))
+    near = _nearest_first(sentences, references).take(np.arange(size))
+    known = islice(references, _MOST_REFERENCES)
+    order = by_worth(list(near), range(size), known, Side(), wanted)
+    return near.take(np.fromiter(order, np.int64))
+
+
+def _nearest_first(sentences: Texts, references: Texts) -> Texts:
     """Order shuffled sentences by how much likelier their words are in the references' domain.
 
     This is Moore and Lewis's (2010) criterion. The domain is first that of the references, and then
