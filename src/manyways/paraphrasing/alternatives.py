@@ -13,6 +13,9 @@ from torch import Tensor
 from manyways.models.vocabulary import Vocabulary
 from manyways.ragged import Integers, Ragged
 
+# Finite, so that the likeliest few are still pieces, and not padding, where hardly any is allowed.
+_BARRED = -1e4
+
 
 class Alternatives:
     """Rules for logits whose columns stand for `pieces`, among which are all the references'."""
@@ -43,4 +46,4 @@ class Alternatives:
             allowed = self.is_word & (self.is_small != is_first[rows, None]) & is_open[rows, None]
             np.put_along_axis(allowed, own[later[rows]], False, 1)
             np.put_along_axis(allowed, own[rows, None], True, 1)
-            yield logits.masked_fill_(torch.from_numpy(~allowed).to(logits.device), -torch.inf)
+            yield logits.masked_fill_(torch.from_numpy(~allowed).to(logits.device), _BARRED)
