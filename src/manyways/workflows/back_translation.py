@@ -1,6 +1,7 @@
 """Back-translation: sources from a reverse model, for monolingual text or for paraphrases."""
 
 import json
+import math
 import time
 from contextlib import suppress
 
@@ -103,7 +104,9 @@ def translate_back(
 ) -> tuple[Corpus, float]:
     """Return the pairs, and the seconds that they and the run's own reverse model took."""
     reverse = given or ModelFolder(folder.reverse_folder)
-    blocks = MachineTranslations(reverse, sentences, folder.checkpoint_folder, beam=None)
+    # Under a time limit, twice as many sentences are worth more than a beam.
+    beam = None if deadline == math.inf else 1
+    blocks = MachineTranslations(reverse, sentences, folder.checkpoint_folder, beam)
     processes.on_main(lambda: blocks.translate(hardware, lambda *_: time.monotonic() > deadline))
     pairs = blocks.pairs()
     log.info("Mixing in %s, one to one.", counted(len(pairs), "back-translated sentence"))
