@@ -4,6 +4,7 @@ import manyways
 from manyways import Translator
 from manyways.models.folder import ModelFolder
 from manyways.translation import shortlist
+from manyways.translation.runtime import Request, RuntimeDecoder, SearchOptions, load_runtime
 from tests.hugging_face import load_or_skip, write_random_model
 from tests.support import PAIRS
 
@@ -23,6 +24,20 @@ def allowed(folder):
     """Return the pieces of each line of the shortlist, by its source piece."""
     lines = (line.split("\t") for line in folder.shortlist_file.read_text("utf-8").splitlines())
     return {key: set(pieces.split(" ")) for key, pieces in lines}
+
+
+def check_that_no_batch_changes_the_next(folder):
+    def decoder():
+        return RuntimeDecoder(folder, load_runtime(folder, "cpu", workers=1), beam=1)
+
+    def batch(texts, **search):
+        rows = folder.vocabularies.source.encode(texts)
+        return [Request(row, 25, SearchOptions(**search)) for row in rows]
+
+    for search in ({}, {"without_digits": True}):
+        used, second = decoder(), batch([f"{text} 12 of 2024." for text in ENGLISH], **search)
+        used(batch([source for source, _ in PAIRS[:8]]))()
+        assert used(second)() == decoder()(second)()
 
 
 def test_rare_words_stay_with_their_language_and_one_language_is_not_split():
@@ -45,22 +60,18 @@ def test_t5_loses_other_languages_and_no_name_or_rare_word(tmp_path):
     assert len(lines[""]) < 0.7 * len(folder.vocabularies.target)
     words = [piece for piece in folder.vocabularies.source.pieces if piece.startswith("▁")]
     assert all(piece in lines[""] or piece in lines[piece] for piece in words)
+    check_that_no_batch_changes_the_next(folder)
     narrow = Translator(path, beam=1, threads=1).translate(ENGLISH)
     folder.shortlist_file.unlink()
     assert narrow == Translator(path, beam=1, threads=1).translate(ENGLISH)
 
 
-def test_in_a_new_language_a_parents_words_are_written_only_as_copies(tmp_path, monkeypatch):
-    monkeypatch.setattr(shortlist, "LEAST_VOCABULARY", 0)
-    monkeypatch.setattr(shortlist, "LEAST_SHARE_LEFT_OUT", 0)
-    cipher = str.maketrans("abcdefghijklmnopqrstuvwxy", "абцдефгхийклмнопщрстувшжы")
-    pairs = [(source, target.lower().translate(cipher)) for source, target in PAIRS[:60]]
-    options = {"source_language": "es", "target_language": "bzd", "epochs": 1, "threads": 1}
+def test_a_shortlist_that_would_move_the_start_piece_is_not_used(tmp_path):
+    options = {"source_language": "es", "target_language": "en", "epochs": 1, "threads": 1}
     parent, out = write_random_model("t5", tmp_path / "t5"), tmp_path / "child"
-    folder = ModelFolder(manyways.train(pairs, **options, parent=parent, out=out).model)
-    lines, target = allowed(folder), folder.vocabularies.target
-    used = {target.pieces[n] for row in target.encode([pair[1] for pair in pairs]) for n in row}
-    left_out = set(target.pieces) - lines[""]
-    assert left_out
-    assert not left_out & used
-    assert all(piece in lines[piece] for piece in left_out)
+    folder = ModelFolder(manyways.train(PAIRS[:60], **options, parent=parent, out=out).model)
+    sides = folder.vocabularies
+    assert not folder.shortlist_file.exists()
+    copies = [[number] for number in range(len(sides.source))]
+    shortlist.write_shortlist(folder, range(sides.target.unknown, len(sides.target)), copies)
+    check_that_no_batch_changes_the_next(folder)

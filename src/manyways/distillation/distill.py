@@ -21,7 +21,6 @@ from manyways.storage import PathLike
 from manyways.text.languages import LanguagePair
 from manyways.training.hardware import Hardware
 from manyways.training.soft_targets import SoftTargets
-from manyways.translation.shortlist import shortlist_by_references
 from manyways.workflows import out_folder
 from manyways.workflows.machine_translations import new_sentences
 from manyways.workflows.presets import WITHOUT_ALIGNMENTS
@@ -133,9 +132,7 @@ def distill(
         with runner.folder_for(request, folder) as student:
             pruning = Pruning(parent, limits, steps, all_text)
             request = train_student(request, student, pruning, runner)
-            if not names:
-                shortlist_by_references(ModelFolder(student.path), [request.corpus.targets])
-            elif not student.shortlist_file.exists():
+            if names and not student.shortlist_file.exists():
                 shortlist_by_alignment(ModelFolder(student.path), request.corpus)
         folder = ModelFolder(out)
         pairs = held_out or training_and_validation(request, folder.recipe)[1]

@@ -9,6 +9,7 @@ from manyways.corpus.pairs import Corpus
 from manyways.models.folder import ModelFolder
 from manyways.models.vocabulary import Vocabularies
 from manyways.text.alignment import Aligner
+from manyways.translation.runtime import allows_shortlist
 from manyways.translation.shortlist import write_shortlist
 from manyways.workflows.preparation import references_of
 
@@ -23,7 +24,7 @@ LEAST_VOCABULARY = 3 * ALWAYS_ALLOWED
 def shortlist_by_alignment(folder: ModelFolder, pairs: Corpus) -> None:
     """Give a student the shortlist that the pairs which it learnt from suggest."""
     vocabularies = folder.vocabularies
-    if len(vocabularies.target) >= LEAST_VOCABULARY:
+    if len(vocabularies.target) >= LEAST_VOCABULARY and allows_shortlist(vocabularies.target):
         aligner = references_of(pairs, vocabularies, folder.recipe).aligner(MOST_LINKS)
         write_shortlist(folder, *_allowed(aligner, vocabularies))
 

@@ -16,6 +16,7 @@ import numpy as np
 from manyways.errors import InputError
 from manyways.machine import check_device, keep_freed_memory
 from manyways.models.folder import ModelFolder
+from manyways.models.vocabulary import Vocabulary
 from manyways.progress import log
 from manyways.translation.prefix_search import Prefix, PrefixSearch
 
@@ -133,11 +134,21 @@ def similar_lengths(lengths: Sequence[int], batch_pieces: int) -> Iterator[list[
         yield batch
 
 
-def _batch_pieces(folder: ModelFolder) -> int:
+def allows_shortlist(target: Vocabulary) -> bool:
+    """Whether the pieces that every search names come first, and so keep their place in a list.
+
+    CTranslate2 looks up a named piece where an earlier batch's shortlist had it. With another
+    piece in that place, it starts or ends a sentence wrongly, and writes nonsense.
+    """
+    named = {target.start, target.end, target.unknown, *target.lead} - {None}
+    return named == set(range(len(named)))
+
+
+def _batch_pieces(folder: ModelFolder, has_shortlist: bool) -> int:
     if folder.is_large:
         return LARGE_BATCH_PIECES
     # With a shortlist, a smaller batch is as fast, and needs less memory.
-    return BATCH_PIECES // 2 if folder.shortlist_file.exists() else BATCH_PIECES
+    return BATCH_PIECES // 2 if has_shortlist else BATCH_PIECES
 
 
 class RuntimeDecoder:
@@ -145,8 +156,11 @@ class RuntimeDecoder:
 
     def __init__(self, folder: ModelFolder, runtime: Any, beam: int, **options: Any) -> None:
         self.vocabularies, self.runtime, self.beam = folder.vocabularies, runtime, beam
-        self.has_shortlist = folder.shortlist_file.exists()
-        self.batch_pieces = _batch_pieces(folder) if runtime.device == "cpu" else GPU_BATCH_PIECES
+        self.has_shortlist = folder.shortlist_file.exists() and allows_shortlist(
+            self.vocabularies.target
+        )
+        on_cpu = _batch_pieces(folder, self.has_shortlist)
+        self.batch_pieces = on_cpu if runtime.device == "cpu" else GPU_BATCH_PIECES
         self.options = {"disable_unk": True, "max_input_length": 0, "length_penalty": 1, **options}
         self.decodes_repeats = "sampling_topk" in options or bool(os.environ.get(DECODE_REPEATS))
 
@@ -195,10 +209,15 @@ class RuntimeDecoder:
             return_scores=search.scores,
             return_attention=search.attention,
             suppress_sequences=self._digit_pieces if search.without_digits else None,
-            use_vmap=self.has_shortlist and len(batch) >= FEWEST_FOR_A_SHORTLIST,
+            use_vmap=self._takes_shortlist(batch),
             asynchronous=True,
             **self.options,
         )
+
+    def _takes_shortlist(self, batch: Sequence[Request]) -> bool:
+        """A prefix and a ban on digits name further pieces, which `allows_shortlist` rules out."""
+        names_pieces = any(each.prefix or each.search.without_digits for each in batch)
+        return self.has_shortlist and len(batch) >= FEWEST_FOR_A_SHORTLIST and not names_pieces
 
     def _target_prefix(self, request: Request) -> Sequence[int]:
         if request.prefix is None:

@@ -9,12 +9,11 @@ from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 
-from manyways.corpus.pairs import Texts
 from manyways.machine import thread_count
 from manyways.models.folder import ModelFolder
-from manyways.models.vocabulary import WORD_START, SentencePieceVocabulary, Vocabularies, Vocabulary
+from manyways.models.vocabulary import WORD_START, Vocabularies, Vocabulary
 from manyways.storage import write_file
-from manyways.translation.runtime import load_runtime
+from manyways.translation.runtime import allows_shortlist, load_runtime
 
 # With a smaller vocabulary there is too little to gain.
 LEAST_VOCABULARY = 10_000
@@ -49,29 +48,14 @@ def shortlist_by_probing(folder: ModelFolder, output_rows: np.ndarray) -> None:
     sides, size = folder.vocabularies, len(folder.vocabularies.target)
     words = _words(sides.target)
     has_words = len(words) >= LEAST_SHARE_LEFT_OUT * size and len(_words(sides.source)) > 0
-    if size < LEAST_VOCABULARY or not has_words:
+    if size < LEAST_VOCABULARY or not has_words or not allows_shortlist(sides.target):
         return
     liking, written = _probe(folder, sides.source.encode(_random_words(sides.source)))
     foreign = words[_far_from_the_liked(output_rows[words], liking[words])]
-    if np.isin(written, foreign).sum() < MOST_SHARE_MISSED * np.isin(written, words).sum():
-        _leave_out(folder, np.setdiff1d(foreign, written))
-
-
-def shortlist_by_references(folder: ModelFolder, references: Iterable[Texts]) -> None:
-    """Leave out the parent's words, where `references` have taught a model a new language."""
-    target = folder.vocabularies.target
-    if len(target) >= LEAST_VOCABULARY and isinstance(target, SentencePieceVocabulary):
-        chunks = (chunk for texts in references for chunk in texts.chunks())
-        used = {n for chunk in chunks for row in target.encode(chunk) for n in row}
-        words = _words(target)
-        _leave_out(folder, np.setdiff1d(words[words < target.unknown], list(used)))
-
-
-def _leave_out(folder: ModelFolder, words: np.ndarray) -> None:
-    size = len(folder.vocabularies.target)
-    if len(words) >= LEAST_SHARE_LEFT_OUT * size:
-        always = set(range(size)).difference(words.tolist())
-        write_shortlist(folder, always, _spelt_alike(folder.vocabularies))
+    are_apart = np.isin(written, foreign).sum() < MOST_SHARE_MISSED * np.isin(written, words).sum()
+    left_out = np.setdiff1d(foreign, written).tolist()
+    if are_apart and len(left_out) >= LEAST_SHARE_LEFT_OUT * size:
+        write_shortlist(folder, set(range(size)).difference(left_out), _spelt_alike(sides))
 
 
 def _words(vocabulary: Vocabulary) -> np.ndarray:

@@ -23,7 +23,6 @@ from manyways.training.hardware import Hardware, release_freed_memory
 from manyways.training.loop import Trainer
 from manyways.training.mixture import Both, drawn
 from manyways.training.soft_targets import WithSoftTargets
-from manyways.translation.shortlist import shortlist_by_references
 from manyways.workflows import back_translation, out_folder, preparation, report, teaching, two_ways
 from manyways.workflows.normalising import normalised_pairs
 from manyways.workflows.plan import Plan
@@ -206,9 +205,4 @@ class Training:
                 write_profile(reverse, self.profile.reversed())
             report.finish(reverse, split.reversed(), *rest)
             folder.add_part(folder.reverse_folder.name)
-        shape, plan = self.network.shape, self.plan
-        has_all_pairs = plan.earlier or not isinstance(plan.start, Continue)
-        if shape.family and has_all_pairs and not shape.knows_target:
-            learnt = [split.training, self.synthetic, *(each.corpus for each in self.related)]
-            shortlist_by_references(folder, [corpus.targets for corpus in learnt if corpus])
         report.finish(folder, split, *rest)
