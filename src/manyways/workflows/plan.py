@@ -94,6 +94,8 @@ def make_plan(request: Request, hardware: Hardware, stored: Recipe | None = None
         and not has_pairs(start.model)
     ):
         notices.append("The earlier model's pairs are another user's, so it may forget them.")
+    if isinstance(start, Parent) and request.teacher and request.teacher.keeps_to_reference:
+        notices.append("From a parent, --paraphraser auto has scored no better than no teacher.")
     if plan.has("reverse model") and start.reversed() == Scratch() != start:
         notices.append("The model of the other direction starts from scratch: --init has none.")
     return replace(plan, notices=tuple(notices))
