@@ -104,7 +104,7 @@ def translate_back(
 ) -> tuple[Corpus, float]:
     """Return the pairs, and the seconds that they and the run's own reverse model took."""
     reverse = given or ModelFolder(folder.reverse_folder)
-    # Under a time limit, twice as many sentences are worth more than a beam.
+    # A time limit cuts this stage short, and greedy search gets through far more sentences.
     beam = None if deadline == math.inf else 1
     blocks = MachineTranslations(reverse, sentences, folder.checkpoint_folder, beam)
     processes.on_main(lambda: blocks.translate(hardware, lambda *_: time.monotonic() > deadline))

@@ -81,8 +81,10 @@ class Unfinished(Scratch):
         if weights := Checkpoints(model.checkpoint_folder).weights():
             network = Transformer(Shape.of_recipe(model.recipe, sides.joint), sides)
             network.set_weights(weights)
-        else:
+        elif model.weights_file.exists():
             network = load_network(model)
+        else:  # It was killed during its first save.
+            return super().network(needs)
         return _extended(model, network, needs)
 
 
