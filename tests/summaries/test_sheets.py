@@ -78,6 +78,14 @@ def test_a_workbook_has_the_tables_of_its_like_sheets(tmp_path, caplog):
     assert "sheet Notes has other columns" in caplog.text
 
 
+def test_a_workbook_names_its_row_of_totals_once(tmp_path, caplog):
+    cells = [("Ashby", 3), ("Calder", 4), ("Total", 7)]
+    rows = [{"town": town, "high": high} for town, high in cells]
+    with caplog.at_level("INFO", "manyways"):
+        assert len(read_tables(write_rows(tmp_path / "towns.xlsx", rows), "en")) == 2
+    assert sum("totals" in message for message in caplog.messages) == 1
+
+
 def test_rows_without_ids_are_numbered_and_blank_cells_are_no_values(read):
     tables = read("Town,High,Rain\nAshby,3,-\nAshby,-2,#DIV/0!\n")
     assert [(t.id, t.entities[0].name, t.entities[0].fields) for t in tables] == [

@@ -6,7 +6,7 @@ from typing import Self
 
 import regex
 
-from manyways.text.languages import base_language
+from manyways.text.languages import base_language, capitalises_nouns
 from manyways.text.negation import NEVER, Negation
 from manyways.text.sentences import count_words
 
@@ -14,8 +14,6 @@ _WORD = regex.compile(r"\p{L}+")
 # A capital that follows a word is a name; one that opens a sentence or a quotation may not be.
 _NAME = regex.compile(r"(?<=[\p{L}\p{N},;] )\p{Lu}\p{L}+")
 _NUMBER = regex.compile(r"\p{Nd}+(?:[.,]\p{Nd}+)*")
-# Languages that capitalise every noun.
-_NO_NAMES_BY_CAPITALS = ("de", "lb")
 MOST_LENGTH_RATIO = 1.4
 SPARE_WORDS = 2
 
@@ -42,7 +40,7 @@ class Facts:
     def of(cls, text: str, language: str) -> Self:
         language = base_language(language)
         negation = _negation(language)
-        names = [] if language in _NO_NAMES_BY_CAPITALS else _NAME.findall(text)
+        names = [] if capitalises_nouns(language) else _NAME.findall(text)
         return cls(
             words=frozenset(_WORD.findall(text.casefold())),
             names=frozenset(name.casefold() for name in names),

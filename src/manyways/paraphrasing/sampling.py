@@ -5,6 +5,7 @@ as a tree, in which the network reads each distinct prefix once.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -70,7 +71,10 @@ class PathSampler:
         self.scorer = PieceScorer(self.network, np.flatnonzero(writable))
         # The pieces that the columns of the logits stand for.
         self.pieces = self.scorer.pieces
-        self.alternatives = Alternatives(teacher.vocabulary, np.flatnonzero(writable))
+
+    @cached_property
+    def alternatives(self) -> Alternatives:
+        return Alternatives(self.vocabularies.target, self.pieces.cpu().numpy())
 
     @torch.no_grad()
     def sample(self, inputs: list[str], references: list[str], seed: int, whole: bool) -> Paths:

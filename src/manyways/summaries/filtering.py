@@ -15,7 +15,7 @@ from manyways.summaries.plans import (
     with_names,
 )
 from manyways.summaries.words import Sentence
-from manyways.text.languages import base_language
+from manyways.text.languages import base_language, capitalises_nouns
 
 _FEWEST_USES, _DRIFT, _AFTER_A_VALUE, _STEM = 6, 0.8, 0.4, 5
 # A capitalised word in fewer summaries than this is taken for a name that no table has. The
@@ -65,7 +65,7 @@ def _outside_names(summaries: Sequence[Sequence[Aligned]]) -> tuple[set[str], se
     """
     texts = [list(map(delexicalised, summary)) for summary in summaries]
     spread = Counter(word for own in texts for word in set(chain.from_iterable(own)))
-    has_capital_nouns = base_language(summaries[0][0].sentence.language) in ("de", "lb")
+    has_capital_nouns = capitalises_nouns(summaries[0][0].sentence.language)
     names = {
         word
         for word, count in spread.items()

@@ -1,7 +1,7 @@
 """The rows of a sheet that describe its columns: units below the header, and totals at the foot."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import regex
 
@@ -40,9 +40,14 @@ def _filled(rows: Sequence[Cells]) -> list[str]:
     return [key for row in rows[:1] for key in row if all(each.get(key) for each in rows)]
 
 
+def column_of(key: str, rows: Iterable[Cells]) -> list[str]:
+    """Return a column's cells, without the blank ones."""
+    return [cell for row in rows if (cell := row.get(key, "")) not in BLANKS]
+
+
 def _numbers(key: str, rows: Sequence[Cells]) -> list[float]:
     """Return a column's numbers, or none if it has anything else."""
-    amounts = [amount_in(cell, "en") for row in rows if (cell := row.get(key, "")) not in BLANKS]
+    amounts = [amount_in(cell, "en") for cell in column_of(key, rows)]
     return [each.number for each in amounts if each] if all(amounts) else []
 
 

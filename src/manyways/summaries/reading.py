@@ -97,9 +97,12 @@ def _workbook_sheets(file: TextFile) -> list[Sheet]:
     if not cells:
         return []
     largest = max(cells, key=lambda name: sum(len(row) for _, row in cells[name]))
-    columns, sheets = set(Sheet(largest, cells[largest]).header), []
+    main, sheets = Sheet(largest, cells[largest]), []
+    columns = set(main.header)
     for name, rows in cells.items():
-        if any(set(map(header_key, row)) == columns for _, row in rows[:HEADER_WITHIN_ROWS]):
+        if name == largest:
+            sheets.append(main)
+        elif any(set(map(header_key, row)) == columns for _, row in rows[:HEADER_WITHIN_ROWS]):
             sheets.append(Sheet(name, rows))
         else:
             log.warning("%s has other columns than the largest sheet, and is left out.", name)

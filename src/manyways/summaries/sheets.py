@@ -11,7 +11,7 @@ from manyways.errors import InputError
 from manyways.formats.columns import Cells
 from manyways.formats.lines import clean
 from manyways.progress import log
-from manyways.summaries.margins import BLANKS, are_totals, are_units
+from manyways.summaries.margins import BLANKS, are_totals, are_units, column_of
 from manyways.summaries.values import amount_in
 from manyways.text.languages import known_tag
 from manyways.text.sentences import count_words
@@ -78,7 +78,7 @@ class Sheet:
         return set(COLUMNS) <= set(self.header)
 
     def _column(self, key: str) -> list[str]:
-        return [cell for _, row in self.rows if (cell := row.get(key, "")) not in BLANKS]
+        return column_of(key, (row for _, row in self.rows))
 
     def _has_names(self, key: str) -> bool:
         return key in self.header and not any(amount_in(cell, "en") for cell in self._column(key))

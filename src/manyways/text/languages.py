@@ -109,6 +109,11 @@ def is_unspaced(tag: str) -> bool:
     return base_language(tag) in ("zh", "yue", "ja", "th", "lo", "km", "my", "bo")
 
 
+def capitalises_nouns(tag: str) -> bool:
+    """Whether every noun has a capital, which is then no sign of a name."""
+    return base_language(tag) in ("de", "lb", "gsw", "bar", "nds")
+
+
 def script_tag(tag: str) -> str | None:
     """The script that a tag states or implies."""
     return langcodes.Language.get(tag).maximize().script if langcodes.tag_is_valid(tag) else None

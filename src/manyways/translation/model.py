@@ -10,7 +10,7 @@ import regex
 from manyways.models.folder import ModelFolder
 from manyways.models.text_profile import profile_of
 from manyways.models.vocabulary import WORD_START, SentencePieceVocabulary
-from manyways.text.languages import base_language, usual_script
+from manyways.text.languages import base_language, capitalises_nouns, usual_script
 from manyways.text.lexicon import words_of
 from manyways.text.negation import Negation
 from manyways.text.profile import TextProfile, script_of
@@ -45,7 +45,7 @@ class Model:
         self.knows_placeholders = (
             folder.vocabularies.have_placeholders and manifest.decoding.placeholders
         )
-        self.nouns_have_capitals = self.source_language in ("de", "lb", "gsw", "bar", "nds")
+        self.nouns_have_capitals = capitalises_nouns(self.source_language)
         self.negations = [
             Negation(language, dict(side.lexicon.negations.tolist()) if side.lexicon else {})
             for side, language in zip(sides, languages, strict=True)
