@@ -13,6 +13,7 @@ LANGUAGES = {
     "hu": ("a", "trainpart-b.en_hu.gold.txt", "train.en_hu.aws_baseline.pred.txt"),
     "ko": ("a", "trainpart-b.en_ko.gold.txt", "train.en_ko.aws_baseline.pred.txt"),
 }
+MODELS = ["default", "no-weights", "bitext"]
 GIVEN = {"given": True}
 # The model, whether it filters, and the options of `generate_file`.
 ROWS = {
@@ -54,13 +55,18 @@ def main() -> None:
     parser.add_argument("staple", type=Path, help="the folder with en_pt, en_hu and en_ko")
     parser.add_argument("out", type=Path)
     parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--languages", nargs="+", choices=LANGUAGES, default=list(LANGUAGES))
+    parser.add_argument("--models", nargs="+", choices=MODELS, default=MODELS)
     arguments = parser.parse_args()
     out, threads = arguments.out, arguments.threads
     out.mkdir(parents=True, exist_ok=True)
     table = []
     for number, title in enumerate(["The AWS translation", *ROWS]):
+        if number and ROWS[title][0] not in arguments.models:
+            continue
         table.append([title])
-        for language, (_, gold, aws) in LANGUAGES.items():
+        for language in arguments.languages:
+            _, gold, aws = LANGUAGES[language]
             data = arguments.staple / f"en_{language}"
             given, output = out / f"{language}-0.txt", out / f"{language}-{number}.txt"
             if number == 0:
@@ -77,7 +83,7 @@ def main() -> None:
                 print(f"{language}, {title}: {time.process_time() - began:.0f} s of CPU time")
             score = manyways.score_answers(data / gold, output).weighted_macro_f1
             table[-1].append(f"{score:.2f}")
-        print(markdown_table(["", "Portuguese", "Hungarian", "Korean"], table), flush=True)
+        print(markdown_table(["", *arguments.languages], table), flush=True)
 
 
 if __name__ == "__main__":
