@@ -94,6 +94,9 @@ def test_a_model_alone_gives_a_student_of_its_own_pairs(translator_folder, tmp_p
     student, teacher = ModelFolder.open(out), ModelFolder(translator_folder)
     assert student.runtime_bytes < teacher.runtime_bytes
     assert score(REFERENCES, Translator(out).translate(SOURCES)).systems[0].bleu > 70
+    rows = [row.split("|") for row in done.stdout.splitlines()[2:6]]
+    assert [int(row[-2]) for row in rows] == [1, 1, teacher.recipe.beam, 3]
+    assert student.manifest.decoding.beam == 3
     assert sorted(read_pairs(student)) == sorted(read_pairs(teacher))
     assert "Agreement" not in student.card_file.read_text(encoding="utf-8")
 

@@ -1,7 +1,6 @@
 """The table of a teacher and its student."""
 
 import time
-from itertools import product
 
 from manyways.corpus.pairs import Corpus
 from manyways.markdown import markdown_table
@@ -13,7 +12,7 @@ MOST_SENTENCES = 300
 
 
 def compared(teacher: ModelFolder, student: ModelFolder, pairs: Corpus, are_true: bool) -> str:
-    """Tabulate both models' scores, speed and size.
+    """Tabulate both models' scores, speed and size: greedy, and each with its own beam.
 
     Unless the pairs `are_true`, their targets are the teacher's own.
     """
@@ -22,9 +21,10 @@ def compared(teacher: ModelFolder, student: ModelFolder, pairs: Corpus, are_true
     words = sum(len(source.split()) for source in sources)
     rows = []
     models = {"Teacher": teacher, "Student": student}
-    for beam, (name, folder) in product(
-        sorted({1, student.manifest.decoding.beam}), models.items()
-    ):
+    searches = [(name, folder, 1) for name, folder in models.items()]
+    if student.manifest.decoding.beam > 1:
+        searches += [(name, each, each.manifest.decoding.beam) for name, each in models.items()]
+    for name, folder, beam in searches:
         translator, began = Translator(folder.path, beam=beam, threads=1), time.process_time()
         translations = translator.translate(sources)
         speed = words / max(time.process_time() - began, 1e-3)

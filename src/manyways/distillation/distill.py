@@ -30,6 +30,8 @@ from manyways.workflows.split import training_and_validation
 
 # The rest is the reference's, which knows words that the teacher has not quite learnt.
 SOFT_SHARE_OF_OWN_PAIRS = 0.8
+# A third faster than a beam of 4, for a tenth of a point of chrF (docs/speed.md).
+WIDEST_BEAM = 3
 _STUDENT: Settings = {"dropout": 0.0, "label_smoothing": 0.0, "extend_vocabulary": False}
 _PRETRAINED_STUDENT = {
     "relative_rates": True,
@@ -159,5 +161,6 @@ def _defaults(parent: ModelFolder, has_text: bool) -> Settings:
         defaults |= WITHOUT_ALIGNMENTS | {"beam": 1}
         return defaults | ({"epochs": 4} if is_pretrained else {})
     # Few pairs are read many times, so they are varied as the teacher's were.
-    kept = {"beam", "length_penalty", "name_swapping", "word_swapping", "piece_splitting"}
+    defaults |= {"beam": min(parent.recipe.beam, WIDEST_BEAM)}
+    kept = {"length_penalty", "name_swapping", "word_swapping", "piece_splitting"}
     return defaults | parent.recipe.model_dump(include=kept) | {"freeze_decoder": False}
