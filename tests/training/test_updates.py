@@ -30,6 +30,15 @@ def test_batches_hold_sentences_of_similar_length():
     assert sum(len(batch) * lengths[batch].max() for (batch,) in plan) < 1.25 * lengths.sum()
 
 
+def test_context_divides_batches_of_short_sentences_and_keeps_the_updates():
+    lengths = np.random.default_rng(0).integers(2, 60, 3000)
+    plain, divided = (plan_epoch(lengths, 800, np.random.default_rng(0), n) for n in (0, 2))
+    for one, other in zip(plain, divided, strict=True):
+        assert np.array_equal(np.concatenate(one), np.concatenate(other))
+    rows = [max(len(batch) for update in plan for batch in update) for plan in (plain, divided)]
+    assert rows[1] < 1.5 * len(lengths) / len(plain) < rows[0] / 4
+
+
 def test_muon_steps_along_the_orthogonalised_gradient_like_pytorchs():
     torch.manual_seed(0)
     ours = [torch.zeros(shape) for shape in [(16, 48), (48, 16), (16, 24)]]

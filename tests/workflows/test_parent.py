@@ -131,13 +131,14 @@ def test_a_child_of_flan_t5_reads_a_first_word_in_the_case_that_it_knows(tmp_pat
 
 def test_a_pretrained_child_learns_with_hierarchical_attention(tmp_path):
     corpus = Corpus.of(NEW[:100]).in_documents([number % 5 > 0 for number in range(100)])
-    options = {"context": 1, "context_method": "hierarchical", "recipe": {"validate_every": 4}}
+    options = {"context": 1, "recipe": {"validate_every": 4}}
     parent = write_random_model("t5", tmp_path / "t5")
     result = manyways.train(
         corpus, **OPTIONS, **options, parent=parent, epochs=3, out=tmp_path / "m"
     )
     history = ModelFolder(result.model).manifest.outcome.history
     assert history[-1].loss < history[0].loss - 0.1
+    assert ModelFolder(result.model).manifest.decoding.context_method == "hierarchical"
     assert len(Translator(result.model).translate([source for source, _ in NEW[:3]])) == 3
 
 

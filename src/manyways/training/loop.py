@@ -116,7 +116,7 @@ class Trainer:
 
     def _plan(self, examples: Examples) -> list[list[Integers]]:
         random = np.random.default_rng([self.recipe.seed, _PLANNING, self.state.epoch])
-        return plan_epoch(examples.lengths, self.recipe.batch_tokens, random)
+        return plan_epoch(examples.lengths, self.recipe.batch_tokens, random, self.recipe.context)
 
     def _update(self, examples: Examples, batches: list[Integers], updates_in_epoch: int) -> None:
         seed = [self.recipe.seed, _UPDATING, self.state.update, self.processes.rank]

@@ -111,6 +111,5 @@ FROM_A_PARENT: Settings = {
     "choose_monolingual": True,
     "validation_pairs": 500,
     "averaged_checkpoints": 1,
-    "context_method": "joined",
     "length_penalty": 1.5,
 }
