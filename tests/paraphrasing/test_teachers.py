@@ -4,16 +4,20 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+import torch
 
 import manyways
 from manyways import InputError
 from manyways.corpus.pairs import Corpus, Texts
 from manyways.models.folder import ModelFolder
 from manyways.models.recipe import Recipe
+from manyways.paraphrasing.alternatives import Alternatives
 from manyways.paraphrasing.bank import open_bank
 from manyways.paraphrasing.fidelity import Facts
 from manyways.paraphrasing.selection import most_instructive
+from manyways.paraphrasing.sparse import sparsify_
 from manyways.paraphrasing.teacher import automatic_teacher, open_teacher
+from manyways.ragged import Ragged
 from manyways.text.languages import LanguagePair
 from manyways.training.hardware import Hardware
 from manyways.workflows.presets import ALONG_THE_REFERENCE
@@ -154,6 +158,18 @@ def test_the_automatic_teacher_leaves_nothing_out_and_changes_no_name_or_figure(
         assert offered[place] & set(own[place:]) == {piece}
     alone = [piece for piece, choices in zip(own, offered, strict=True) if len(choices) == 1]
     assert alone == ["▁London", "▁300", ".", "</s>"]
+
+
+def test_a_piece_without_alternatives_leaves_no_padding_among_the_likeliest():
+    load_or_skip("google/flan-t5-small")
+    vocabulary = automatic_teacher(LanguagePair("lg", "en")).vocabulary
+    references = Ragged.of(vocabulary.encode(["300"]))
+    # The last piece is alone in its block, and the only one that is allowed at the first place.
+    pieces = np.append(np.setdiff1d(np.arange(8193), references.tokens[0]), references.tokens[0])
+    logits = torch.zeros(len(references.tokens), len(pieces))
+    (allowed,) = Alternatives(vocabulary, pieces).restricted([logits], references)
+    columns, mass = sparsify_(allowed, torch.Generator().manual_seed(0))
+    assert pieces[columns][mass > 0].tolist() == references.tokens.tolist()
 
 
 def test_auto_teaches_english_and_none_is_no_teacher(small_corpus, tmp_path):
