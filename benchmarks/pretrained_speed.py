@@ -1,7 +1,7 @@
 """A step of training from a parent, against Hugging Face's fine-tuning of the same parent.
 
-Both read the same sentence pairs in turn, on one core, each with its own vocabulary. The other step
-is Seq2SeqTrainer's: the model's own loss on padded batches, autocast, clipping and fused AdamW.
+Both read the same sentence pairs in turn, each with its own vocabulary. The other step is
+Seq2SeqTrainer's: the model's own loss on padded batches, autocast, clipping and fused AdamW.
 """
 
 import argparse
@@ -37,7 +37,9 @@ def main() -> None:
     parser.add_argument("target")
     parser.add_argument("--precision", choices=["float32", "bfloat16"], default="float32")
     parser.add_argument("--updates", type=int, default=8)
-    arguments, hardware = parser.parse_args(), Hardware.choose("cpu", 1)
+    parser.add_argument("--threads", type=int, default=1)
+    arguments = parser.parse_args()
+    hardware = Hardware.choose("cpu", arguments.threads)
     languages = LanguagePair.of(arguments.source, arguments.target)
     corpus = manyways.read_corpus(
         arguments.corpus, source_language=arguments.source, target_language=arguments.target
@@ -77,9 +79,9 @@ def main() -> None:
     with hardware.in_use():
         for number, (indices,) in enumerate(updates[: WARMUP_UPDATES + arguments.updates]):
             for step, total in totals.items():
-                began, tokens = time.process_time(), step(indices)
+                began, tokens = time.perf_counter(), step(indices)
                 if number >= WARMUP_UPDATES:
-                    total[:] += tokens, len(indices), time.process_time() - began
+                    total[:] += tokens, len(indices), time.perf_counter() - began
     for step, (tokens, pairs, seconds) in totals.items():
         speeds = f"{tokens / seconds:5,.0f} target pieces and {pairs / seconds:4.1f} pairs"
         print(f"{step.__name__:6}{speeds} a second")

@@ -19,9 +19,8 @@ def main() -> None:
     parser.add_argument("rotowire", type=Path, help="the folder with rebuilt, text and tuples")
     parser.add_argument("extractor")
     parser.add_argument("outputs", nargs="*", help="summaries of rebuilt/test.jsonl")
-    parser.add_argument("--games", type=Path, help="some lines of that file, in its place")
     arguments = parser.parse_args()
-    games = arguments.games or arguments.rotowire / "rebuilt" / "test.jsonl"
+    games = arguments.rotowire / "rebuilt" / "test.jsonl"
     lines = [json.loads(game)["line"] for game in games.read_bytes().splitlines()]
     tables = read_tables(games, "en")
     facts = Extractor(arguments.extractor).facts([table.summary("en") for table in tables], tables)
